@@ -1,0 +1,140 @@
+// The scalar reference: plain loops in wide arithmetic, for every type, operation, mode and convention.
+// It shares no geometry or rounding code with the library, and needs no test framework.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cfloat>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "nnpool/testing/element_type.hpp"
+#include "nnpool/testing/layer.hpp"
+#include "nnpool/testing/reference_float.hpp"
+#include "nnpool/testing/reference_geometry.hpp"
+#include "nnpool/testing/reference_integer.hpp"
+
+namespace nnpool::testing {
+
+// The layer must be one that the library is meant to accept, with at least one output.
+class Reference {
+ public:
+  using Position = std::array<std::int64_t, 3>;  // a layer with fewer axes has 0 for the outer ones
+
+  Reference(Layer layer, const ElementType& type, const void* input, const Tolerance& tolerance = {})
+      : layer_(std::move(layer)),
+        type_(type),
+        input_(static_cast<const unsigned char*>(input)),
+        tolerance_(tolerance),
+        steps_(layer_.layout, strides_of(layer_.input_shape(), layer_.input_strides)) {
+    axes_.fill({1, 1, 1, 0, 0, 1, 1});
+    const std::size_t rank = layer_.axes.size();
+    for (std::size_t axis = 0; axis < rank; ++axis) axes_[3 - rank + axis] = resolve(layer_, layer_.axes[axis]);
+  }
+
+  Expected at(std::int64_t image, std::int64_t channel, const Position& output) const {
+    return pool(image, channel, bin_at(output));
+  }
+
+  // Every output, in the order of a dense tensor.
+  std::vector<Expected> all() const {
+    const Dims shape = reference_shape(layer_);
+    const Steps to(layer_.layout, strides_of(shape));
+    std::vector<Expected> results(static_cast<std::size_t>(shape.elements()));
+    const std::int64_t width = axes_[2].output;
+    const std::int64_t height = axes_[1].output;
+    for (std::int64_t cell = 0; cell < axes_[0].output * height * width; ++cell) {
+      const Bin bin = bin_at({cell / width / height, cell / width % height, cell % width});
+      for (std::int64_t image = 0; image < layer_.batch; ++image) {
+        for (std::int64_t channel = 0; channel < layer_.channels; ++channel) {
+          const std::int64_t place = image * to.batch + channel * to.channel + cell * to.spatial[2];
+          results[static_cast<std::size_t>(place)] = pool(image, channel, bin);
+        }
+      }
+    }
+    return results;
+  }
+
+ private:
+  Bin bin_at(const Position& output) const {
+    Bin bin{};
+    for (std::size_t axis = 0; axis < 3; ++axis) bin.spans[axis] = span_of(layer_.mode, axes_[axis], output[axis]);
+    return bin;
+  }
+
+  // Calls visit(value, index within the plane) for each cell, in row-major order.
+  template <class Visit>
+  void scan(std::int64_t image, std::int64_t channel, const Bin& bin, Visit visit) const {
+    const auto& [depth, height, width] = bin.spans;
+    for (std::int64_t i = 0, z = depth.first; i < depth.cells; ++i, z += depth.step) {
+      for (std::int64_t j = 0, y = height.first; j < height.cells; ++j, y += height.step) {
+        const std::int64_t row =
+            image * steps_.batch + channel * steps_.channel + z * steps_.spatial[0] + y * steps_.spatial[1];
+        for (std::int64_t k = 0, x = width.first; k < width.cells; ++k, x += width.step) {
+          const auto offset = static_cast<std::size_t>(row + x * steps_.spatial[2]);
+          visit(type_.load(input_ + offset * type_.bytes), (z * axes_[1].size + y) * axes_[2].size + x);
+        }
+      }
+    }
+  }
+
+  Expected pool(std::int64_t image, std::int64_t channel, const Bin& bin) const {
+    if (layer_.op == Op::max) return finish(maximum(image, channel, bin));
+    if (type_.is_float()) {
+      FloatWindow window(layer_, bin);
+      scan(image, channel, bin, [&](double cell, std::int64_t /*index*/) { window.add(cell); });
+      return finish(window.result(tolerance_));
+    }
+    IntegerWindow window(layer_, bin);
+    scan(image, channel, bin, [&](double cell, std::int64_t /*index*/) { window.add(cell); });
+    const double result = window.result();
+    return finish(std::isnan(result) ? Expected::anything(result) : Expected::exactly(result));
+  }
+
+  // The first maximum wins, unless there is a NaN: then the last NaN does.
+  Expected maximum(std::int64_t image, std::int64_t channel, const Bin& bin) const {
+    double best = 0;
+    std::int64_t best_index = -1;
+    bool has_subnormal = false;
+    scan(image, channel, bin, [&](double cell, std::int64_t index) {
+      if (best_index < 0 || cell > best || std::isnan(cell)) {
+        best = cell;
+        best_index = index;
+      }
+      has_subnormal = has_subnormal || (cell != 0 && std::fabs(cell) < FLT_MIN);
+    });
+    if (tolerance_.flushes_subnormals && has_subnormal && std::fabs(best) < FLT_MIN) return {best, -FLT_MIN, FLT_MIN};
+    if (!type_.is_float()) {
+      IntegerWindow requantized(layer_, bin);
+      requantized.add(best);
+      best = requantized.result();
+    }
+    Expected result = Expected::exactly(best);
+    const std::int64_t plane = layer_.index_base == IndexBase::tensor ? image * layer_.channels + channel : 0;
+    result.index = plane * axes_[0].size * axes_[1].size * axes_[2].size + best_index;
+    return result;
+  }
+
+  // Clamping and rounding never reverse an order, so they carry the ends of an interval to the ends of its image.
+  Expected finish(Expected result) const {
+    const auto clamped = [&](double x) { return std::clamp(x, layer_.clamp_min, layer_.clamp_max); };
+    const auto stored = [&](double x) { return type_.nearest(type_.is_float() ? single(clamped(x)) : clamped(x)); };
+    const bool is_point = result.low == result.high;
+    result.low = stored(result.low);
+    result.high = is_point ? result.low : stored(result.high);
+    result.value = is_point ? result.low : clamped(result.value);
+    return result;
+  }
+
+  Layer layer_;
+  ElementType type_;
+  const unsigned char* input_;
+  Tolerance tolerance_;
+  Steps steps_;
+  std::array<Axis, 3> axes_{};
+};
+
+}  // namespace nnpool::testing
