@@ -1,0 +1,137 @@
+// The one list of kernels. Selection, tests and benchmarks all read it. A plan takes the first entry that accepts
+// its problem: the entry says which arithmetic it does, and its loop's suits() says which shapes.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "nnpool/detail/kernels/adjust.hpp"
+#include "nnpool/detail/kernels/problem.hpp"
+#include "nnpool/detail/kernels/scan.hpp"
+#include "nnpool/detail/ops/float_sum.hpp"
+#include "nnpool/detail/ops/integer_sum.hpp"
+#include "nnpool/detail/ops/max.hpp"
+
+#ifdef NNPOOL_VECTOR_ISA
+#include "nnpool/detail/kernels/across.hpp"
+#include "nnpool/detail/kernels/along.hpp"
+#include "nnpool/detail/kernels/along_pixels.hpp"
+#include "nnpool/detail/kernels/direct.hpp"
+#include "nnpool/detail/ops/byte_sum.hpp"
+#endif
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+using Condition = bool (*)(const Problem&);
+
+template <Reduction Wanted>
+bool does(const Problem& p) {
+  return p.arithmetic.reduction == Wanted;
+}
+
+struct KernelList {
+  Kernel kernels[32];
+  std::size_t count;
+
+  template <class Loop, Condition Applies>
+  static bool accepts(const Problem& p) noexcept {
+    return Applies(p) && Loop::suits(p);
+  }
+
+  template <class Loop, Condition Applies>
+  constexpr void add(const char* name) {
+    kernels[count++] = {name, accepts<Loop, Applies>, Loop::run, Loop::row_granule, Loop::splits_rows};
+  }
+};
+
+#ifdef NNPOOL_VECTOR_ISA
+inline bool is_small_average(const Problem& p) { return p.arithmetic.requantization.small_division; }
+
+template <class R>
+bool is_sum_within(const Problem& p) {
+  return does<Reduction::sum>(p) && p.taps <= R::total_capacity;
+}
+
+template <class Simd, class T>
+constexpr void add_max_kernels(KernelList& list) {
+  using R = Max<Simd, T>;
+  constexpr Condition is_max = does<Reduction::max>;
+  list.add<Direct<R>, is_max>("direct_max");
+  list.add<Across<R>, is_max>("across_max");
+  list.add<Along<R>, is_max>("along_max");
+  list.add<AlongPixels<R>, is_max>("along_pixels_max");
+}
+
+/// `Few` does windows of a few taps, where `IsFew` holds; `Many` any others; `Run` reduces along a run.
+template <class Few, Condition IsFew, class Many, Condition IsMany, class Run>
+constexpr void add_sum_kernels(KernelList& list) {
+  list.add<Direct<Few>, IsFew>("direct_sum");
+  list.add<Across<Many>, IsMany>("across_sum");
+  list.add<Along<Run>, does<Reduction::sum>>("along_sum");
+  list.add<AlongPixels<Many>, IsMany>("along_pixels_sum");
+}
+
+template <class Simd, class T>
+constexpr void add_vector_kernels(KernelList& list) {
+  constexpr Condition is_sum = does<Reduction::sum>;
+  add_max_kernels<Simd, T>(list);
+  if constexpr (sizeof(T) == 1) {
+    using Many = ByteSum<Simd, T>;
+    add_sum_kernels<SmallAverage<Simd, T>, is_small_average, Many, is_sum_within<Many>, RunSum<Simd, T>>(list);
+  } else if constexpr (std::is_integral_v<T>) {
+    add_sum_kernels<WideSum<Simd, T>, is_sum, WideSum<Simd, T>, is_sum, RunSum<Simd, T>>(list);
+  } else {
+    using Sum = FloatSum<Simd, T>;
+    using Squares = FloatSum<Simd, T, Term::square>;
+    add_sum_kernels<Sum, is_sum, Sum, is_sum, Sum>(list);
+    list.add<Across<Squares>, does<Reduction::l2>>("across_l2");
+    list.add<Along<Squares>, does<Reduction::l2>>("along_l2");
+  }
+}
+#endif
+
+/// Where vectors flush subnormals, scales small enough to make any take the scalar unit, to keep the same bits.
+inline bool is_tiny_ordered_sum(const Problem& p) {
+  return does<Reduction::ordered_sum>(p) && p.arithmetic.requantization.input_scale < 0x1p-90F;
+}
+
+template <class Simd, class T>
+constexpr KernelList list_kernels() {
+  KernelList list{};
+#ifdef NNPOOL_VECTOR_ISA
+  if constexpr (Simd::is_vector) add_vector_kernels<Simd, T>(list);
+#endif
+  list.add<Scan<Max<Simd, T, WideLane<T>>>, does<Reduction::max>>("scan_max");
+  if constexpr (std::is_integral_v<T>) {
+    list.add<Scan<WideSum<Simd, T>>, does<Reduction::sum>>("scan_sum");
+    list.add<Scan<IntegerL1<Simd, T>>, does<Reduction::l1>>("scan_l1");
+    list.add<Scan<IntegerL2<Simd, T>>, does<Reduction::l2>>("scan_l2");
+  } else {
+    list.add<Scan<FloatSum<Simd, T>>, does<Reduction::sum>>("scan_sum");
+    list.add<Scan<FloatSum<Simd, T, Term::magnitude>>, does<Reduction::l1>>("scan_l1");
+    list.add<Scan<FloatSum<Simd, T, Term::square>>, does<Reduction::l2>>("scan_l2");
+    list.add<Scan<PowerSum<T>>, does<Reduction::lp>>("scan_lp");
+  }
+  if constexpr (sizeof(T) == 1) {
+    if constexpr (Simd::flushes_subnormals) {
+      list.add<Scan<OrderedSum<simd::Portable, T>>, is_tiny_ordered_sum>("scan_ordered_sum");
+    }
+    list.add<Scan<OrderedSum<Simd, T>>, does<Reduction::ordered_sum>>("scan_ordered_sum");
+  }
+  return list;
+}
+
+template <class Simd, class T>
+inline constexpr KernelList kernel_list = list_kernels<Simd, T>();
+
+template <class Simd, class T>
+constexpr KernelTable make_kernel_table() {
+  KernelTable table = {kernel_list<Simd, T>.kernels, kernel_list<Simd, T>.count, ArgMax<Simd, T>::run, nullptr,
+                       Adjust<Simd, T>::run};
+  if constexpr (Max<Simd, T, WideLane<T>>::loses_nan) table.mark_nans = MarkNans<Simd, T>::run;
+  return table;
+}
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

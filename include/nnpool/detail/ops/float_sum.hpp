@@ -1,0 +1,116 @@
+// Sums, averages and Lp norms of the float types, accumulated in float32 and rounded to the element type once.
+#pragma once
+
+#include <cstdint>
+
+#include "nnpool/detail/ops/reducer.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// What each cell contributes.
+enum class Term { value, magnitude, square };
+
+template <class Simd, class T, Term Adds = Term::value>
+struct FloatSum {
+  using Element = T;
+  using Acc = Floats<Simd>;
+  /// 1 / divisor.
+  using Scale = Floats<Simd>;
+  static constexpr Offset lanes = simd::lanes<Acc>;
+  using Total = LaneTotals<double, lanes>;
+  static constexpr Offset span = lanes;
+  /// 48 additions, up to 5 more in a fold and 4 roundings in the finish err by under 57 * 2^-24 = 3.4e-6 of the sum
+  /// of magnitudes. Totals are doubles, whose error is negligible beside that.
+  static constexpr Offset capacity = 48;
+  static constexpr bool rounds = true;
+  static constexpr bool idempotent = false;
+  static constexpr bool loses_nan = false;
+
+  const Arithmetic& arithmetic;
+
+  NNPOOL_INLINE explicit FloatSum(const Arithmetic& given) : arithmetic(given) {}
+
+  NNPOOL_INLINE static Acc identity() { return Acc(0.0F); }
+  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return a + b; }
+  NNPOOL_INLINE static Acc load(const T* from) {
+    const Acc x = simd::load<Acc>(from);
+    if constexpr (Adds == Term::magnitude) return simd::magnitude(x);
+    // Unfused, or the compiler could round differently in a loop and in its tail.
+    if constexpr (Adds == Term::square) return simd::rounded(x * x);
+    return x;
+  }
+
+  NNPOOL_INLINE Scale scale(const Footprint& f) const {
+    return Scale(1.0F / static_cast<float>(divisor_of(arithmetic, f)));
+  }
+  NNPOOL_INLINE Scale scale(const Footprint& outer, const std::int32_t*, const std::int32_t* counted) const {
+    return simd::divide(Scale(1.0F), simd::to_float(divisors_of(arithmetic, outer, simd::load<Ints<Simd>>(counted))));
+  }
+  NNPOOL_INLINE static void store(T* to, Acc acc, Scale reciprocal) {
+    const Acc mean = acc * reciprocal;
+    if constexpr (Adds == Term::square) {
+      simd::store(to, simd::square_root(mean));
+    } else {
+      simd::store(to, mean);
+    }
+  }
+
+  NNPOOL_INLINE static Total empty_total() { return {}; }
+  NNPOOL_INLINE static void add(Total& total, Acc acc) { total.add(acc); }
+  NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const {
+    float sums[Acc::size];
+    for (Offset i = 0; i < lanes; ++i) sums[i] = static_cast<float>(total.lane[i]);
+    store(to, simd::load<Acc>(sums), scale(f));
+  }
+
+#ifdef NNPOOL_VECTOR_ISA
+  NNPOOL_INLINE static Acc mask(Offset begin, Offset end) { return simd::lane_range<Acc>(begin, end); }
+  NNPOOL_INLINE static Acc keep(Acc acc, Acc kept) { return acc & kept; }
+
+  NNPOOL_INLINE static Acc load_span(const T* from) { return load(from); }
+  NNPOOL_INLINE static Acc span_mask(Offset begin, Offset end) { return mask(begin, end); }
+#endif
+};
+
+/// The norm for any p, one output at a time, in double: the root multiplies the error of the sum by 1 / p.
+template <class T>
+struct PowerSum {
+  using Element = T;
+  /// The sum of (|x| / largest)^p, which neither overflows nor underflows however large p is.
+  struct Acc {
+    double largest, powers;
+  };
+  /// The divisor.
+  using Scale = double;
+  static constexpr Offset lanes = 1;
+  static constexpr Offset capacity = unlimited;
+  static constexpr bool loses_nan = false;
+
+  const Arithmetic& arithmetic;
+
+  NNPOOL_INLINE explicit PowerSum(const Arithmetic& given) : arithmetic(given) {}
+
+  NNPOOL_INLINE static Acc identity() { return {0, 0}; }
+  NNPOOL_INLINE static Acc load(const T* from) {
+    return {static_cast<double>(simd::magnitude(simd::load<simd::SingleFloat>(from)).value), 1};
+  }
+  NNPOOL_INLINE Acc combine(Acc a, Acc b) const {
+    if (a.largest == b.largest) return {a.largest, a.powers + b.powers};
+    const Acc& low = a.largest < b.largest ? a : b;
+    const Acc& high = a.largest < b.largest ? b : a;
+    return {high.largest, high.powers + low.powers * __builtin_pow(low.largest / high.largest, arithmetic.p)};
+  }
+
+  NNPOOL_INLINE Scale scale(const Footprint& f) const { return divisor_of(arithmetic, f); }
+  NNPOOL_INLINE void store(T* to, Acc acc, Scale divisor) const {
+    const double root = __builtin_pow(acc.powers / divisor, 1 / arithmetic.p);
+    // A tiny p can take the root to 0 or infinity, which must not meet the opposite extreme.
+    const bool extreme = acc.largest == 0 || __builtin_isinf(acc.largest);
+    const double norm = extreme && !__builtin_isnan(root) ? acc.largest : acc.largest * root;
+    simd::store(to, simd::SingleFloat(static_cast<float>(norm)));
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

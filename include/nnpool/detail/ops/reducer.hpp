@@ -1,0 +1,134 @@
+// A reducer says what is accumulated and how it is finished. Kernels are templated on one, and supply the loops.
+//
+//   Element, Acc, lanes      The tensor's type; an accumulator for `lanes` outputs.
+//   R(const Arithmetic&)
+//   identity(), load(p), combine(a, b)     load reads `lanes` elements.
+//   capacity                 The taps that one Acc may hold. If `rounds`, only the additions that any one tap goes
+//                            through are limited to it, so a tree may hold more.
+//   Scale, scale(footprint)  The part of the finish that depends on the window's counts.
+//   scale(outer, cells, counted)   The same, where the innermost axis has its own counts in each lane.
+//   store(p, acc, scale)     Finishes and writes `lanes` outputs.
+//   Total, empty_total(), add(total, acc), store_total(p, total, footprint)   For windows beyond `capacity`.
+//   loses_nan                combine may drop a NaN, so kernels show each loaded vector to a NanWatch.
+//   idempotent               A tap may be read twice.
+// Reducers for kernels that mask lanes also have:
+//   mask(begin, end), keep(acc, mask)      keep sets the lanes outside [begin, end) to the identity.
+// and those for kernels that reduce along a run, where any lane may take any element:
+//   span, load_span(p), span_mask(begin, end), load_span(p, mask)   load_span reads `span` elements.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "nnpool/detail/ops/arithmetic.hpp"
+#include "nnpool/detail/simd/simd.hpp"
+
+#ifdef NNPOOL_VECTOR_ISA
+#include "nnpool/detail/simd/shuffles.hpp"
+#endif
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+inline constexpr Offset unlimited = INT32_MAX;
+
+template <class Number>
+NNPOOL_INLINE constexpr Number smaller(Number a, Number b) {
+  return b < a ? b : a;
+}
+template <class Number>
+NNPOOL_INLINE constexpr Number larger(Number a, Number b) {
+  return a < b ? b : a;
+}
+template <class Number>
+NNPOOL_INLINE constexpr Number bounded(Number value, Number low, Number high) {
+  return smaller(larger(value, low), high);
+}
+
+NNPOOL_INLINE std::int32_t cells_of(const Footprint& f) { return f.cells[0] * f.cells[1] * f.cells[2]; }
+
+NNPOOL_INLINE std::int32_t divisor_of(const Arithmetic& arithmetic, const Footprint& f) {
+  return arithmetic.fixed_divisor != 0 ? arithmetic.fixed_divisor : f.counted;
+}
+
+/// The divisor in each lane, where `counted` holds the innermost axis's share.
+template <class I>
+NNPOOL_INLINE I divisors_of(const Arithmetic& arithmetic, const Footprint& outer, I counted) {
+  return arithmetic.fixed_divisor != 0 ? I(arithmetic.fixed_divisor) : I(outer.counted) * counted;
+}
+
+/// The Scale of a reducer whose finish ignores the counts.
+struct NoScale {};
+
+/// A Total with one wide number per lane.
+template <class Wide, Offset Lanes>
+struct LaneTotals {
+  Wide lane[static_cast<std::size_t>(Lanes)];
+
+  template <class V>
+  NNPOOL_INLINE void add(V acc) {
+    simd::LaneOf<V> parts[V::size];
+    simd::store(parts, acc);
+    for (Offset i = 0; i < Lanes; ++i) lane[i] += static_cast<Wide>(parts[i]);
+  }
+};
+
+/// Notes whether any loaded vector held a NaN: cheaper than carrying NaN through every max. It may raise a false
+/// alarm where infinities of both signs meet.
+template <class R, bool Needed = R::loses_nan>
+struct NanWatch {
+  template <class... Vectors>
+  NNPOOL_INLINE void see(const Vectors&...) {}
+  NNPOOL_INLINE bool fired() const { return false; }
+};
+
+template <class R>
+struct NanWatch<R, true> {
+  using Acc = typename R::Acc;
+  using Mask = simd::IntsLike<Acc>;
+  Mask seen = Mask(0);
+
+  NNPOOL_INLINE void see(Acc a, Acc b) { seen = seen | simd::unordered(a, b); }
+  NNPOOL_INLINE void see(Acc a) { see(a, a); }
+  // Additions run on other ports than max and compare on many cores.
+  NNPOOL_INLINE void see(Acc a, Acc b, Acc c) { see(a + b, c); }
+  NNPOOL_INLINE void see(Acc a, Acc b, Acc c, Acc d) { see(a + b, c + d); }
+  NNPOOL_INLINE bool fired() const { return simd::any(seen); }
+};
+
+/// Combines `Count` vectors as a balanced tree.
+template <int Count, class R>
+NNPOOL_INLINE typename R::Acc combine_all(const R& reducer, const typename R::Acc* v) {
+  if constexpr (Count == 1) {
+    return v[0];
+  } else {
+    return reducer.combine(combine_all<Count - Count / 2>(reducer, v),
+                           combine_all<Count / 2>(reducer, v + (Count - Count / 2)));
+  }
+}
+
+template <int Count, class R>
+NNPOOL_INLINE void watch_all(NanWatch<R>& watch, const typename R::Acc* v) {
+  if constexpr (Count == 1) {
+    watch.see(v[0]);
+  } else if constexpr (Count == 2) {
+    watch.see(v[0], v[1]);
+  } else if constexpr (Count == 3) {
+    watch.see(v[0], v[1], v[2]);
+  } else if constexpr (Count == 4) {
+    watch.see(v[0], v[1], v[2], v[3]);
+  } else {
+    watch_all<Count - Count / 2>(watch, v);
+    watch_all<Count / 2>(watch, v + (Count - Count / 2));
+  }
+}
+
+/// Watches and combines `Count` vectors fresh from the input.
+template <int Count, class R>
+NNPOOL_INLINE typename R::Acc reduce_loaded(const R& reducer, NanWatch<R>& watch, const typename R::Acc* v) {
+  watch_all<Count>(watch, v);
+  return combine_all<Count>(reducer, v);
+}
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,85 @@
+// Moving lanes about, and masks over them, for simd::Native.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "nnpool/detail/simd/simd.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+namespace simd {
+
+inline constexpr std::ptrdiff_t vector_bytes = lanes<U8>;
+
+/// v, hidden from the optimiser. A loop that stores it cannot become a call of memset, which is slow on a few vectors.
+template <class V>
+NNPOOL_INLINE V in_register(V v) {
+  return reinterpret<V>(rounded(reinterpret<F32>(v)));
+}
+
+/// Lanes 0, 2, 4... of a, then those of b.
+template <class V>
+NNPOOL_INLINE V evens(V a, V b) {
+  return reinterpret<V>(restore_order(even_groups<sizeof(LaneOf<V>)>(reinterpret<U8>(a), reinterpret<U8>(b))));
+}
+
+/// merge(lane 0, lane 1), merge(lane 2, lane 3)... of a, then those of b.
+template <class V, class Merge>
+NNPOOL_INLINE V merge_pairs(V a, V b, const Merge& merge) {
+  const V even = reinterpret<V>(even_groups<sizeof(LaneOf<V>)>(reinterpret<U8>(a), reinterpret<U8>(b)));
+  const V odd = reinterpret<V>(odd_groups<sizeof(LaneOf<V>)>(reinterpret<U8>(a), reinterpret<U8>(b)));
+  return reinterpret<V>(restore_order(reinterpret<U8>(merge(even, odd))));
+}
+
+/// One level of a transposing reduction. If a and b hold partial results for n vectors each, in groups of `Bytes`,
+/// the result holds half as many partial results for all 2n, in groups twice as wide.
+template <int Bytes, class V, class Merge>
+NNPOOL_INLINE V fold_pair(V a, V b, const Merge& merge) {
+  U8 low = reinterpret<U8>(a);
+  U8 high = reinterpret<U8>(b);
+  interleave_bytes<Bytes>(low, high);
+  return merge(reinterpret<V>(low), reinterpret<V>(high));
+}
+
+/// Lane i of the result is all the lanes of vectors[i], merged, in an order that is the same for every i.
+template <class V, class Merge, std::ptrdiff_t Count = lanes<V>>
+NNPOOL_INLINE V fold(const V* vectors, const Merge& merge) {
+  if constexpr (Count == 1) {
+    return vectors[0];
+  } else {
+    return fold_pair<Count / 2 * sizeof(LaneOf<V>)>(fold<V, Merge, Count / 2>(vectors, merge),
+                                                    fold<V, Merge, Count / 2>(vectors + Count / 2, merge), merge);
+  }
+}
+
+struct MaskTable {
+  std::uint8_t bytes[2 * vector_bytes];
+};
+
+constexpr MaskTable make_mask_table() {
+  MaskTable table{};
+  for (std::ptrdiff_t i = 0; i < vector_bytes; ++i) table.bytes[i] = 0xFF;
+  return table;
+}
+
+/// All ones in the bytes from `begin` up to `end`, which may lie outside the vector.
+NNPOOL_INLINE U8 byte_range(std::ptrdiff_t begin, std::ptrdiff_t end) {
+  alignas(2 * vector_bytes) static constexpr MaskTable table = make_mask_table();
+  const auto first = [](std::ptrdiff_t count) NNPOOL_ALWAYS_INLINE {
+    return load<U8>(table.bytes + (count < 0 ? vector_bytes : count > vector_bytes ? 0 : vector_bytes - count));
+  };
+  if (__builtin_constant_p(begin) && begin == 0) return first(end);
+  return (first(begin) ^ U8(0xFF)) & first(end);
+}
+
+/// All ones in the lanes from `begin` up to `end`.
+template <class V>
+NNPOOL_INLINE V lane_range(std::ptrdiff_t begin, std::ptrdiff_t end) {
+  constexpr std::ptrdiff_t lane_bytes = sizeof(LaneOf<V>);
+  return reinterpret<V>(byte_range(begin * lane_bytes, end * lane_bytes));
+}
+
+}  // namespace simd
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

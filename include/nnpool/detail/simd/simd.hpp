@@ -1,0 +1,168 @@
+// The vector vocabulary that operations and kernels are written in.
+//
+// A back end is a type with `Vec<Lane>`: simd::Portable always, and simd::Native where NNPOOL_VECTOR_ISA is defined.
+// Vectors have + - *, and integer ones & | ^; integers wrap. A mask is an integer vector of all-ones or zero lanes.
+//
+// Both back ends, on lanes of float and std::int32_t:
+//   widen, narrow           Convert while loading or storing; use load() and store() below. Integers saturate.
+//   greater, select, any    Masks. unordered(a, b) marks the lanes where either is NaN.
+//   min, max                With a NaN operand, max gives NaN if `max_keeps_nan`; min is unspecified.
+//   divide, square_root     Correctly rounded.
+//   rounded(v)              v itself, but never fused with what produced it or what uses it.
+//   to_float, nearest_int   To nearest even. nearest_int needs |v| < 2^22.
+//   shift_left, shift_right (arithmetic), shift_right_unsigned
+//   multiply_q31(v, m)      (v * m + 2^30) >> 31 without overflow, for m >= 0.
+// Native only, which has 8- and 16-bit lanes too:
+//   lower_to(v, ceiling)    For a ceiling of +-infinity: -infinity where it is, whatever v holds. Elsewhere v, though
+//                           a NaN is kept only if `max_keeps_nan`.
+//   multiply_high_unsigned  The upper 16 bits of each product.
+//   partial_sums(v)         32-bit lanes whose total is that of v's lanes.
+//   high_bytes, add_byte_pairs   The upper byte, and the sum of both bytes, of each 16-bit word.
+//   interleave_bytes, even_groups, odd_groups, restore_order   See shuffles.hpp.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "nnpool/detail/simd/scalar.hpp"
+#include "nnpool/detail/simd/target.hpp"
+#include "nnpool/float16.hpp"
+
+#if !defined(NNPOOL_VECTOR_ISA)
+#elif defined(__AVX2__)
+#include "nnpool/detail/simd/avx2.hpp"
+#elif defined(__SSE2__)
+#include "nnpool/detail/simd/sse2.hpp"
+#else
+#include "nnpool/detail/simd/neon.hpp"
+#endif
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+template <class Simd, class L>
+using Vec = typename Simd::template Vec<L>;
+template <class Simd>
+using Floats = Vec<Simd, float>;
+template <class Simd>
+using Ints = Vec<Simd, std::int32_t>;
+
+namespace simd {
+
+template <class V>
+using LaneOf = typename V::value_type;
+template <class V>
+inline constexpr std::ptrdiff_t lanes = static_cast<std::ptrdiff_t>(V::size);
+
+/// The mask type of a float vector.
+template <class V>
+using IntsLike = decltype(greater(V(), V()));
+
+template <class V>
+NNPOOL_INLINE V magnitude(V v) {
+  if constexpr (std::is_same_v<LaneOf<V>, float>) {
+    return reinterpret<V>(reinterpret<IntsLike<V>>(v) & IntsLike<V>(INT32_MAX));
+  } else {
+    const V sign = shift_right<31>(v);
+    return (v ^ sign) - sign;
+  }
+}
+
+NNPOOL_INLINE void widen_to_top(const std::int16_t* from, SingleInt& to) {
+  widen(from, to);
+  to = shift_left<16>(to);
+}
+
+// The 16-bit floats, where the instruction set has no overload of its own. The bits are those of F16C. No step has
+// a subnormal float that matters, so flush-to-zero changes nothing.
+
+template <class V>
+NNPOOL_INLINE void widen(const float16* from, V& to) {
+  using I = IntsLike<V>;
+  I half;
+  widen(reinterpret_cast<const std::int16_t*>(from), half);
+  const I size = half & I(0x7FFF);
+  const I subnormal = reinterpret<I>(to_float(size) * V(0x1p-24F));
+  const I special = (greater(size, I(0x7BFF)) & I(0x7F800000)) | (greater(size, I(0x7C00)) & I(0x400000));
+  const I normal = (shift_left<13>(size) + I(112 << 23)) | special;
+  to = reinterpret<V>(select(greater(size, I(0x3FF)), normal, subnormal) | (half & I(INT32_MIN)));
+}
+
+template <class V>
+NNPOOL_INLINE void narrow(float16* to, V v) {
+  using I = IntsLike<V>;
+  const I size = reinterpret<I>(magnitude(v));
+  const I upper = shift_right<13>(size);
+  // One unit in the last place of 0.5 is the smallest half, so the addition rounds as a subnormal half would.
+  const I subnormal = reinterpret<I>(magnitude(v) + V(0.5F)) - I(0x3F000000);
+  const I normal = shift_right<13>(size + I(0xFFF - (112 << 23)) + (upper & I(1)));
+  const I nan = greater(size, I(0x7F800000)) & ((upper & I(0x3FF)) | I(0x200));
+  I half = select(greater(size, I(0x387FFFFF)), normal, subnormal);
+  half = select(greater(size, I(0x477FFFFF)), nan | I(0x7C00), half);
+  narrow(reinterpret_cast<std::int16_t*>(to), half | (shift_right<31>(reinterpret<I>(v)) & I(-0x8000)));
+}
+
+template <class V>
+NNPOOL_INLINE void widen(const bfloat16* from, V& to) {
+  IntsLike<V> bits;
+  widen_to_top(reinterpret_cast<const std::int16_t*>(from), bits);
+  to = reinterpret<V>(bits);
+}
+
+template <class V>
+NNPOOL_INLINE void narrow(bfloat16* to, V v) {
+  using I = IntsLike<V>;
+  const I bits = reinterpret<I>(v);
+  const I nearest = bits + I(0x7FFF) + (shift_right<16>(bits) & I(1));
+  narrow(reinterpret_cast<std::int16_t*>(to), shift_right<16>(select(unordered(v, v), bits | I(0x400000), nearest)));
+}
+
+/// One vector's worth of elements, widened to the lane type. Any alignment.
+template <class V, class T>
+NNPOOL_INLINE V load(const T* from) {
+  if constexpr (std::is_same_v<T, LaneOf<V>>) {
+    return V::load_unaligned(from);
+  } else {
+    V v;
+    widen(from, v);
+    return v;
+  }
+}
+
+/// Narrows to T: integers saturate, and floats round to nearest even.
+template <class V, class T>
+NNPOOL_INLINE void store(T* to, V v) {
+  if constexpr (std::is_same_v<T, LaneOf<V>>) {
+    v.store_unaligned(to);
+  } else {
+    narrow(to, v);
+  }
+}
+
+/// As store(), for lanes that T holds without rounding.
+template <class V, class T>
+NNPOOL_INLINE void store_exact(T* to, V v) {
+  if constexpr (std::is_same_v<T, bfloat16>) {
+    narrow(reinterpret_cast<std::int16_t*>(to), shift_right<16>(reinterpret<IntsLike<V>>(v)));
+  } else {
+    store(to, v);
+  }
+}
+
+/// Copies from[offsets[i]] to to[i] with one store, so that a vector load of `to` need not wait for memory.
+template <std::ptrdiff_t Count, class T>
+NNPOOL_INLINE void gather(T* to, const T* from, const std::ptrdiff_t* offsets) {
+  using Bits =
+      std::conditional_t<sizeof(T) == 1, std::uint8_t, std::conditional_t<sizeof(T) == 2, std::uint16_t, float>>;
+  // NOLINTNEXTLINE(modernize-use-using): g++ ignores the attribute on an alias of a dependent type.
+  typedef Bits Packed __attribute__((vector_size(static_cast<std::size_t>(Count) * sizeof(T))));
+  Packed packed{};
+  NNPOOL_UNROLL
+  for (std::ptrdiff_t i = 0; i < Count; ++i) packed[i] = reinterpret<Bits>(from[offsets[i]]);
+  __builtin_memcpy(static_cast<void*>(to), &packed, sizeof packed);
+}
+
+}  // namespace simd
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

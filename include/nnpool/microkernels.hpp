@@ -1,0 +1,182 @@
+// The inner loops, for engines that do their own tiling and threading. They run the kernels that plans run.
+//
+// Make a parameter object once, which validates; fetch a function for an instruction set; call it many times. A call
+// checks nothing. Counts and strides are in elements, and each count is at most 2^31 - 1. A call reads only the
+// elements that its contract names, writes only its outputs, and needs no alignment beyond alignof(T). Input and
+// output must not overlap. With no channels it does nothing. Accuracy, rounding and NaN are as for a Plan.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "nnpool/descriptor.hpp"
+#include "nnpool/detail/dispatch/kernel_table.hpp"
+#include "nnpool/detail/planning/rebind.hpp"
+#include "nnpool/float16.hpp"
+#include "nnpool/isa.hpp"
+#include "nnpool/status.hpp"
+
+namespace nnpool {
+
+/// How a microkernel finishes its outputs. The setters are Descriptor's.
+class KernelOptions {
+ public:
+  NNPOOL_TAGGED KernelOptions() noexcept : descriptor_(Op::max, Layout::channels_last, {}) {}
+
+  NNPOOL_TAGGED KernelOptions& clamp(double min, double max) noexcept { return changed(descriptor_.clamp(min, max)); }
+  NNPOOL_TAGGED KernelOptions& quantization(Quantization input, Quantization output) noexcept {
+    return changed(descriptor_.quantization(input, output));
+  }
+  NNPOOL_TAGGED KernelOptions& convention(Convention rounding) noexcept {
+    return changed(descriptor_.convention(rounding));
+  }
+  NNPOOL_TAGGED KernelOptions& count_padding(bool on = true) noexcept { return changed(descriptor_.count_padding(on)); }
+
+  /// Not public: its type lives in detail/.
+  NNPOOL_TAGGED const detail::DescriptorFields& fields() const noexcept { return descriptor_.fields(); }
+
+ private:
+  NNPOOL_TAGGED KernelOptions& changed(const Descriptor&) noexcept { return *this; }
+
+  Descriptor descriptor_;
+};
+
+/// What every parameter object can tell, so that an engine's own kernel can take one too. Trivially copyable.
+class KernelParams {
+ public:
+  /// The clamp: infinite where open for float types, and within the type for integer ones.
+  NNPOOL_TAGGED float min() const noexcept { return layer_.problem.arithmetic.clamp_min; }
+  NNPOOL_TAGGED float max() const noexcept { return layer_.problem.arithmetic.clamp_max; }
+  NNPOOL_TAGGED Quantization input_quantization() const noexcept { return layer_.input_quantization; }
+  NNPOOL_TAGGED Quantization output_quantization() const noexcept { return layer_.output_quantization; }
+  NNPOOL_TAGGED Convention convention() const noexcept { return layer_.convention; }
+
+  /// Not public: its type lives in detail/.
+  NNPOOL_TAGGED const detail::UnboundLayer& layer() const noexcept { return layer_; }
+
+ protected:
+  NNPOOL_TAGGED KernelParams() noexcept : layer_{} {}
+
+  detail::UnboundLayer layer_;
+};
+
+/// For a global microkernel over `elements` cells a channel.
+template <class T, Op op, Layout layout>
+class GlobalParams : public KernelParams {
+ public:
+  NNPOOL_TAGGED GlobalParams() noexcept {}  // NOLINT(modernize-use-equals-default): a defaulted one has no tag.
+
+  NNPOOL_TAGGED static Result<GlobalParams> make(std::int64_t elements, const KernelOptions& options = {}) noexcept {
+    GlobalParams params;
+    const Status status =
+        detail::prepare_global(options.fields(), op, layout, elements, detail::element_of<T>(), params.layer_);
+    if (!status) return status;
+    return params;
+  }
+
+  NNPOOL_TAGGED std::size_t elements() const noexcept { return static_cast<std::size_t>(layer_.problem.taps); }
+};
+
+/// For one output row of a channels-last window.
+template <class T, Op op>
+class RowParams : public KernelParams {
+ public:
+  NNPOOL_TAGGED RowParams() noexcept {}  // NOLINT(modernize-use-equals-default): a defaulted one has no tag.
+
+  /// The window covers `rows` input rows of `width` pixels, and slides along them as the one-axis `columns` says.
+  /// The caller clips it vertically; `padding_rows` is how many rows of padding that removed, for count_padding.
+  NNPOOL_TAGGED static Result<RowParams> make(std::int64_t rows, std::int64_t width, const Window& columns,
+                                              const KernelOptions& options = {},
+                                              std::int64_t padding_rows = 0) noexcept {
+    RowParams params;
+    const Status status = detail::prepare_row(options.fields(), op, {rows, padding_rows, width}, columns.fields(),
+                                              detail::element_of<T>(), params.layer_);
+    if (!status) return status;
+    return params;
+  }
+
+  NNPOOL_TAGGED std::size_t output_width() const noexcept { return static_cast<std::size_t>(layer_.problem.x.output); }
+};
+
+/// output[c] = the average or max of channel c's params.elements() cells, for c < channels.
+///   channels_first: cell i of channel c is input[c * input_stride + i], with input_stride >= params.elements().
+///   channels_last:  it is input[i * input_stride + c], with input_stride >= channels.
+template <class T, Op op, Layout layout>
+using GlobalKernel = void (*)(const T* input, std::size_t input_stride, T* output, std::size_t channels,
+                              const GlobalParams<T, op, layout>& params);
+
+/// output[x * output_pixel_stride + c] = the average or max of window x of channel c, for x < params.output_width()
+/// and c < channels. The cell in row y and column i is input[y * input_row_stride + i * input_pixel_stride + c].
+/// Both pixel strides are at least `channels`, and input_row_stride >= width * input_pixel_stride.
+template <class T, Op op>
+using RowKernel = void (*)(const T* input, std::size_t input_row_stride, std::size_t input_pixel_stride, T* output,
+                           std::size_t output_pixel_stride, std::size_t channels, const RowParams<T, op>& params);
+
+namespace detail {
+inline namespace NNPOOL_FLAGS {
+
+template <class T, Op op, Layout layout>
+struct GlobalEntry {
+  template <Isa Set>
+  static void call(const T* input, std::size_t input_stride, T* output, std::size_t channels,
+                   const GlobalParams<T, op, layout>& params) {
+    run_global(params.layer(), *kernel_table<T>(Set), layout, input, input_stride, output, channels);
+  }
+};
+
+template <class T, Op op>
+struct RowEntry {
+  template <Isa Set>
+  static void call(const T* input, std::size_t input_row_stride, std::size_t input_pixel_stride, T* output,
+                   std::size_t output_pixel_stride, std::size_t channels, const RowParams<T, op>& params) {
+    run_row(params.layer(), *kernel_table<T>(Set), {input_row_stride, input_pixel_stride, output_pixel_stride}, input,
+            output, channels);
+  }
+};
+
+template <class Entry>
+auto entry_for(Isa isa) noexcept {
+  using Function = decltype(&Entry::template call<Isa::scalar>);
+  constexpr Function by_isa[] = {Entry::template call<Isa::scalar>, Entry::template call<Isa::sse2>,
+                                 Entry::template call<Isa::avx2>, Entry::template call<Isa::neon>};
+  return isa_available(isa) ? by_isa[static_cast<std::size_t>(isa)] : nullptr;
+}
+
+}  // namespace NNPOOL_FLAGS
+}  // namespace detail
+
+// Each of these returns nullptr unless isa_available(isa). `cw` is channels by width, and `wc` width by channels.
+inline namespace NNPOOL_FLAGS {
+
+template <class T>
+GlobalKernel<T, Op::average, Layout::channels_first> global_average_cw(Isa isa = best_isa()) noexcept {
+  return detail::entry_for<detail::GlobalEntry<T, Op::average, Layout::channels_first>>(isa);
+}
+
+template <class T>
+GlobalKernel<T, Op::average, Layout::channels_last> global_average_wc(Isa isa = best_isa()) noexcept {
+  return detail::entry_for<detail::GlobalEntry<T, Op::average, Layout::channels_last>>(isa);
+}
+
+template <class T>
+GlobalKernel<T, Op::max, Layout::channels_first> global_max_cw(Isa isa = best_isa()) noexcept {
+  return detail::entry_for<detail::GlobalEntry<T, Op::max, Layout::channels_first>>(isa);
+}
+
+template <class T>
+GlobalKernel<T, Op::max, Layout::channels_last> global_max_wc(Isa isa = best_isa()) noexcept {
+  return detail::entry_for<detail::GlobalEntry<T, Op::max, Layout::channels_last>>(isa);
+}
+
+template <class T>
+RowKernel<T, Op::average> row_average(Isa isa = best_isa()) noexcept {
+  return detail::entry_for<detail::RowEntry<T, Op::average>>(isa);
+}
+
+template <class T>
+RowKernel<T, Op::max> row_max(Isa isa = best_isa()) noexcept {
+  return detail::entry_for<detail::RowEntry<T, Op::max>>(isa);
+}
+
+}  // namespace NNPOOL_FLAGS
+}  // namespace nnpool
