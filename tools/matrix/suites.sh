@@ -1,0 +1,132 @@
+# shellcheck shell=bash disable=SC2154  # builds and jobs come from tools/common.sh
+# Steps that run the test suite, or the part of it that makes their point, in one configuration each.
+
+strict=-DNNPOOL_WERROR=ON
+tests_only=("$strict" -DNNPOOL_BUILD_TOOLS=OFF -DNNPOOL_BUILD_BENCHMARKS=OFF)
+# Emulated, instrumented and unoptimised code runs many times slower, and gets fewer random calls.
+few_calls=500
+
+# run_slow_suite NAME PRESET [CMAKE OPTION...]
+run_slow_suite() {
+  configure "$@" "$strict"
+  build "$1"
+  NNPOOL_CALLS=$few_calls run_ctest "$1" --label-exclude large
+}
+
+step_release() { tools/run-tests "$strict"; }
+
+step_sanitizer() {
+  install_packages clang libclang-rt-dev
+  run_slow_suite sanitizer sanitizer
+}
+
+# This build also does without cpuinfo, so that both ways of detecting the CPU are tried.
+unoptimised=(-DCMAKE_CXX_FLAGS_DEBUG= -DNNPOOL_BUILD_BENCHMARKS=OFF -DNNPOOL_USE_CPUINFO=OFF)
+step_debug() { run_slow_suite debug debug "${unoptimised[@]}"; }
+
+# run_cross_suite PRESET TRIPLET
+run_cross_suite() {
+  install_packages "g++-$2" qemu-user googletest
+  run_slow_suite "$1" "$1"
+}
+
+step_aarch64() { run_cross_suite aarch64 aarch64-linux-gnu; }
+step_armv7() { run_cross_suite armv7 arm-linux-gnueabihf; }
+step_i686() { run_cross_suite i686 i686-linux-gnu; }
+
+# run_on_cpu NAME MODEL INSTRUCTION_SETS: the build finds just those on that CPU, and is right on each.
+run_on_cpu() {
+  echo "-- $1 on $2"
+  # check=off: no warning for each feature of the model that qemu lacks.
+  local bin=$builds/$1/bin qemu=(qemu-x86_64 -cpu "$2,check=off")
+  expect_output "instruction sets: $3"$'\n11 passed, 0 failed, 0 skipped' \
+    "${qemu[@]}" "$bin/nnpool-check" test/tools/cases.jsonl
+  NNPOOL_CALLS=100 "${qemu[@]}" "$bin/nnpool-random-test" --gtest_filter='*RandomCalls*' --gtest_brief=1
+  "${qemu[@]}" "$bin/example_q_format" >/dev/null
+}
+
+build_for_old_cpus() {
+  install_packages qemu-user
+  configure "$@" "$strict"
+  build "$1" nnpool-check nnpool-random-test example_q_format
+}
+
+step_old_cpu() {
+  build_for_old_cpus release release
+  run_on_cpu release Nehalem 'scalar sse2'
+}
+
+step_old_cpus() {
+  build_for_old_cpus release release
+  build_for_old_cpus debug debug "${unoptimised[@]}"
+  local name model
+  for name in release debug; do
+    for model in core2duo Nehalem SandyBridge Haswell,-f16c; do run_on_cpu "$name" "$model" 'scalar sse2'; done
+    run_on_cpu "$name" Haswell 'scalar sse2 avx2'
+  done
+}
+
+step_threads() {
+  configure threads release "${tests_only[@]}" -DNNPOOL_TYPES='f32;u8' -DNNPOOL_KERNEL_OPTIMIZATION=-O1 \
+    -DCMAKE_CXX_FLAGS=-fsanitize=thread
+  build threads nnpool-threads-test
+  run_ctest threads --tests-regex '^threads$'
+}
+
+# run_header_mode NAME COMPILER FLAGS KERNEL_FLAGS TYPES
+run_header_mode() {
+  echo "-- $2 $3 ${4//;/ }: $5"
+  cmake -S test/packaging/header_mode -B "$builds/$1" -G Ninja -DCMAKE_CXX_COMPILER="$2" -DCMAKE_CXX_FLAGS="$3" \
+    -DKERNEL_FLAGS="$4" -DTYPES="$5" >/dev/null
+  build "$1"
+  "$builds/$1/random_calls" --gtest_brief=1
+}
+
+# The reference is exact for integers, so these show that no flag changes their bits.
+step_user_flags() {
+  install_packages clang
+  run_header_mode native g++ -march=native '-O3;-ffp-contract=fast' 'std::int8_t,float'
+  local flags=-std=c++20
+  [[ $(uname -m) != x86_64 ]] || flags+=' -mavx2 -mfma'
+  run_header_mode contracted clang++ "$flags" '-O2;-ffp-contract=fast' 'std::uint8_t,std::int16_t,nnpool::float16'
+}
+
+step_newest_xsimd() {
+  local prefix=$builds/conda/xsimd preset presets=(release)
+  install_conda_packages "$prefix" xsimd
+  grep 'define XSIMD_VERSION' "$prefix/include/xsimd/config/xsimd_config.hpp"
+  if [[ $(uname -m) == x86_64 ]]; then
+    install_packages g++-arm-linux-gnueabihf qemu-user googletest
+    presets+=(armv7)
+  fi
+  for preset in "${presets[@]}"; do
+    configure "xsimd-$preset" "$preset" "${tests_only[@]}" -DNNPOOL_TYPES='f16;s8;fixed' -DCMAKE_CXX_STANDARD=20 \
+      -DNNPOOL_XSIMD_INCLUDE_DIR="$prefix/include"
+    build "xsimd-$preset" nnpool-random-test example_q_format
+    NNPOOL_CALLS=$few_calls run_ctest "xsimd-$preset" --tests-regex '^(random|example_q_format)$'
+  done
+}
+
+# A million calls, over the six types.
+step_random_long() {
+  configure release release "$strict"
+  build release nnpool-random-test
+  NNPOOL_CALLS=166667 "$builds/release/bin/nnpool-random-test"
+}
+
+step_fuzz_long() {
+  install_packages clang libclang-rt-dev
+  configure sanitizer sanitizer "$strict"
+  build sanitizer nnpool-fuzz
+  mkdir -p "$builds/fuzz-corpus"
+  "$builds/sanitizer/bin/nnpool-fuzz" -max_total_time="${NNPOOL_FUZZ_SECONDS:-1200}" -max_len=256 -len_control=0 \
+    -print_final_stats=1 -artifact_prefix="$builds/" "$builds/fuzz-corpus"
+}
+
+# The tests that the sanitizer step leaves out for their time.
+step_sanitizer_large() {
+  install_packages clang libclang-rt-dev
+  configure sanitizer sanitizer "$strict"
+  build sanitizer
+  run_ctest sanitizer --label-regex large
+}
