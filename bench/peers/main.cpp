@@ -1,0 +1,52 @@
+// nnpool-peers: times nnpool beside XNNPACK, oneDNN, ONNX Runtime and a memory floor, and prints CSV for
+// tools/report_peers.py. One thread, batch 1, a warm cache, and set-up left out.
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+#include <nnpool/nnpool.hpp>
+#include <regex>
+
+#include "cases/layer_file.hpp"
+#include "contenders.hpp"
+#include "race.hpp"
+
+namespace {
+
+// The forms that some peer has: f32, and 8-bit max and average.
+std::vector<nnpool::tools::Layer> select_layers(const std::regex& filter) {
+  std::vector<nnpool::tools::Layer> selected;
+  for (const auto& written : nnpool::tools::built_in_layers()) {
+    for (const auto& layer : nnpool::tools::in_every_form(written)) {
+      const bool has_peers = layer.type->bytes == 4 || (layer.type->bytes == 1 && layer.op != nnpool::Op::lp);
+      if (has_peers && std::regex_search(layer.label(), filter)) selected.push_back(layer);
+    }
+  }
+  if (selected.empty()) throw std::invalid_argument("--filter matches no layer");
+  return selected;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  CLI::App app("Times nnpool beside its peers, and prints CSV.");
+  std::string filter;
+  int passes = 5;
+  app.add_option("--filter", filter, "A regular expression over names such as resnet50_stem/u8/last");
+  app.add_option("--passes", passes, "How often to go through the layers")->check(CLI::PositiveNumber);
+  CLI11_PARSE(app, argc, argv);
+  if (!nnpool::isa_available(nnpool::Isa::avx2)) throw std::runtime_error("the comparison needs a CPU with AVX2");
+  const auto layers = select_layers(std::regex(filter));
+
+  std::cout << "# oneDNN: " << nnpool::peers::onednn_version() << '\n'
+            << "# ONNX Runtime: " << nnpool::peers::onnxruntime_version() << '\n'
+            << "# Passes: " << passes << '\n'
+            << nnpool::peers::kColumns << '\n';
+  for (int pass = 1; pass <= passes; ++pass) {
+    std::cerr << "pass " << pass << " of " << passes << '\n';
+    for (const auto& layer : layers) nnpool::peers::race(layer, std::cout);
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "nnpool-peers: " << error.what() << '\n';
+  return 1;
+}
