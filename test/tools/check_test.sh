@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# nnpool-check passes right answers, and names each wrong answer and each malformed line.
+# shellcheck source=test/tools/expect.sh
+source "$(dirname "$0")/expect.sh"
+
+expect 0 '11 passed, 0 failed, 0 skipped' "$cases"
+expect 0 $'instruction sets: scalar\n22 passed' --isa scalar "$cases" "$cases"
+save_untidily
+expect 0 '11 passed, 0 failed, 0 skipped' saved.jsonl
+
+wrong() { edit "$1" && expect 1 "$2" edited.jsonl; }
+wrong '1s/"output":\[5,7/"output":[5,6/' 'edited.jsonl:1: max_with_indices [scalar]: output[0, 0, 0, 1] is 7, expected 6'
+wrong '1s/\[1,6\]/[1,7]/' 'indices[0, 0, 0, 1] is 6, expected 7'
+wrong '1s/\[1,1,1,2\]/[1,1,2,1]/' 'the output shape is [1, 1, 1, 2], expected [1, 1, 2, 1]'
+wrong '2s/"output":\["nan"/"output":[2/' 'nan, expected 2'
+wrong '2s/"-inf","inf"\]}/"nan","inf"]}/' 'is -inf, expected nan'
+wrong '3s/2.33333/"inf"/' 'expected inf'
+wrong '3s/1e-5/1e-7/' '10 passed, 1 failed, 0 skipped'
+wrong '7s/"tflite"/"exact"/' '(2 of 3 differ)'
+wrong '1s/"stride":\[2,2/"stride":[0,2/' 'refused: '
+wrong '11s/\[0\]/[1]/' 'accepted, but must be refused'
+
+malformed() { edit "$1" && expect 2 "$2" edited.jsonl; }
+malformed '3s/"kernel"/"kernal"/' 'edited.jsonl:3: unknown key "kernal"'
+malformed '3s/"kernel"/"kernal"/' '10 passed, 1 failed, 0 skipped'
+malformed '3s/"rel"/"relative"/' ':3: tolerance: unknown key "relative"'
+malformed '3s/"kernel":\[3\],//' ':3: missing key "kernel"'
+malformed '3s/"input":\[1,2,4\],//' ':3: missing key "input"'
+malformed '3s/"op"/"dtype":"u8","op"/' ':3: repeated key "dtype"'
+malformed '3s/\[1,2,4\]/[1,2]/' ':3: input: wrong count of values: 2 for the shape [1,1,3]'
+malformed '3s/2.33333,//' ':3: output: wrong count'
+malformed '1s/\[1,6\]/[1]/' ':1: indices: wrong count'
+malformed '10s/\[0,2,4\]/[4294967296,4294967296,4]/' ':10: input: wrong count'
+malformed '3s/\[1,2,4\]/[[1,2,4]]/' ':3: input: is nested'
+malformed '3s/"kernel":\[3\]/"kernel":[2.5]/' ':3: kernel: expected a whole number'
+malformed '3s/"average"/"avg"/' ':3: op: expected one of'
+malformed '3s/"f32"/"f64"/' ':3: dtype: "f64" is not one of'
+malformed '3s/1e-5/-1/' ':3: tolerance: rel: expected a finite number'
+malformed '6s/\[2,4,8\]/[2,256,8]/' ':6: input: the value at position 1 does not fit u8'
+malformed '2s/"mode"/"kernel":[2],"mode"/' ':2: kernel: belongs to mode "window"'
+malformed '3s/counted_padding/non_finite/' ':3: name: already used on line 2'
+malformed '3s/}$//' ':3: not valid JSON: column'
+malformed '3s/.*/[&]/' ':3: expected one JSON object'
+malformed 's/.*//' 'edited.jsonl:11: the file holds no case'
+malformed 'd' 'edited.jsonl:1: the file holds no case'
+
+head -c $((32 * 1024 * 1024 + 1)) /dev/zero >long.jsonl
+expect 2 'long.jsonl:1: the line is over the limit of 32 MiB' long.jsonl
+expect 2 'absent.jsonl: cannot be read' absent.jsonl
+expect 2 '.: cannot be read' .
+expect 2 'avx512' --isa avx512 "$cases"
+expect 2 'FILE is required'
