@@ -41,12 +41,13 @@ inline void describe_window(std::ostream& text, const Layer& layer) {
 
 // The C++ expression that makes the layer's descriptor.
 inline std::string describe(const Layer& layer) {
-  constexpr std::array kOps{"max", "average", "sum", "lp"};
+  constexpr std::array kOpNames{"max", "average", "sum", "lp"};
   constexpr std::array kConventions{"exact", "tflite", "tflite_mean", "onnxruntime", "pytorch"};
   std::ostringstream text;
   text.precision(17);
-  text << std::boolalpha << "Descriptor(Op::" << kOps.at(static_cast<std::size_t>(layer.op)) << ", Layout::channels_"
-       << (layer.layout == Layout::channels_first ? "first, " : "last, ") << describe(layer.input_shape()) << ")";
+  text << std::boolalpha << "Descriptor(Op::" << kOpNames.at(static_cast<std::size_t>(layer.op))
+       << ", Layout::channels_" << (layer.layout == Layout::channels_first ? "first, " : "last, ")
+       << describe(layer.input_shape()) << ")";
   if (layer.mode == Mode::window) describe_window(text, layer);
   if (layer.mode == Mode::global) text << ".global()";
   if (layer.mode == Mode::adaptive) text << ".adaptive(" << describe(layer.each(&Axis::output)) << ")";

@@ -1,0 +1,205 @@
+// One layer with seeded data between guard pages, on which any number of subjects are compared with the reference.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "nnpool/testing/conditions.hpp"
+#include "nnpool/testing/describe.hpp"
+#include "nnpool/testing/guarded_tensor.hpp"
+#include "nnpool/testing/reference.hpp"
+#include "nnpool/testing/subject.hpp"
+
+namespace nnpool::testing {
+
+// The layer must be valid and have at least one output.
+class Trial {
+ public:
+  Trial(Layer layer, const ElementType& type, const Conditions& conditions)
+      : layer_(std::move(layer)),
+        type_(type),
+        conditions_(conditions),
+        random_(conditions.seed),
+        shape_(reference_shape(layer_)),
+        // The gaps of the input hold NaN or a great integer, which spoils any result that it enters.
+        input_(layer_.input_shape(), layer_.input_strides, type.bytes, conditions.input,
+               type.is_float() || type.lowest == 0 ? 0xFF : 0x7F),
+        output_(shape_, layer_.output_strides, type.bytes, conditions.output, kFiller) {
+    if (conditions.indices) indices_.emplace(shape_, Dims(), sizeof(std::int64_t), conditions.output, kFiller);
+    DataSource source(type, conditions.data, random_);
+    for (std::size_t place = 0; place < input_.size(); ++place) input_.set_bits(place, source.next());
+    if (conditions.qmin > 0 || conditions.qmax < 255) place_clamp(conditions.qmin, conditions.qmax);
+  }
+
+  // With the clamp that the conditions asked for.
+  const Layer& layer() const { return layer_; }
+  const GuardedTensor& input() const { return input_; }
+  const GuardedTensor& output() const { return output_; }
+
+  // Empty if the subject is right; else the first fault, and all that is needed to repeat the call.
+  std::string check(const Subject& subject) {
+    const std::string fault = find_fault(subject);
+    return fault.empty() ? fault : fault + "\n  " + context(subject);
+  }
+
+  std::string context(const Subject& subject) const {
+    return describe(layer_) + "\n  type " + type_.name + ", kernel " + subject.kernel +
+           (subject.isa ? std::string(" on ") + isa_name(*subject.isa) : "") + (indices_ ? ", with indices" : "") +
+           ", seed " + std::to_string(conditions_.seed);
+  }
+
+ private:
+  static constexpr unsigned char kFiller = 0xA5;
+
+  void place_clamp(int qmin, int qmax) {
+    double least = kInfinity;
+    double greatest = -kInfinity;
+    for (const Expected& result : Reference(layer_, type_, input_.data()).all()) {
+      if (!std::isfinite(result.value)) continue;
+      least = std::min(least, result.value);
+      greatest = std::max(greatest, result.value);
+    }
+    if (least > greatest) return;
+    const auto bound = [&](int q) {
+      return type_.nearest(std::clamp(least + (greatest - least) * q / 255, type_.lowest, type_.highest));
+    };
+    if (qmin > 0) layer_.clamp_min = bound(qmin);
+    if (qmax < 255) layer_.clamp_max = bound(qmax);
+  }
+
+  std::string find_fault(const Subject& subject) {
+    if (!subject.status) return std::string("refused: ") + subject.status.message();
+    if (subject.output_shape != shape_) {
+      return "the output shape is " + describe(subject.output_shape) + ", not " + describe(shape_);
+    }
+    const bool may_flush = flushes_subnormals(subject.isa.value_or(best_isa()));
+    if (expected_.empty() || flushed_ != may_flush) {
+      flushed_ = may_flush;
+      expected_ = Reference(layer_, type_, input_.data(), {conditions_.relative_error, flushed_}).all();
+    }
+    for (std::size_t place = 0; place < output_.size(); ++place) {
+      const double value = expected_[place].value;
+      const double wrong = type_.is_float() && !std::isnan(value) ? kNan : (value == 1 ? 2 : 1);
+      type_.store(output_.element(place), wrong);
+      if (indices_) indices_->set_bits(place, ~std::uint64_t{0});
+    }
+    run(subject, nullptr);
+    std::string fault = wrong_result();
+    if (fault.empty() && conditions_.pieces != 0) fault = wrong_split(subject);
+    if (fault.empty() && !(output_.gaps_are_intact() && (!indices_ || indices_->gaps_are_intact()))) {
+      fault = "a byte outside the output's elements was written";
+    }
+    return fault;
+  }
+
+  void run(const Subject& subject, const Range* range) {
+    void* const indices = indices_ ? indices_->data() : nullptr;
+    subject.run(input_.data(), output_.data(), static_cast<std::int64_t*>(indices), range);
+  }
+
+  std::string at(std::size_t place) const {
+    return " at " + describe(coordinate_of(shape_, static_cast<std::int64_t>(place)));
+  }
+
+  std::string wrong_result() const {
+    // With indices, a maximum of zero has the sign of the cell that the index names.
+    const bool sign_matters = indices_ && type_.is_float() && !layer_.is_clamped();
+    for (std::size_t place = 0; place < output_.size(); ++place) {
+      const Expected& want = expected_[place];
+      const double got = type_.load(output_.element(place));
+      const bool has_index = indices_ && want.index >= 0;
+      if (!want.accepts(got) ||
+          (sign_matters && has_index && got == 0 && std::signbit(got) != std::signbit(want.value))) {
+        std::ostringstream text;
+        text.precision(9);
+        text << "the output" << at(place) << " is " << got << ", not " << want.value;
+        if (want.low < want.high) text << " (from " << want.low << " to " << want.high << ")";
+        return text.str();
+      }
+      if (has_index && static_cast<std::int64_t>(indices_->bits(place)) != want.index) {
+        return "the index" + at(place) + " is " + std::to_string(static_cast<std::int64_t>(indices_->bits(place))) +
+               ", not " + std::to_string(want.index);
+      }
+    }
+    return "";
+  }
+
+  // Each element of a tensor that one whole call has filled must be written by exactly one range, with the same bits.
+  // Before each range every element holds the complement of those bits, so that any write shows.
+  class SplitWatch {
+   public:
+    explicit SplitWatch(const GuardedTensor& tensor) : tensor_(tensor), states_(tensor.size()) {
+      for (std::size_t place = 0; place < tensor.size(); ++place) {
+        states_[place].whole = tensor.bits(place);
+        tensor.set_bits(place, ~states_[place].whole);
+        states_[place].blank = tensor.bits(place);
+      }
+    }
+
+    // The fault of the range that has just run, and its place; null if there is none.
+    std::pair<const char*, std::size_t> after_range(bool is_last) {
+      for (std::size_t place = 0; place < states_.size(); ++place) {
+        State& state = states_[place];
+        const std::uint64_t bits = tensor_.bits(place);
+        if (bits != state.blank) {
+          if (bits != state.whole) return {"gives other bits than one call", place};
+          if (state.written) return {"writes an output of another range", place};
+          state.written = true;
+        }
+        if (is_last && !state.written) return {"is the last, and none wrote the output", place};
+        tensor_.set_bits(place, is_last ? state.whole : state.blank);
+      }
+      return {nullptr, 0};
+    }
+
+   private:
+    struct State {
+      std::uint64_t whole;
+      std::uint64_t blank;
+      bool written;
+    };
+    const GuardedTensor& tensor_;
+    std::vector<State> states_;
+  };
+
+  std::string wrong_split(const Subject& subject) {
+    std::vector<std::int64_t> cuts{0, subject.work_items};
+    for (std::int64_t piece = 1; piece < std::min(conditions_.pieces, subject.work_items); ++piece) {
+      cuts.push_back(conditions_.pieces >= subject.work_items ? piece : random_.between(1, subject.work_items - 1));
+    }
+    std::sort(cuts.begin(), cuts.end());
+    std::vector<SplitWatch> watches{SplitWatch(output_)};
+    if (indices_) watches.emplace_back(*indices_);
+    for (std::size_t piece = cuts.size() - 1; piece-- > 0;) {
+      const Range range{cuts[piece], cuts[piece + 1]};
+      run(subject, &range);
+      for (SplitWatch& watch : watches) {
+        const auto [fault, place] = watch.after_range(piece == 0);
+        if (fault == nullptr) continue;
+        return "the range " + describe({range.begin, range.end}) + " of " + std::to_string(subject.work_items) +
+               " work items " + fault + at(place);
+      }
+    }
+    return "";
+  }
+
+  Layer layer_;
+  ElementType type_;
+  Conditions conditions_;
+  Random random_;
+  Dims shape_;
+  GuardedTensor input_;
+  GuardedTensor output_;
+  std::optional<GuardedTensor> indices_;
+  std::vector<Expected> expected_;
+  bool flushed_ = false;
+};
+
+}  // namespace nnpool::testing

@@ -1,0 +1,67 @@
+# Tests labelled `large` take minutes under emulation or sanitizers: `ctest -LE large` leaves them out.
+find_package(Threads REQUIRED)
+
+# The kernels are optimised in their own libraries. The tests take twice as long to compile at -O3.
+add_compile_options(-O1)
+
+set(element_types ${NNPOOL_TYPES})
+list(REMOVE_ITEM element_types fixed)
+list(TRANSFORM element_types REPLACE "^f32$" float)
+list(TRANSFORM element_types REPLACE "^(b?)f16$" "\\1float16")
+list(TRANSFORM element_types REPLACE "^s([0-9]+)$" "std::int\\1_t")
+list(TRANSFORM element_types REPLACE "^u8$" "std::uint8_t")
+list(JOIN element_types "," element_types)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(nnpool_test_support STATIC ${support_sources})
+target_include_directories(nnpool_test_support PUBLIC .)
+target_link_libraries(nnpool_test_support PUBLIC nnpool::dispatch)
+set_source_files_properties(support/tested_types.cpp PROPERTIES COMPILE_DEFINITIONS "NNPOOL_TESTED_TYPES=${element_types}")
+
+function(nnpool_add_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE nnpool_test_support nnpool::testing GTest::gtest_main Threads::Threads)
+endfunction()
+
+# These two programs serve whichever types NNPOOL_TYPES names.
+file(GLOB random_sources CONFIGURE_DEPENDS random/*_test.cpp)
+nnpool_add_test_program(nnpool-random-test ${random_sources})
+add_test(NAME random COMMAND nnpool-random-test)
+
+nnpool_add_test_program(nnpool-threads-test promises/threads_test.cpp)
+add_test(NAME threads COMMAND nnpool-threads-test)
+
+# Planning and decoding are compiled again here, so that libFuzzer sees their branches. To have it see the kernels'
+# too, add -fsanitize=fuzzer-no-link to CMAKE_CXX_FLAGS.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,-]*address")
+  add_executable(nnpool-fuzz fuzz/descriptor_fuzzer.cpp support/hostile_call.cpp support/tested_types.cpp)
+  target_compile_options(nnpool-fuzz PRIVATE -fsanitize=fuzzer)
+  target_link_options(nnpool-fuzz PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(nnpool-fuzz PRIVATE nnpool_test_support)
+  add_test(NAME fuzz COMMAND nnpool-fuzz -seed=1 -runs=30000 -max_len=256 -len_control=0)
+endif()
+
+list(LENGTH NNPOOL_TYPES part_count)
+if(part_count LESS 7)
+  message(STATUS "nnpool-tests is left out: it needs all of NNPOOL_TYPES")
+  return()
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
+list(FILTER sources EXCLUDE REGEX "^(packaging|random|tools)/|/(real_layers|threads)_test")
+nnpool_add_test_program(nnpool-tests ${sources})
+if(TARGET nnpool_cases)
+  target_sources(nnpool-tests PRIVATE promises/real_layers_test.cpp)
+  target_link_libraries(nnpool-tests PRIVATE nnpool_cases)
+  set_source_files_properties(promises/real_layers_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                              "NNPOOL_LAYERS_FILE=\"${PROJECT_SOURCE_DIR}/bench/layers.jsonl\"")
+endif()
+
+add_test(NAME unit COMMAND nnpool-tests "--gtest_filter=-*KernelSweep.*:*Stack*.*:*Large*.*")
+add_test(NAME kernels COMMAND nnpool-tests "--gtest_filter=*KernelSweep.*")
+add_test(NAME large COMMAND nnpool-tests "--gtest_filter=*Large*.*")
+set_tests_properties(large PROPERTIES LABELS large)
+# Sanitizers enlarge frames, or move them off the stack.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_test(NAME stack COMMAND nnpool-tests "--gtest_filter=*Stack*.*")
+endif()

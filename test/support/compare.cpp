@@ -1,0 +1,107 @@
+#include "support/compare.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <iomanip>
+#include <sstream>
+#include <stdexcept>
+
+#include "nnpool/testing/trial.hpp"
+
+namespace nnpool::testing {
+namespace {
+
+// While one lives, a segmentation fault prints its text before taking its usual course.
+class CrashNote {
+ public:
+  explicit CrashNote(const std::string& call) {
+    text() = "memory fault in\n  " + call + "\n";
+    struct sigaction action {};
+    action.sa_handler = print;
+    sigaction(SIGSEGV, &action, &previous());
+  }
+  CrashNote(const CrashNote&) = delete;
+  CrashNote& operator=(const CrashNote&) = delete;
+  ~CrashNote() { sigaction(SIGSEGV, &previous(), nullptr); }
+
+ private:
+  static std::string& text() {
+    static std::string value;
+    return value;
+  }
+
+  static struct sigaction& previous() {
+    static struct sigaction value {};
+    return value;
+  }
+
+  // On return the instruction faults again, into the previous handler.
+  static void print(int /*signal*/) {
+    sigaction(SIGSEGV, &previous(), nullptr);
+    if (write(STDERR_FILENO, text().data(), text().size()) < 0) _exit(1);
+  }
+};
+
+}  // namespace
+
+Coverage::Coverage(const TestedType& type) {
+  for (const Isa isa : available_isas()) {
+    for (const std::string& kernel : type.kernel_names(isa)) calls_[{kernel, isa}] = 0;
+  }
+}
+
+std::int64_t Coverage::calls() const {
+  std::int64_t total = 0;
+  for (const auto& entry : calls_) total += entry.second;
+  return total;
+}
+
+std::vector<std::string> Coverage::unreached() const {
+  std::vector<std::string> names;
+  for (const auto& [key, count] : calls_) {
+    if (count == 0) names.push_back(key.first + " on " + isa_name(key.second));
+  }
+  return names;
+}
+
+std::string Coverage::table() const {
+  std::ostringstream text;
+  std::string row;
+  for (const auto& [key, count] : calls_) {
+    if (key.first != row) text << (row.empty() ? "  " : "\n  ") << std::left << std::setw(36) << key.first;
+    row = key.first;
+    text << " " << isa_name(key.second) << " " << std::setw(8) << count;
+  }
+  return text.str() + "\n";
+}
+
+std::string compare(const Layer& layer, const TestedType& type, const Conditions& conditions, Coverage* coverage) {
+  Trial trial(layer, type, conditions);
+  const Descriptor descriptor = trial.layer().descriptor();
+  for (const Isa isa : available_isas()) {
+    const Subject subject = type.plan(descriptor, isa);
+    const CrashNote note(trial.context(subject));
+    std::string fault = trial.check(subject);
+    if (!fault.empty()) return fault;
+    if (coverage != nullptr) coverage->count(isa, subject.kernel);
+  }
+  return "";
+}
+
+std::vector<double> pool_values(const Layer& layer, const TestedType& type, Isa isa, const std::vector<double>& input) {
+  const Subject subject = type.plan(layer.descriptor(), isa);
+  if (!subject.status) throw std::invalid_argument(subject.status.message());
+  if (static_cast<std::int64_t>(input.size()) != layer.input_shape().elements()) {
+    throw std::invalid_argument("the input does not fill the layer's shape");
+  }
+  std::vector<double> output(static_cast<std::size_t>(subject.output_shape.elements()));
+  const GuardedBytes from(input.size() * type.bytes, Guard::after);
+  const GuardedBytes to(output.size() * type.bytes, Guard::after);
+  for (std::size_t i = 0; i < input.size(); ++i) type.store(from.data() + i * type.bytes, input[i]);
+  subject.run(from.data(), to.data(), nullptr, nullptr);
+  for (std::size_t i = 0; i < output.size(); ++i) output[i] = type.load(to.data() + i * type.bytes);
+  return output;
+}
+
+}  // namespace nnpool::testing

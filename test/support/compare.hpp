@@ -1,0 +1,38 @@
+// Compares plans with the reference. The reference is compiled here once, for all the tests that use plans.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "nnpool/testing/conditions.hpp"
+#include "nnpool/testing/layer.hpp"
+#include "support/tested_types.hpp"
+
+namespace nnpool::testing {
+
+// How many calls each kernel of one element type has served on each instruction set.
+class Coverage {
+ public:
+  explicit Coverage(const TestedType& type);
+
+  void count(Isa isa, const std::string& kernel) { ++calls_.at({kernel, isa}); }
+  std::int64_t calls() const;
+  std::vector<std::string> unreached() const;
+  std::string table() const;
+
+ private:
+  std::map<std::pair<std::string, Isa>, std::int64_t> calls_;
+};
+
+// Runs a valid layer on every available instruction set. Returns the first fault, or nothing.
+// A kernel that touches a guard page ends the process, after the same description of the call is printed.
+std::string compare(const Layer& layer, const TestedType& type, const Conditions& conditions = {},
+                    Coverage* coverage = nullptr);
+
+// The dense outputs for a dense input, which is given in the order of the layer's layout.
+std::vector<double> pool_values(const Layer& layer, const TestedType& type, Isa isa, const std::vector<double>& input);
+
+}  // namespace nnpool::testing

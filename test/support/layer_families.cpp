@@ -1,0 +1,51 @@
+#include "support/layer_families.hpp"
+
+#include <algorithm>
+
+namespace nnpool::testing {
+namespace {
+
+// Each axis is {size, kernel, stride, begin padding, end padding, dilation}.
+const std::vector<std::vector<Axis>>& windows() {
+  static const std::vector<std::vector<Axis>> all = {
+      {{3, 1, 2}, {3, 1, 2}},
+      {{4, 2, 2}, {4, 2, 2}},
+      {{3, 2, 1, 0, 1}, {3, 2, 1, 0, 1}},
+      {{4, 3, 1, 1, 1}, {5, 3, 1, 1, 1}},
+      {{5, 3, 2, 1, 1}, {6, 3, 2, 1, 1}},
+      {{5, 3, 2}, {5, 3, 2}},
+      {{3, 5, 1, 2, 2}, {6, 5, 1, 2, 2}},
+      {{2, 9, 1, 4, 4}, {10, 9, 1, 4, 4}},
+      {{4, 2, 1, 1, 0, 2}, {7, 3, 2, 2, 1, 2}},
+      {{9, 3, 3}},
+      {{2, 2, 2}, {2, 2, 2}, {4, 2, 2}},
+      {{2, 3, 1, 1, 1}, {2, 3, 1, 1, 1}, {3, 3, 1, 1, 1}},
+  };
+  return all;
+}
+
+}  // namespace
+
+std::vector<Layer> layer_families(Op op, std::int64_t length) {
+  std::vector<Layer> layers;
+  const auto add = [&](Mode mode, const std::vector<Axis>& short_rows, const std::vector<Axis>& long_rows) {
+    layers.push_back({op, Layout::channels_last, mode, 1, length, short_rows});
+    layers.push_back({op, Layout::channels_first, mode, 1, 2, long_rows});
+    if (length % 8 != 0) layers.push_back({op, Layout::channels_last, mode, 1, 3, long_rows});
+  };
+  for (const std::vector<Axis>& axes : windows()) {
+    std::vector<Axis> widened = axes;
+    Axis& row = widened.back();
+    const std::int64_t reach = (length - 1) * row.stride + (row.kernel - 1) * row.dilation + 1;
+    row.size = std::max<std::int64_t>(reach - row.pad_begin - row.pad_end, row.dilation);
+    add(Mode::window, axes, widened);
+  }
+  add(Mode::window, {{40, 37, 3}}, {{3, 2}, {length + 2, length, 2}});
+  add(Mode::global, {{7}, {7}}, {{length}});
+  layers.push_back({op, Layout::channels_first, Mode::global, 1, length, {{3}, {5}}});
+  add(Mode::adaptive, {{5, 1, 1, 0, 0, 1, 2}, {7, 1, 1, 0, 0, 1, 3}},
+      {{2, 1, 1, 0, 0, 1, 3}, {2 * length + 1, 1, 1, 0, 0, 1, length}});
+  return layers;
+}
+
+}  // namespace nnpool::testing

@@ -1,0 +1,152 @@
+#include "support/random_call.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "nnpool/testing/reference_geometry.hpp"
+
+namespace nnpool::testing {
+namespace {
+
+float draw_scale(Random& random) {
+  const std::int64_t significand = random.one_in(2) ? random.between(1, 6) << 21 : random.between(1 << 23, 1 << 24);
+  return std::ldexp(static_cast<float>(significand), static_cast<int>(random.between(-31, -22)));
+}
+
+Quantization draw_quantization(Random& random, const ElementType& type) {
+  const auto low = static_cast<std::int64_t>(type.lowest);
+  const auto high = static_cast<std::int64_t>(type.highest);
+  const std::int64_t zero = random.pick<std::int64_t>({0, 1, low, high, random.between(low, high), (low + high) / 2});
+  return {draw_scale(random), static_cast<std::int32_t>(zero)};
+}
+
+// Ratios that are powers of two or small fractions put many results on ties, and a neighbouring float puts them just
+// beside ties. The tiny and the huge ratios are for `exact` alone.
+float draw_output_scale(Random& random, const Layer& layer) {
+  const float input = layer.input_quantization.scale;
+  if (layer.convention == Convention::exact && random.one_in(30)) {
+    return random.pick({0x1p-149F, 1e-30F, 1e-9F, 1e9F, 1e30F, 0x1.FFFFFEp127F});
+  }
+  float ratio = random.pick({1.0F, 0.25F, 0.5F, 2.0F, 3.0F, 6.0F, 1.5F, 16.0F});
+  if (random.one_in(3)) ratio = static_cast<float>(random.between(1 << 21, 1 << 25)) * 0x1p-23F;
+  if (layer.op == Op::sum || layer.op == Op::lp) ratio *= random.pick({1.0F, 4.0F, 32.0F, 1024.0F});
+  return random.one_in(5) ? std::nextafter(input * ratio, random.pick({0.0F, 1e9F})) : input * ratio;
+}
+
+bool any_axis(const Layer& layer, bool (*test)(const Axis&)) {
+  return std::any_of(layer.axes.begin(), layer.axes.end(), test);
+}
+
+// Takes the convention, less the options that it does not define, if it defines the layer's type and mode.
+void adopt_convention(Convention convention, const ElementType& type, Layer& layer) {
+  if (any_axis(layer, [](const Axis& axis) { return axis.dilation != 1; })) return;
+  const bool window = layer.mode == Mode::window;
+  const bool global = layer.mode == Mode::global;
+  if (convention == Convention::tflite && (window || global)) {
+    layer.count_padding = false;
+    layer.divisor = 0;
+  } else if (convention == Convention::tflite_mean && global) {
+    layer.divisor = 0;
+  } else if (convention == Convention::onnxruntime && type.bytes == 1 && (window || global)) {
+    if (global || !any_axis(layer, [](const Axis& axis) { return axis.kernel != axis.size; })) layer.divisor = 0;
+  } else if (convention == Convention::pytorch && type.bytes == 1 && !(global && layer.axes.size() == 3)) {
+    if (!window) layer.divisor = 0;
+  } else {
+    return;
+  }
+  layer.convention = convention;
+}
+
+void draw_integer_options(Random& random, const ElementType& type, Layer& layer) {
+  const Convention convention =
+      random.pick({Convention::tflite, Convention::tflite_mean, Convention::onnxruntime, Convention::pytorch});
+  if (layer.op == Op::average && !random.one_in(3)) adopt_convention(convention, type, layer);
+  if (!random.one_in(5)) layer.input_quantization = draw_quantization(random, type);
+  layer.output_quantization = layer.input_quantization;
+  const bool may_differ = layer.convention != Convention::tflite && layer.convention != Convention::pytorch;
+  if (may_differ && random.one_in(layer.op == Op::max ? 3 : layer.op == Op::average ? 2 : 1)) {
+    layer.output_quantization = draw_quantization(random, type);
+    layer.output_quantization.scale = draw_output_scale(random, layer);
+  } else if (layer.op == Op::max) {
+    layer.convention = convention;
+  }
+}
+
+// With `paged`, the stride of one axis is whole pages, with at least one page to spare. Every block of that axis then
+// starts or ends on a page boundary, as the tensor does, and has a guard page beside it.
+Dims draw_strides(Random& random, const Dims& shape, std::size_t element_bytes) {
+  const auto page = static_cast<std::int64_t>(page_bytes() / element_bytes);
+  const auto gapped = static_cast<std::size_t>(random.between(0, static_cast<std::int64_t>(shape.size()) - 2));
+  std::int64_t blocks = 1;
+  for (std::size_t axis = 0; axis <= gapped; ++axis) blocks *= shape[axis];
+  const bool paged = blocks <= 64 && random.one_in(3);
+  const bool everywhere = !paged && random.one_in(3);
+  std::vector<std::int64_t> strides(shape.size(), 1);
+  for (std::size_t axis = shape.size() - 1; axis-- > 0;) {
+    strides[axis] = strides[axis + 1] * shape[axis + 1];
+    if (paged && axis == gapped) {
+      strides[axis] = (ceil_quotient(strides[axis], page) + 1) * page;
+    } else if (axis == gapped || everywhere) {
+      strides[axis] += random.between(0, random.pick({1, 4, 40}));
+    }
+  }
+  return {strides.data(), strides.size()};
+}
+
+Placement draw_placement(Random& random) {
+  const Guard guard = random.pick({Guard::before, Guard::after});
+  return {guard, static_cast<std::size_t>(random.one_in(6) ? random.between(1, 33) : 0)};
+}
+
+Conditions draw_conditions(Random& random, const Layer& layer, std::uint64_t seed) {
+  Conditions conditions;
+  conditions.seed = seed;
+  conditions.data =
+      random.pick({Data::mixed, Data::mixed, Data::unit, Data::negative, Data::ties, Data::ties, Data::lowest,
+                   Data::highest, Data::extremes, Data::subnormal, Data::special, Data::special});
+  conditions.input = draw_placement(random);
+  conditions.output = draw_placement(random);
+  conditions.indices = layer.op == Op::max && random.one_in(3);
+  conditions.pieces = random.pick({0, 2, 3, 5, reference_shape(layer).elements() < 2000 ? 40 : 2});
+  if (random.one_in(4)) {
+    conditions.qmin = static_cast<int>(random.one_in(3) ? 0 : random.between(1, 128));
+    conditions.qmax = static_cast<int>(random.one_in(3) ? 255 : random.between(128, 254));
+  }
+  return conditions;
+}
+
+}  // namespace
+
+void draw_options(Random& random, const ElementType& type, Layer& layer) {
+  layer.count_padding = random.one_in(2);
+  layer.index_base = random.pick({IndexBase::plane, IndexBase::tensor});
+  if (layer.op == Op::lp) {
+    layer.p = type.is_float() && random.one_in(4) ? random.pick({0.5, 1.5, 3.0, 4.0, 7.25}) : random.pick({1, 2, 2});
+    layer.lp_mean = random.one_in(2);
+  }
+  if ((layer.op == Op::average || layer.lp_mean) && random.one_in(6)) {
+    layer.divisor = random.between(1, random.pick({4, 12, 300, 70000, 0x7FFFFFFF}));
+  }
+  if (!type.is_float()) {
+    draw_integer_options(random, type, layer);
+  } else if (random.one_in(8)) {
+    layer.convention = random.pick({Convention::tflite, Convention::tflite_mean, Convention::onnxruntime});
+  }
+}
+
+Call draw_call(std::uint64_t seed, const ElementType& type) {
+  // The data is drawn from the seed itself, so the call is drawn from another.
+  Random random(~seed);
+  const std::int64_t budget = random.one_in(50) ? 2'000'000 : random.one_in(6) ? 200'000 : 30'000;
+  Layer layer = draw_geometry(random, budget);
+  while (!has_valid_geometry(layer)) {
+    if (random.one_in(8)) return {layer, {}};
+    layer = draw_geometry(random, budget);
+  }
+  draw_options(random, type, layer);
+  if (random.one_in(4)) layer.input_strides = draw_strides(random, layer.input_shape(), type.bytes);
+  if (random.one_in(4)) layer.output_strides = draw_strides(random, reference_shape(layer), type.bytes);
+  return {layer, draw_conditions(random, layer, seed)};
+}
+
+}  // namespace nnpool::testing

@@ -1,0 +1,29 @@
+// The element types that this build holds, and the instruction sets that this CPU runs, as lists to loop over.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "nnpool/testing/element_type.hpp"
+#include "nnpool/testing/subject.hpp"
+
+namespace nnpool::testing {
+
+struct TestedType : ElementType {
+  Subject (*plan)(const Descriptor&, Isa);
+  Status (*validate)(const Descriptor&);
+  std::vector<std::string> (*kernel_names)(Isa);
+};
+
+const std::vector<TestedType>& tested_types();
+
+// Throws if the build lacks the type.
+const TestedType& tested_type(const std::string& name);
+
+const std::vector<Isa>& available_isas();
+
+inline constexpr std::array kLayouts{Layout::channels_first, Layout::channels_last};
+inline constexpr std::array kOps{Op::max, Op::average, Op::sum, Op::lp};
+
+}  // namespace nnpool::testing
