@@ -1,6 +1,8 @@
 # Tests labelled `large` take minutes under emulation or sanitizers: `ctest -LE large` leaves them out.
 find_package(Threads REQUIRED)
 
+set(NNPOOL_TESTED_TARGET nnpool::dispatch CACHE STRING "nnpool::dispatch, or nnpool::nnpool to test the headers alone")
+
 # The kernels are optimised in their own libraries. The tests take twice as long to compile at -O3.
 add_compile_options(-O1)
 
@@ -12,11 +14,21 @@ list(TRANSFORM element_types REPLACE "^s([0-9]+)$" "std::int\\1_t")
 list(TRANSFORM element_types REPLACE "^u8$" "std::uint8_t")
 list(JOIN element_types "," element_types)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-add_library(nnpool_test_support STATIC ${support_sources})
-target_include_directories(nnpool_test_support PUBLIC .)
-target_link_libraries(nnpool_test_support PUBLIC nnpool::dispatch)
+# The only file of the random and threaded tests that makes plans. With the headers alone it holds the kernels, so it
+# is optimised as the build type says.
+add_library(nnpool_test_plans OBJECT support/tested_types.cpp)
+get_target_property(options nnpool_test_plans COMPILE_OPTIONS)
+if(NOT NNPOOL_TESTED_TARGET STREQUAL "nnpool::dispatch")
+  list(REMOVE_ITEM options -O1)
+endif()
+set_target_properties(nnpool_test_plans PROPERTIES COMPILE_OPTIONS "${options}")
+target_include_directories(nnpool_test_plans PUBLIC .)
+target_link_libraries(nnpool_test_plans PUBLIC ${NNPOOL_TESTED_TARGET})
 set_source_files_properties(support/tested_types.cpp PROPERTIES COMPILE_DEFINITIONS "NNPOOL_TESTED_TYPES=${element_types}")
+
+add_library(nnpool_test_support STATIC support/compare.cpp support/hostile_call.cpp support/layer_families.cpp
+                                       support/random_call.cpp support/random_geometry.cpp)
+target_link_libraries(nnpool_test_support PUBLIC nnpool_test_plans)
 
 function(nnpool_add_test_program name)
   add_executable(${name} ${ARGN})
@@ -42,13 +54,19 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "-fsanitiz
 endif()
 
 list(LENGTH NNPOOL_TYPES part_count)
-if(part_count LESS 7)
-  message(STATUS "nnpool-tests is left out: it needs all of NNPOOL_TYPES")
+if(part_count LESS 7 OR NOT NNPOOL_TESTED_TARGET STREQUAL "nnpool::dispatch")
+  message(STATUS "nnpool-tests is left out: it needs nnpool::dispatch with all its parts")
   return()
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
 list(FILTER sources EXCLUDE REGEX "^(packaging|random|tools)/|/(real_layers|threads)_test")
+file(GLOB own_lists CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" detail/*/CMakeLists.txt)
+foreach(own_list IN LISTS own_lists)
+  cmake_path(GET own_list PARENT_PATH folder)
+  list(FILTER sources EXCLUDE REGEX "^${folder}/")
+  add_subdirectory(${folder})
+endforeach()
 nnpool_add_test_program(nnpool-tests ${sources})
 if(TARGET nnpool_cases)
   target_sources(nnpool-tests PRIVATE promises/real_layers_test.cpp)
