@@ -1,0 +1,98 @@
+// Checks whole layers against the scalar reference, within a GoogleTest test.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "nnpool/plan.hpp"
+#include "nnpool/testing/pool_tester.hpp"
+
+namespace nnpool::testing {
+
+// The setters are those of Descriptor. The default is a channels-last max, on floats of either sign.
+template <class T>
+class WindowPoolTester : public PoolTester<WindowPoolTester<T>, T> {
+ public:
+  // Pools `input` into `output` as the descriptor says.
+  using Kernel = std::function<void(const Descriptor&, const T* input, T* output)>;
+
+  WindowPoolTester& op(Op value) { return this->set(op_, value); }
+  WindowPoolTester& layout(Layout value) { return this->set(layout_, value); }
+  // In the layout's order.
+  WindowPoolTester& shape(const Dims& input) { return this->set(shape_, input); }
+
+  WindowPoolTester& window(const Window& value) {
+    return with([=](Descriptor& to) { to.window(value); });
+  }
+  WindowPoolTester& global() {
+    return with([](Descriptor& to) { to.global(); });
+  }
+  WindowPoolTester& adaptive(const Dims& size) {
+    return with([=](Descriptor& to) { to.adaptive(size); });
+  }
+  WindowPoolTester& count_padding(bool on = true) {
+    return with([=](Descriptor& to) { to.count_padding(on); });
+  }
+  WindowPoolTester& divisor(std::int64_t value) {
+    return with([=](Descriptor& to) { to.divisor(value); });
+  }
+  WindowPoolTester& lp(double p, bool mean = false) {
+    return with([=](Descriptor& to) { to.lp(p, mean); });
+  }
+  WindowPoolTester& input_strides(const Dims& strides) {
+    return with([=](Descriptor& to) { to.input_strides(strides); });
+  }
+  WindowPoolTester& output_strides(const Dims& strides) {
+    return with([=](Descriptor& to) { to.output_strides(strides); });
+  }
+
+  // Plans are run with run_with_indices.
+  WindowPoolTester& indices(IndexBase base = IndexBase::plane) {
+    indices_ = true;
+    return with([=](Descriptor& to) { to.index_base(base); });
+  }
+
+  // Tests nnpool's plan on every available instruction set, in one call and then in three ranges.
+  void test() const {
+    Conditions conditions = this->conditions_;
+    conditions.indices = indices_;
+    conditions.pieces = 3;
+    this->run(descriptor(), conditions, [](const Layer& layer) {
+      std::vector<Subject> plans;
+      for (const Isa isa : {Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon}) {
+        if (isa_available(isa)) plans.push_back(plan_subject<T>(layer.descriptor(), isa));
+      }
+      return plans;
+    });
+  }
+
+  void test(const Kernel& kernel, const std::string& name = "under test") const {
+    if (indices_) return this->fail("indices: a kernel of this signature gives none");
+    this->run(descriptor(), this->conditions_, [&](const Layer& layer) {
+      const auto call = [&](const T* input, T* output) { kernel(layer.descriptor(), input, output); };
+      return std::vector<Subject>{function_subject<T>(name, reference_shape(layer), call)};
+    });
+  }
+
+ private:
+  WindowPoolTester& with(const std::function<void(Descriptor&)>& option) {
+    options_.push_back(option);
+    return *this;
+  }
+
+  Descriptor descriptor() const {
+    Descriptor result(op_, layout_, shape_);
+    for (const auto& option : options_) option(result);
+    return result;
+  }
+
+  Op op_ = Op::max;
+  Layout layout_ = Layout::channels_last;
+  Dims shape_;
+  std::vector<std::function<void(Descriptor&)>> options_;
+  bool indices_ = false;
+};
+
+}  // namespace nnpool::testing
