@@ -83,10 +83,10 @@ NNPOOL_INLINE void widen(const float16* from, V& to) {
   I half;
   widen(reinterpret_cast<const std::int16_t*>(from), half);
   const I size = half & I(0x7FFF);
-  const I subnormal = reinterpret<I>(to_float(size) * V(0x1p-24F));
+  const I subnormal = reinterpret<I>(simd::to_float(size) * V(0x1p-24F));
   const I special = (greater(size, I(0x7BFF)) & I(0x7F800000)) | (greater(size, I(0x7C00)) & I(0x400000));
   const I normal = (shift_left<13>(size) + I(112 << 23)) | special;
-  to = reinterpret<V>(select(greater(size, I(0x3FF)), normal, subnormal) | (half & I(INT32_MIN)));
+  to = reinterpret<V>(simd::select(greater(size, I(0x3FF)), normal, subnormal) | (half & I(INT32_MIN)));
 }
 
 template <class V>
@@ -98,8 +98,8 @@ NNPOOL_INLINE void narrow(float16* to, V v) {
   const I subnormal = reinterpret<I>(magnitude(v) + V(0.5F)) - I(0x3F000000);
   const I normal = shift_right<13>(size + I(0xFFF - (112 << 23)) + (upper & I(1)));
   const I nan = greater(size, I(0x7F800000)) & ((upper & I(0x3FF)) | I(0x200));
-  I half = select(greater(size, I(0x387FFFFF)), normal, subnormal);
-  half = select(greater(size, I(0x477FFFFF)), nan | I(0x7C00), half);
+  I half = simd::select(greater(size, I(0x387FFFFF)), normal, subnormal);
+  half = simd::select(greater(size, I(0x477FFFFF)), nan | I(0x7C00), half);
   narrow(reinterpret_cast<std::int16_t*>(to), half | (shift_right<31>(reinterpret<I>(v)) & I(-0x8000)));
 }
 
@@ -115,7 +115,8 @@ NNPOOL_INLINE void narrow(bfloat16* to, V v) {
   using I = IntsLike<V>;
   const I bits = reinterpret<I>(v);
   const I nearest = bits + I(0x7FFF) + (shift_right<16>(bits) & I(1));
-  narrow(reinterpret_cast<std::int16_t*>(to), shift_right<16>(select(unordered(v, v), bits | I(0x400000), nearest)));
+  narrow(reinterpret_cast<std::int16_t*>(to),
+         shift_right<16>(simd::select(unordered(v, v), bits | I(0x400000), nearest)));
 }
 
 /// One vector's worth of elements, widened to the lane type. Any alignment.
@@ -146,7 +147,7 @@ NNPOOL_INLINE void store_exact(T* to, V v) {
   if constexpr (std::is_same_v<T, bfloat16>) {
     narrow(reinterpret_cast<std::int16_t*>(to), shift_right<16>(reinterpret<IntsLike<V>>(v)));
   } else {
-    store(to, v);
+    simd::store(to, v);  // Unqualified, this would find xsimd's aligned store.
   }
 }
 
