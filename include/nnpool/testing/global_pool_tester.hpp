@@ -26,7 +26,11 @@ class GlobalPoolTester : public PoolTester<GlobalPoolTester<T>, T> {
   template <Op op, Layout layout>
   void test(GlobalKernel<T, op, layout> kernel, const std::string& name = "under test") const {
     if (kernel == nullptr) return this->fail("the kernel is null: is its instruction set available?");
-    const Dims shape = layout == Layout::channels_first ? Dims{1, channels_, elements_} : Dims{1, elements_, channels_};
+    // PyTorch rounds a whole tensor of one channel as if it were channels-last. A kernel's one channel may be a tile of
+    // many, so it is tried as such.
+    const bool is_tile = layout == Layout::channels_first && channels_ == 1 && this->convention_ == Convention::pytorch;
+    const std::int64_t channels = is_tile ? 2 : channels_;
+    const Dims shape = layout == Layout::channels_first ? Dims{1, channels, elements_} : Dims{1, elements_, channels};
     const std::int64_t stride = stride_ != 0 ? stride_ : shape[2];
     Conditions conditions = this->conditions_;
     if (conditions.data == Data::unit && elements_ <= 256) conditions.relative_error = 1e-6;
@@ -34,6 +38,7 @@ class GlobalPoolTester : public PoolTester<GlobalPoolTester<T>, T> {
     using Params = GlobalParams<T, op, layout>;
     const auto call = [&](const T* input, T* output, const Params& params) {
       kernel(input, static_cast<std::size_t>(stride), output, static_cast<std::size_t>(channels_), params);
+      if (is_tile) kernel(input + stride, static_cast<std::size_t>(stride), output + 1, 1, params);
     };
     this->run(Descriptor(op, layout, shape).global().input_strides({shape[1] * stride, stride, 1}), conditions,
               [&](const Layer& layer) {

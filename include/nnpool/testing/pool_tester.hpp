@@ -68,11 +68,11 @@ class PoolTester {
   }
 
   Conditions conditions_;
+  Convention convention_ = Convention::exact;
 
  private:
   int iterations_ = 3;
   std::optional<std::array<Quantization, 2>> quantization_;  // the input's and the output's
-  Convention convention_ = Convention::exact;
 };
 
 }  // namespace nnpool::testing

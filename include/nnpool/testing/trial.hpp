@@ -143,23 +143,29 @@ class Trial {
       }
     }
 
-    // The fault of the range that has just run, and its place; null if there is none.
-    std::pair<const char*, std::size_t> after_range(bool is_last) {
+    // The fault of the range that has just run, if there is one, and its place.
+    std::pair<std::string, std::size_t> after_range(bool is_last) {
       for (std::size_t place = 0; place < states_.size(); ++place) {
         State& state = states_[place];
         const std::uint64_t bits = tensor_.bits(place);
         if (bits != state.blank) {
-          if (bits != state.whole) return {"gives other bits than one call", place};
+          if (bits != state.whole) return {difference(bits, state.whole), place};
           if (state.written) return {"writes an output of another range", place};
           state.written = true;
         }
         if (is_last && !state.written) return {"is the last, and none wrote the output", place};
         tensor_.set_bits(place, is_last ? state.whole : state.blank);
       }
-      return {nullptr, 0};
+      return {"", 0};
     }
 
    private:
+    static std::string difference(std::uint64_t bits, std::uint64_t whole) {
+      std::ostringstream text;
+      text << std::hex << std::showbase << "gives other bits than one call (" << bits << ", not " << whole << ")";
+      return text.str();
+    }
+
     struct State {
       std::uint64_t whole;
       std::uint64_t blank;
@@ -182,9 +188,11 @@ class Trial {
       run(subject, &range);
       for (SplitWatch& watch : watches) {
         const auto [fault, place] = watch.after_range(piece == 0);
-        if (fault == nullptr) continue;
-        return "the range " + describe({range.begin, range.end}) + " of " + std::to_string(subject.work_items) +
-               " work items " + fault + at(place);
+        if (fault.empty()) continue;
+        std::ostringstream text;
+        text << "the range " << describe({range.begin, range.end}) << " of " << subject.work_items << " work items "
+             << fault << at(place);
+        return text.str();
       }
     }
     return "";

@@ -1,0 +1,93 @@
+// Every kernel of the table, on every instruction set, at sizes below, at and above each tile width.
+#include <gtest/gtest.h>
+
+#include <array>
+
+#include "support/compare.hpp"
+#include "support/each_type.hpp"
+#include "support/layer_families.hpp"
+
+namespace nnpool::testing {
+namespace {
+
+// Vectors hold 4, 8, 16 or 32 lanes, and loops are unrolled by up to 4.
+constexpr std::array kLengths{1,  2,  3,  4,  5,  7,  8,  9,  11, 12, 13, 15, 16,  17,  23,
+                              24, 25, 31, 32, 33, 47, 48, 49, 63, 64, 65, 97, 127, 128, 129};
+
+// A way of reducing and finishing a window, which may have kernels of its own.
+struct Variant {
+  Op op;
+  double p = 2;
+  Convention convention = Convention::exact;
+  float output_scale = 1;
+  bool indices = false;
+};
+
+std::vector<Variant> variants(const ElementType& type) {
+  std::vector<Variant> all{
+      {Op::max}, {Op::max, 2, Convention::exact, 1, true}, {Op::average}, {Op::lp, 1}, {Op::lp, 2}};
+  if (type.is_float()) {
+    all.push_back({Op::lp, 3});
+  } else {
+    all.push_back({Op::sum, 2, Convention::exact, 6});
+    all.push_back({Op::average, 2, Convention::tflite});
+  }
+  if (type.bytes == 1) all.push_back({Op::average, 2, Convention::onnxruntime, 0.75F});
+  return all;
+}
+
+NNPOOL_TYPED_SUITE(KernelSweep, any);
+
+TEST_P(KernelSweep, ReachesEveryKernelAndMatchesTheReference) {
+  Coverage coverage(type());
+  Random random(1);
+  for (const Variant& variant : variants(type())) {
+    for (const std::int64_t length : kLengths) {
+      for (Layer& layer : layer_families(variant.op, length)) {
+        const bool is_peer_defined = layer.mode != Mode::adaptive && layer.axes.back().dilation == 1;
+        layer.p = variant.p;
+        layer.lp_mean = variant.op == Op::lp && !type().is_float();
+        layer.convention = is_peer_defined ? variant.convention : Convention::exact;
+        layer.output_quantization.scale = variant.output_scale;
+
+        Conditions conditions;
+        conditions.seed = random.bits();
+        conditions.data = random.pick({Data::mixed, Data::negative, Data::special, Data::ties});
+        conditions.input.guard = conditions.output.guard = random.one_in(3) ? Guard::before : Guard::after;
+        conditions.indices = variant.indices;
+        ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
+      }
+    }
+  }
+  EXPECT_EQ(coverage.unreached(), std::vector<std::string>()) << coverage.table();
+}
+
+// Planes of the greatest and the least values, just short of and just past each size that fills an accumulator.
+TEST_P(KernelSweep, AccumulatorsWidenInTime) {
+  for (const std::int64_t edge : {32, 128, 256, 1024, 32768, 65536}) {
+    for (const std::int64_t cells : {edge - 1, edge, edge + 1, edge + 2}) {
+      for (const Layout layout : kLayouts) {
+        const bool is_long = edge > 1024;
+        if (is_long && cells != edge + 2) continue;
+        const std::int64_t channels = is_long ? (layout == Layout::channels_last ? 16 : 1) : 33;
+        Layer layer{Op::average, layout, Mode::global, 1, channels, {{cells}}};
+        Conditions conditions;
+        for (const Op op : {Op::average, Op::lp}) {
+          layer.op = op;
+          layer.lp_mean = op == Op::lp;
+          conditions.data = (op == Op::lp) == (cells % 2 == 0) ? Data::lowest : Data::highest;
+          if (!type().is_float()) {
+            // The zero point at the other end of the type makes each term as large as it can be.
+            const double zero = conditions.data == Data::lowest ? type().highest : type().lowest;
+            layer.input_quantization = {1, static_cast<std::int32_t>(zero)};
+            layer.output_quantization = {3, 0};
+          }
+          ASSERT_EQ(compare(layer, type(), conditions), "");
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace nnpool::testing
