@@ -56,7 +56,7 @@ install_python_packages() {
 
 # configure NAME PRESET [CMAKE OPTION...] sets up $builds/NAME.
 configure() {
-  cmake -S "$root" -B "$builds/$1" --preset "$2" --log-level=WARNING "${@:3}" >/dev/null
+  cmake -S "$root" -B "$builds/$1" --preset "$2" --log-level=WARNING --no-warn-unused-cli "${@:3}" >/dev/null
 }
 
 # build NAME [TARGET...]

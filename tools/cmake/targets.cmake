@@ -121,7 +121,8 @@ function(nnpool_define_targets include_directory xsimd_includes)
 
   nnpool_add_instruction_set(scalar)
   if(family STREQUAL "x86")
-    nnpool_add_instruction_set(sse2 -msse2)
+    # -mno-sse3 undoes a parent's -mavx2 or -march=native, which would select another back end.
+    nnpool_add_instruction_set(sse2 -msse2 -mno-sse3)
     nnpool_add_instruction_set(avx2 -mavx2 -mfma -mf16c)
   elseif(family STREQUAL "arm")
     nnpool_add_instruction_set(neon $<$<EQUAL:${CMAKE_SIZEOF_VOID_P},4>:-mfpu=neon>)

@@ -41,7 +41,8 @@ step_packaging() {
   "$work/installed/consumer_testing" --gtest_brief=1
 
   mv "$work/prefix" "$work/moved prefix"
-  build_consumer moved -DFROM=package -DCMAKE_PREFIX_PATH="$work/moved prefix" -DNNPOOL_USE_CPUINFO=OFF
+  build_consumer moved -DFROM=package -DCMAKE_PREFIX_PATH="$work/moved prefix" -DNNPOOL_USE_CPUINFO=OFF \
+    -DCMAKE_CXX_FLAGS=-march=native
 
   cpack --config "$work/nnpool/CPackConfig.cmake" -B "$work/cpack" >/dev/null
   mkdir "$work/unpacked"

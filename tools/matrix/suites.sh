@@ -73,22 +73,23 @@ step_threads() {
   run_ctest threads --tests-regex '^threads$'
 }
 
-# run_header_mode NAME COMPILER FLAGS KERNEL_FLAGS TYPES
+# run_header_mode NAME TYPES [CMAKE OPTION...]
 run_header_mode() {
-  echo "-- $2 $3 ${4//;/ }: $5"
-  cmake -S test/packaging/header_mode -B "$builds/$1" -G Ninja -DCMAKE_CXX_COMPILER="$2" -DCMAKE_CXX_FLAGS="$3" \
-    -DKERNEL_FLAGS="$4" -DTYPES="$5" >/dev/null
-  build "$1"
-  "$builds/$1/random_calls" --gtest_brief=1
+  configure "$1" release "${tests_only[@]}" -DNNPOOL_TESTED_TARGET=nnpool::nnpool -DNNPOOL_TYPES="$2" "${@:3}"
+  build "$1" nnpool-random-test
+  run_ctest "$1" --tests-regex '^random$'
 }
 
-# The reference is exact for integers, so these show that no flag changes their bits.
-step_user_flags() {
+# With the headers alone, the kernels take a user's flags. The reference is exact for integers, so these two show that
+# such flags change no bit.
+step_native() { run_header_mode native 's8;f32' -DCMAKE_CXX_FLAGS_RELEASE='-O3 -march=native -ffp-contract=fast'; }
+
+step_contracted() {
   install_packages clang
-  run_header_mode native g++ -march=native '-O3;-ffp-contract=fast' 'std::int8_t,float'
-  local flags=-std=c++20
+  local flags='-O2 -ffp-contract=fast'
   [[ $(uname -m) != x86_64 ]] || flags+=' -mavx2 -mfma'
-  run_header_mode contracted clang++ "$flags" '-O2;-ffp-contract=fast' 'std::uint8_t,std::int16_t,nnpool::float16'
+  run_header_mode contracted 'u8;s16;f16' -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_STANDARD=20 \
+    -DCMAKE_CXX_FLAGS_RELEASE="$flags"
 }
 
 step_newest_xsimd() {

@@ -1,10 +1,13 @@
 # shellcheck shell=bash disable=SC2154  # builds comes from tools/common.sh
 # Steps that read object files. They are unoptimised, so that no function hides by being inlined.
 
+# symbols NM_OPTION... FILE... prints one line a symbol, without the headings of archives.
+symbols() { nm --demangle --print-file-name "$@" | sed '/^$/d; /:$/d'; }
+
 # Lists what the linker could merge out of the given instruction-set objects, and so hand to a caller on an older CPU.
 # Only the exported tables and the renamed copy of xsimd may be visible, and nothing may run at start-up.
 mergeable_symbols() {
-  nm --defined-only --extern-only --demangle --print-file-name "$@" |
+  symbols --defined-only --extern-only "$@" |
     sed -E '/ [DR] nnpool::detail::exported::|nnpool_xsimd_|DW\.ref\.|__clang_call_terminate/d'
   readelf --section-headers --wide "$@" | sed -n '/\.init_array/p'
 }
@@ -13,7 +16,7 @@ mergeable_symbols() {
 outside_symbols() {
   local allowed='mem(cpy|move|set|cmp)|(sqrt|pow|exp2?|log2?|frexp|ldexp|nearbyint|l*rint|floor|ceil|fma)f?'
   allowed+='|_GLOBAL_OFFSET_TABLE_|__assert_fail|__stack_chk_(fail|guard)|__(u?(div|mod)|mul)[dt]i3'
-  nm --undefined-only --demangle --print-file-name "$@" | sed -E "/ [Uw] (nnpool::.*|$allowed)\$/d"
+  symbols --undefined-only "$@" | sed -E "/ [Uw] (nnpool::.*|$allowed)\$/d"
 }
 
 # expect_none FUNCTION OBJECT...
