@@ -39,12 +39,10 @@ struct Loops {
   using Math = Lanes<Simd>;
 
   static void look_up(const T* table, const T* input, T* output, std::size_t count) noexcept {
-    using Shuffle = simd::ByteLookUp<Simd>;
+    using LookUp = simd::ByteLookUp<Simd>;
+    const LookUp vector(table);
     std::size_t i = 0;
-    if constexpr (Shuffle::width != 0) {
-      const Shuffle shuffle(table);
-      for (; count - i >= Shuffle::width; i += Shuffle::width) shuffle.run(input + i, output + i);
-    }
+    for (; count - i >= LookUp::width; i += LookUp::width) vector.run(input + i, output + i);
     for (; i < count; ++i) output[i] = table[static_cast<std::uint8_t>(input[i])];
   }
 

@@ -42,11 +42,19 @@ NNPOOL_INLINE I32 multiply_low(I32 a, I32 b) {
 }
 #endif
 
-/// Where `width` is not 0, it is made from a table of 256 bytes, and run(from, to) sets to[i] = table[from[i] & 255]
-/// for that many bytes. `to` may be `from`. SSE2 has no byte shuffle, and ARMv7's reaches only 32 bytes of a table.
+/// Made from a table of 256 bytes. run(from, to) sets to[i] = table[from[i] & 255] for `width` bytes, and `to` may be
+/// `from`. These plain loads serve SSE2, which has no byte shuffle, and ARMv7, whose shuffle reaches only 32 bytes.
 template <class Simd>
 struct ByteLookUp {
-  static constexpr std::size_t width = 0;
+  static constexpr std::size_t width = 8;
+  const std::int8_t* entries;
+
+  NNPOOL_INLINE explicit ByteLookUp(const std::int8_t* table) : entries(table) {}
+
+  NNPOOL_INLINE void run(const std::int8_t* from, std::int8_t* to) const {
+    NNPOOL_UNROLL
+    for (std::size_t i = 0; i < width; ++i) to[i] = entries[static_cast<std::uint8_t>(from[i])];
+  }
 };
 
 #if defined(NNPOOL_VECTOR_ISA) && defined(__AVX2__)
