@@ -30,7 +30,7 @@ inline std::string name_of_parameter(const ::testing::TestParamInfo<std::string>
 }  // namespace nnpool::testing
 
 // A build with fewer types may have none of the kind.
-#define NNPOOL_TYPED_SUITE(suite, kind)                 \
-  using suite = EachType;                               \
-  GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(suite); \
+#define NNPOOL_TYPED_SUITE(suite, kind)                            \
+  using suite = EachType; /* NOLINT(bugprone-macro-parentheses) */ \
+  GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(suite);            \
   INSTANTIATE_TEST_SUITE_P(Type, suite, ::testing::ValuesIn(type_names(Kind::kind)), name_of_parameter)

@@ -78,7 +78,8 @@ inline double load_float16(const void* element) {
   const int exponent = (bits >> 10) & 31;
   const int fraction = bits & 1023;
   const double sign = bits >= 0x8000 ? -1 : 1;
-  if (exponent == 31) return std::copysign(fraction == 0 ? kInfinity : kNan, sign);
+  if (exponent == 31 && fraction != 0) return kNan;
+  if (exponent == 31) return sign * kInfinity;
   if (exponent == 0) return sign * fraction * 0x1p-24;
   return sign * (1024 + fraction) * (1 << exponent) * 0x1p-25;
 }
