@@ -59,6 +59,14 @@ configure() {
   cmake -S "$root" -B "$builds/$1" --preset "$2" --log-level=WARNING --no-warn-unused-cli "${@:3}" >/dev/null
 }
 
+# Sets up $builds/peers, with the libraries that nnpool is compared with.
+configure_peers() {
+  local prefix=${NNPOOL_PEERS:-$builds/conda/peers}
+  install_packages libxnnpack-dev libpthreadpool-dev
+  install_conda_packages "$prefix" onednn 'onnxruntime-cpp=*=*cpu*'
+  configure peers release -DNNPOOL_BUILD_TESTS=OFF -DNNPOOL_PEERS="$prefix"
+}
+
 # build NAME [TARGET...]
 build() {
   local targets=("${@:2}")

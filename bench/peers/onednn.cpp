@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include <iostream>
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include "contenders.hpp"
@@ -61,7 +62,7 @@ void enter_onednn(const Problem& problem, std::vector<Entry>& entries) {
     try {
       entries.push_back({role, "oneDNN", method, runner(posed, make(posed))});
     } catch (const dnnl::error& error) {
-      if (error.status != dnnl_unimplemented) throw;
+      std::cerr << "oneDNN refused a layer: " << error.what() << '\n';
     }
   };
   if (problem.global) enter(Entry::Role::peer, "reduction", problem, reduction);

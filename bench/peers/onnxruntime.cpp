@@ -2,6 +2,7 @@
 
 #include <onnxruntime_cxx_api.h>
 
+#include <iostream>
 #include <memory>
 #include <optional>
 
@@ -126,7 +127,9 @@ std::function<void()> runner(const Problem& problem, const Node& node, GraphOpti
   state->binding = Ort::IoBinding(state->session);
   state->binding.BindInput("x", tensor(const_cast<void*>(problem.input), problem.input_bytes(), problem.input_size));
   state->binding.BindOutput("y", tensor(problem.output, problem.output_bytes(), problem.output_size));
-  return [state] { state->session.Run(state->options, state->binding); };
+  const auto run = [state] { state->session.Run(state->options, state->binding); };
+  run();  // some nodes refuse a shape only when they meet it
+  return run;
 }
 
 }  // namespace
@@ -139,7 +142,7 @@ void enter_onnxruntime(const Problem& problem, std::vector<Entry>& entries) {
     try {
       entries.push_back({role, "ONNX Runtime", method, runner(posed, node, level)});
     } catch (const Ort::Exception& error) {
-      if (error.GetOrtErrorCode() != ORT_NOT_IMPLEMENTED) throw;
+      std::cerr << "ONNX Runtime refused " << method << ": " << error.what() << '\n';
     }
   };
   enter(Entry::Role::peer, problem, *usual, ORT_DISABLE_ALL);

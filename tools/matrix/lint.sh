@@ -19,19 +19,37 @@ step_scripts() {
   project_files '*.py' | xargs mypy --cache-dir "$builds/mypy"
 }
 
-step_tidy() {
-  install_packages clang-tidy-14 libomp-14-dev
-  configure release release -DNNPOOL_WERROR=ON
-  local file files=() tidy=(clang-tidy-14 --quiet --config-file=.clang-tidy)
-  # Each back end once, and each kind of element once: the other pairs instantiate the same lines.
-  for file in avx2_f32 sse2_s8 scalar_bf16 avx2_fixed neon_s8 neon_fixed; do
-    [[ ! -f $builds/release/nnpool_dispatch/$file.cpp ]] || files+=("$builds/release/nnpool_dispatch/$file.cpp")
-  done
-  while read -r file; do
-    if grep -qF "\"$root/$file\"" "$builds/release/compile_commands.json"; then files+=("$file"); fi
-  done < <(project_files '*.cpp')
-  printf '%s\n' "${files[@]}" | xargs -P "$jobs" -n 1 "${tidy[@]}" -p "$builds/release" 2>&1 |
+# run_tidy OPTION... checks the files that standard input lists.
+run_tidy() {
+  install_packages clang-tidy-14 libomp-14-dev </dev/null
+  xargs -P "$jobs" -I FILE clang-tidy-14 --quiet --config-file=.clang-tidy FILE "$@" 2>&1 |
     sed '/ warnings\? generated\.$/d'
+}
+
+# tidy_kernels ISA PART FLAG...
+tidy_kernels() {
+  echo "include/nnpool/detail/dispatch/$1.cpp" |
+    run_tidy -- -std=c++17 -Iinclude -DNNPOOL_DISPATCH "-DNNPOOL_PART_$2" "${@:3}"
+}
+
+step_tidy() {
+  configure release release -DNNPOOL_WERROR=ON
+  # A file that this build leaves out borrows a neighbour's flags, unless it needs libraries that may be absent.
+  project_files '*.cpp' | grep -vE '^(bench/peers|docs/examples/onnxruntime)/|dispatch/(scalar|sse2|avx2|neon)' |
+    run_tidy -p "$builds/release"
+  # Each back end once, and each kind of element once: the other pairs instantiate the same lines.
+  tidy_kernels scalar BF16
+  if [[ $(uname -m) == x86_64 ]]; then
+    install_packages g++-aarch64-linux-gnu
+    tidy_kernels sse2 S16
+    tidy_kernels avx2 F32 -DNNPOOL_PART_FIXED -mavx2 -mfma -mf16c
+  fi
+  tidy_kernels neon S8 --target=aarch64-linux-gnu
+}
+
+step_tidy_peers() {
+  configure_peers
+  project_files '*.cpp' | grep '^bench/peers/' | run_tidy -p "$builds/peers"
 }
 
 step_workflows() {
