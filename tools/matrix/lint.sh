@@ -29,7 +29,7 @@ run_tidy() {
 # tidy_kernels ISA PART FLAG...
 tidy_kernels() {
   echo "include/nnpool/detail/dispatch/$1.cpp" |
-    run_tidy -- -std=c++17 -Iinclude -DNNPOOL_DISPATCH "-DNNPOOL_PART_$2" "${@:3}"
+    run_tidy -- -std=c++17 -I"$root/include" -DNNPOOL_DISPATCH "-DNNPOOL_PART_$2" "${@:3}"
 }
 
 step_tidy() {

@@ -41,7 +41,9 @@ run_on_cpu() {
   local bin=$builds/$1/bin qemu=(qemu-x86_64 -cpu "$2,check=off")
   expect_output "instruction sets: $3"$'\n11 passed, 0 failed, 0 skipped' \
     "${qemu[@]}" "$bin/nnpool-check" test/tools/cases.jsonl
-  NNPOOL_CALLS=100 "${qemu[@]}" "$bin/nnpool-random-test" --gtest_filter='*RandomCalls*' --gtest_brief=1
+  # sed drops the table of kernels reached.
+  NNPOOL_CALLS=$few_calls "${qemu[@]}" "$bin/nnpool-random-test" --gtest_filter='*RandomCalls*' --gtest_brief=1 |
+    sed -E '/^  [a-z0-9_]+ +(scalar|sse2) [0-9]/d'
   "${qemu[@]}" "$bin/example_q_format" >/dev/null
 }
 
