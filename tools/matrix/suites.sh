@@ -103,8 +103,8 @@ step_newest_xsimd() {
     presets+=(armv7)
   fi
   for preset in "${presets[@]}"; do
-    configure "xsimd-$preset" "$preset" "${tests_only[@]}" -DNNPOOL_TYPES='f16;s8;fixed' -DCMAKE_CXX_STANDARD=20 \
-      -DNNPOOL_XSIMD_INCLUDE_DIR="$prefix/include"
+    configure "xsimd-$preset" "$preset" "${tests_only[@]}" -DNNPOOL_TYPES='f16;u8;s16;fixed' \
+      -DCMAKE_CXX_STANDARD=20 -DNNPOOL_XSIMD_INCLUDE_DIR="$prefix/include"
     build "xsimd-$preset" nnpool-random-test example_q_format
     NNPOOL_CALLS=$few_calls run_ctest "xsimd-$preset" --tests-regex '^(random|example_q_format)$'
   done
