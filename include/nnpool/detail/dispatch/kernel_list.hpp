@@ -17,6 +17,11 @@
 #include "nnpool/detail/kernels/along.hpp"
 #include "nnpool/detail/kernels/along_pixels.hpp"
 #include "nnpool/detail/kernels/direct.hpp"
+#include "nnpool/detail/kernels/rows.hpp"
+#include "nnpool/detail/kernels/slide.hpp"
+#include "nnpool/detail/kernels/strip.hpp"
+#include "nnpool/detail/kernels/wide_across.hpp"
+#include "nnpool/detail/kernels/wide_along.hpp"
 #include "nnpool/detail/ops/byte_sum.hpp"
 #endif
 
@@ -57,19 +62,34 @@ template <class Simd, class T>
 constexpr void add_max_kernels(KernelList& list) {
   using R = Max<Simd, T>;
   constexpr Condition is_max = does<Reduction::max>;
+  list.add<Slide<R>, is_max>("slide_max");
+  list.add<WideAcross<R>, is_max>("wide_across_max");
   list.add<Direct<R>, is_max>("direct_max");
   list.add<Across<R>, is_max>("across_max");
+  list.add<Strip<R, 3, 1>, is_max>("strip_3s1_max");
+  list.add<Strip<R, 3, 2>, is_max>("strip_3s2_max");
+  list.add<Strip<R, 2, 1>, is_max>("strip_2s1_max");
+  list.add<Strip<R, 2, 2>, is_max>("strip_2s2_max");
+  list.add<Strip<R, 1, 2>, is_max>("strip_1s2_max");
+  list.add<WideAlong<R>, is_max>("wide_along_max");
   list.add<Along<R>, is_max>("along_max");
   list.add<AlongPixels<R>, is_max>("along_pixels_max");
+  list.add<Rows<R>, is_max>("rows_max");
 }
 
 /// `Few` does windows of a few taps, where `IsFew` holds; `Many` any others; `Run` reduces along a run.
 template <class Few, Condition IsFew, class Many, Condition IsMany, class Run>
 constexpr void add_sum_kernels(KernelList& list) {
+  list.add<Slide<Few>, IsFew>("slide_sum");
   list.add<Direct<Few>, IsFew>("direct_sum");
   list.add<Across<Many>, IsMany>("across_sum");
+  list.add<Strip<Few, 3, 1>, IsFew>("strip_3s1_sum");
+  list.add<Strip<Few, 3, 2>, IsFew>("strip_3s2_sum");
+  list.add<Strip<Few, 2, 2>, IsFew>("strip_2s2_sum");
   list.add<Along<Run>, does<Reduction::sum>>("along_sum");
   list.add<AlongPixels<Many>, IsMany>("along_pixels_sum");
+  if constexpr (!std::is_same_v<Few, Many>) list.add<Rows<Few>, IsFew>("rows_small_sum");
+  list.add<Rows<Many>, IsMany>("rows_sum");
 }
 
 template <class Simd, class T>

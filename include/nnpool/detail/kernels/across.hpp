@@ -111,22 +111,18 @@ struct Across {
   static constexpr bool splits_rows = true;
   static bool suits(const Problem& p) { return p.channels >= lanes; }
 
-  static bool run(const Problem& p, const Job& job) noexcept {
-    const Box& box = job.box;
+  static bool visit(const Problem& p, const Job& job, const Pixel& pixel) {
     bool nan = false;
-    for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
-      const T* const input = static_cast<const T*>(job.input) + plane * p.input_plane_step;
-      T* const output = static_cast<T*>(job.output) + plane * p.output_plane_step;
-      for_each_pixel(p, box, [&](const Cells& cells, Offset pixel) NNPOOL_ALWAYS_INLINE {
-        for (Offset left = length(box.channels); left > 0; left -= tile_vectors * lanes) {
-          const Offset channels = bounded(left, lanes, tile_vectors * lanes);
-          const Offset first = box.channels.end - larger(left, lanes);
-          nan = reduce(p, cells, input + cells.offset(p) + first, output + pixel + first, channels) || nan;
-        }
-      });
+    for (Offset left = length(job.box.channels); left > 0; left -= tile_vectors * lanes) {
+      const Offset first = job.box.channels.end - larger(left, lanes);
+      nan = reduce(p, pixel.cells, static_cast<const T*>(job.input) + pixel.input + first,
+                   static_cast<T*>(job.output) + pixel.output + first, bounded(left, lanes, tile_vectors * lanes)) ||
+            nan;
     }
     return nan;
   }
+
+  static bool run(const Problem& p, const Job& job) noexcept { return for_each_pixel(p, job, 1, visit); }
 };
 
 }  // namespace NNPOOL_KERNELS

@@ -137,9 +137,13 @@ struct Along {
     return rows <= R::capacity && rows * (columns < span ? 1 : columns / (4 * span) + 4) + 2 <= R::capacity;
   }
 
-  /// One output of each of `planes` planes.
-  NNPOOL_OUTLINE static bool reduce(const Problem& p, const Cells& cells, const T* input, const T* unsafe,
-                                    Offset planes, T* output) {
+  static bool visit(const Problem& p, const Job& job, const Pixel& pixel) {
+    const Cells& cells = pixel.cells;
+    const Offset planes = pixel.planes;
+    const T* const tensor = static_cast<const T*>(job.input);
+    const T* const input = tensor + pixel.input;
+    const T* const unsafe = tensor + (p.dense_input ? larger<Offset>(p.planes * p.input_plane_step - span + 1, 0) : 0);
+    T* const output = static_cast<T*>(job.output) + pixel.output;
     const R reducer(p.arithmetic);
     const typename R::Scale scale = reducer.scale(cells.footprint());
     const bool fits = fits_accumulator(cells.rows(), cells.x.cells);
@@ -179,22 +183,8 @@ struct Along {
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    const Box& box = job.box;
-    const T* const tensor = static_cast<const T*>(job.input);
-    const T* const unsafe = tensor + (p.dense_input ? larger<Offset>(p.planes * p.input_plane_step - span + 1, 0) : 0);
     // With several outputs to a plane, a few planes at a time stay in cache from one output to the next.
-    const Offset block = p.z.output * p.y.output * p.x.output == 1 ? length(box.planes) : lanes;
-    bool nan = false;
-    for (Offset left = length(box.planes); left > 0; left -= block) {
-      const Offset plane = box.planes.end - left;
-      for_each_pixel(p, box, [&](const Cells& cells, Offset pixel) NNPOOL_ALWAYS_INLINE {
-        T* const output = static_cast<T*>(job.output) + plane * p.output_plane_step + pixel;
-        nan = reduce(p, cells, tensor + plane * p.input_plane_step + cells.offset(p), unsafe, smaller(left, block),
-                     output) ||
-              nan;
-      });
-    }
-    return nan;
+    return for_each_pixel(p, job, p.z.output * p.y.output * p.x.output == 1 ? p.planes : lanes, visit);
   }
 };
 

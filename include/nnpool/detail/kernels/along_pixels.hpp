@@ -22,7 +22,9 @@ struct AlongPixels {
     return acc;
   }
 
-  NNPOOL_OUTLINE static bool reduce(const Problem& p, const Cells& cells, const T* input, T* output) {
+  static bool visit(const Problem& p, const Job& job, const Pixel& pixel) {
+    const Cells& cells = pixel.cells;
+    const T* const input = static_cast<const T*>(job.input) + pixel.input;
     const R reducer(p.arithmetic);
     const Offset pixels = lanes / p.channels;
     const Offset step = pixels * p.channels;
@@ -62,7 +64,7 @@ struct AlongPixels {
     });
     reducer.add(total, fold_pixels(reducer, acc, pixels, p.channels));
     reducer.store_total(staged, total, cells.footprint());
-    copy_elements(output, staged, p.channels);
+    copy_elements(static_cast<T*>(job.output) + pixel.output, staged, p.channels);
     return watch.fired();
   }
 
@@ -74,17 +76,7 @@ struct AlongPixels {
            (p.x.output == 1 || p.x.adaptive || p.x.stride > lanes) && p.x.kernel * p.channels >= 4 * lanes;
   }
 
-  static bool run(const Problem& p, const Job& job) noexcept {
-    bool nan = false;
-    for (Offset plane = job.box.planes.begin; plane < job.box.planes.end; ++plane) {
-      const T* const input = static_cast<const T*>(job.input) + plane * p.input_plane_step;
-      T* const output = static_cast<T*>(job.output) + plane * p.output_plane_step;
-      for_each_pixel(p, job.box, [&](const Cells& cells, Offset pixel) NNPOOL_ALWAYS_INLINE {
-        nan = reduce(p, cells, input + cells.offset(p), output + pixel) || nan;
-      });
-    }
-    return nan;
-  }
+  static bool run(const Problem& p, const Job& job) noexcept { return for_each_pixel(p, job, 1, visit); }
 };
 
 }  // namespace NNPOOL_KERNELS

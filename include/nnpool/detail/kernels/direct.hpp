@@ -6,32 +6,61 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+inline constexpr int most_direct_taps = 9;
+
+/// Neighbouring output pixels whose windows have one shape.
+struct Pixels {
+  /// Offsets of the first one's cells, and of its output.
+  Offset taps[most_direct_taps], output;
+  Offset count;
+  Footprint footprint;
+};
+
+using PixelsFunction = bool (*)(const Problem&, const Job&, const Pixels&);
+
+/// Calls by_count[cells - 1] for each run of pixels.
+NNPOOL_OUTLINE inline bool for_each_alike(const Problem& p, const Job& job, const PixelsFunction* by_count) {
+  const Box& box = job.box;
+  Pixels pixels;
+  bool nan = false;
+  for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
+    for_each_output_row(p, box, [&](Cells cells, Offset z, Offset y) NNPOOL_ALWAYS_INLINE {
+      for (Offset x = box.x.begin; x < box.x.end; x += pixels.count) {
+        cells.x = taps_at(p.x, x);
+        const Offset first = plane * p.input_plane_step + cells.offset(p) + box.channels.begin;
+        int count = 0;
+        cells.for_each_row(p, [&](Offset row) NNPOOL_ALWAYS_INLINE {
+          NNPOOL_KEEP_ROLLED
+          for (Offset column = 0; column < cells.x.cells; ++column)
+            pixels.taps[count++] = first + row + column * p.x.tap_step;
+        });
+        pixels.output = output_offset(p, plane, z, y, x) + box.channels.begin;
+        pixels.count = end_of_alike(p.x, x, box.x.end) - x;
+        pixels.footprint = cells.footprint();
+        nan = by_count[count - 1](p, job, pixels) || nan;
+      }
+    });
+  }
+  return nan;
+}
+
 template <class R>
 struct Direct {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
-  static constexpr int most_taps = 9;
-
-  /// Neighbouring output pixels whose windows have one shape.
-  struct Pixels {
-    const T* taps[most_taps];
-    T* output;
-    Offset count, channels;
-    Footprint footprint;
-  };
 
   template <int Count>
-  static bool reduce(const Problem& p, const Pixels& pixels) {
+  static bool reduce(const Problem& p, const Job& job, const Pixels& pixels) {
     const R reducer(p.arithmetic);
     const typename R::Scale scale = reducer.scale(pixels.footprint);
     const Offset input_step = window_step(p.x);
     const Offset output_step = p.x.output_step;
-    const Offset last = pixels.channels - lanes;
-    T* const output = pixels.output;
+    const Offset last = length(job.box.channels) - lanes;
+    T* const output = static_cast<T*>(job.output) + pixels.output;
     Array<const T*, Count> taps;
     NNPOOL_UNROLL
-    for (int i = 0; i < Count; ++i) taps[i] = pixels.taps[i];
+    for (int i = 0; i < Count; ++i) taps[i] = static_cast<const T*>(job.input) + pixels.taps[i];
     NanWatch<R> watch;
     const auto one_vector = [&](Offset from, Offset to) NNPOOL_ALWAYS_INLINE {
       Array<Acc, Count> v;
@@ -49,36 +78,12 @@ struct Direct {
 
   static constexpr Offset row_granule = 1;
   static constexpr bool splits_rows = true;
-  static bool suits(const Problem& p) { return p.channels >= lanes && p.taps <= most_taps; }
+  static bool suits(const Problem& p) { return p.channels >= lanes && p.taps <= most_direct_taps; }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    using Reduce = bool (*)(const Problem&, const Pixels&);
-    static constexpr Reduce by_count[most_taps] = {reduce<1>, reduce<2>, reduce<3>, reduce<4>, reduce<5>,
-                                                   reduce<6>, reduce<7>, reduce<8>, reduce<9>};
-    const Box& box = job.box;
-    Pixels pixels;
-    pixels.channels = length(box.channels);
-    bool nan = false;
-    for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
-      const T* const input = static_cast<const T*>(job.input) + plane * p.input_plane_step + box.channels.begin;
-      for_each_output_row(p, box, [&](Cells cells, Offset z, Offset y) NNPOOL_ALWAYS_INLINE {
-        for (Offset x = box.x.begin; x < box.x.end; x += pixels.count) {
-          cells.x = taps_at(p.x, x);
-          const T* const first = input + cells.offset(p);
-          int count = 0;
-          cells.for_each_row(p, [&](Offset row) NNPOOL_ALWAYS_INLINE {
-            NNPOOL_KEEP_ROLLED
-            for (Offset column = 0; column < cells.x.cells; ++column)
-              pixels.taps[count++] = first + row + column * p.x.tap_step;
-          });
-          pixels.output = static_cast<T*>(job.output) + output_offset(p, plane, z, y, x) + box.channels.begin;
-          pixels.count = end_of_alike(p.x, x, box.x.end) - x;
-          pixels.footprint = cells.footprint();
-          nan = by_count[count - 1](p, pixels) || nan;
-        }
-      });
-    }
-    return nan;
+    static constexpr PixelsFunction by_count[most_direct_taps] = {reduce<1>, reduce<2>, reduce<3>, reduce<4>, reduce<5>,
+                                                                  reduce<6>, reduce<7>, reduce<8>, reduce<9>};
+    return for_each_alike(p, job, by_count);
   }
 };
 

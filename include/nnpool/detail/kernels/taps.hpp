@@ -94,15 +94,33 @@ NNPOOL_INLINE void for_each_output_row(const Problem& p, const Box& box, const V
   }
 }
 
-/// Calls visit(cells, offset of the output from the start of its plane) for each output pixel of one plane.
-template <class Visit>
-NNPOOL_INLINE void for_each_pixel(const Problem& p, const Box& box, const Visit& visit) {
-  for_each_output_row(p, box, [&](Cells cells, Offset z, Offset y) NNPOOL_ALWAYS_INLINE {
-    for (Offset x = box.x.begin; x < box.x.end; ++x) {
-      cells.x = taps_at(p.x, x);
-      visit(cells, output_offset(p, 0, z, y, x));
-    }
-  });
+/// One output pixel in each of `planes` neighbouring planes.
+struct Pixel {
+  Cells cells;
+  /// Offsets of its first cell and of its output, in the first plane.
+  Offset input, output;
+  Offset planes;
+};
+
+using PixelFunction = bool (*)(const Problem&, const Job&, const Pixel&);
+
+/// Takes the planes `block` at a time. Returns whether any call of `visit` did.
+NNPOOL_OUTLINE inline bool for_each_pixel(const Problem& p, const Job& job, Offset block, PixelFunction visit) {
+  const Box& box = job.box;
+  bool any = false;
+  for (Offset left = length(box.planes); left > 0; left -= block) {
+    const Offset plane = box.planes.end - left;
+    for_each_output_row(p, box, [&](Cells cells, Offset z, Offset y) NNPOOL_ALWAYS_INLINE {
+      for (Offset x = box.x.begin; x < box.x.end; ++x) {
+        cells.x = taps_at(p.x, x);
+        any = visit(p, job,
+                    {cells, plane * p.input_plane_step + cells.offset(p), output_offset(p, plane, z, y, x),
+                     smaller(left, block)}) ||
+              any;
+      }
+    });
+  }
+  return any;
 }
 
 template <class T>

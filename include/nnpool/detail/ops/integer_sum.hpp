@@ -91,8 +91,9 @@ struct IntegerL2 {
   NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.high + b.high, a.low + b.low}; }
   NNPOOL_INLINE Acc load(const T* from) const {
     const I x = simd::load<I>(from) - I(arithmetic.requantization.input_zero);
-    if constexpr (sizeof(T) == 1) return {I(0), x * x};
-    return {simd::shift_right_unsigned(x * x, 16), (x * x) & I(0xFFFF)};
+    const I square = simd::multiply_low(x, x);
+    if constexpr (sizeof(T) == 1) return {I(0), square};
+    return {simd::shift_right_unsigned(square, 16), square & I(0xFFFF)};
   }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const { return divisor_of(arithmetic, f); }

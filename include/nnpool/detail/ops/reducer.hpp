@@ -54,7 +54,7 @@ NNPOOL_INLINE std::int32_t divisor_of(const Arithmetic& arithmetic, const Footpr
 /// The divisor in each lane, where `counted` holds the innermost axis's share.
 template <class I>
 NNPOOL_INLINE I divisors_of(const Arithmetic& arithmetic, const Footprint& outer, I counted) {
-  return arithmetic.fixed_divisor != 0 ? I(arithmetic.fixed_divisor) : I(outer.counted) * counted;
+  return arithmetic.fixed_divisor != 0 ? I(arithmetic.fixed_divisor) : simd::multiply_low(I(outer.counted), counted);
 }
 
 /// The Scale of a reducer whose finish ignores the counts.

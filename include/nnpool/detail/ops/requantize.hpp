@@ -35,7 +35,8 @@ struct Requantizer {
       multiplier = simd::divide(multiplier, simd::to_float(I(outer.cells[1])));
       multiplier = simd::divide(multiplier, simd::to_float(cells));
     }
-    return {multiplier, I(outer.cells[0] * outer.cells[1]) * I(zero) * cells, divisor};
+    return {multiplier, simd::multiply_low(simd::multiply_low(I(outer.cells[0] * outer.cells[1]), I(zero)), cells),
+            divisor};
   }
 
   NNPOOL_OUTLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& f) {
@@ -74,8 +75,9 @@ struct Requantizer {
   /// The estimate is within 1/16 of any result that escapes saturation, so `nearest` is at most one off, and its true
   /// remainder is below 2^30: computing that modulo 2^32 loses nothing.
   NNPOOL_INLINE static I correct_by_remainder(const Requantization& r, I sum, I nearest, I divisor) {
-    const I below = divisor * I(static_cast<std::int32_t>(r.whole_denominator));
-    const I remainder = sum * I(static_cast<std::int32_t>(r.whole_numerator)) - nearest * below;
+    const I below = simd::multiply_low(divisor, I(static_cast<std::int32_t>(r.whole_denominator)));
+    const I remainder =
+        simd::multiply_low(sum, I(static_cast<std::int32_t>(r.whole_numerator))) - simd::multiply_low(nearest, below);
     const I twice = remainder + remainder;
     const bool away = r.tie == Tie::away;
     const I ties_go_up = (away ? simd::greater(nearest, I(-1)) : nearest) & I(1);
@@ -86,7 +88,7 @@ struct Requantizer {
   NNPOOL_INLINE static I fixed_point(const Requantization& r, I sum) {
     if (r.left_shift > 0) {
       const std::int32_t limit = 1 << (20 - r.left_shift);
-      sum = simd::min(simd::max(sum, I(-limit)), I(limit)) * I(1 << r.left_shift);
+      sum = simd::multiply_low(simd::min(simd::max(sum, I(-limit)), I(limit)), I(1 << r.left_shift));
     }
     const I product = simd::multiply_q31(sum, r.q31_multiplier);
     const I half(static_cast<std::int32_t>((std::uint32_t{1} << r.right_shift) >> 1));

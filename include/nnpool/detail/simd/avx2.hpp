@@ -53,6 +53,11 @@ NNPOOL_INLINE void widen(const float16* from, F32& to) { to = _mm256_cvtph_ps(lo
 NNPOOL_INLINE void narrow(float16* to, F32 v) { store_half(to, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT)); }
 #endif
 
+/// xsimd blends integers by the byte, which g++ 12 gets wrong under -funsigned-char.
+NNPOOL_INLINE I32 select(I32 mask, I32 a, I32 b) {
+  return _mm256_castps_si256(
+      _mm256_blendv_ps(_mm256_castsi256_ps(b), _mm256_castsi256_ps(a), _mm256_castsi256_ps(mask)));
+}
 NNPOOL_INLINE F32 max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
 NNPOOL_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
 NNPOOL_INLINE F32 lower_to(F32 v, F32 ceiling) { return _mm256_min_ps(v, ceiling); }
@@ -79,6 +84,8 @@ NNPOOL_INLINE I32 shift_right_unsigned(I32 v, int bits) { return _mm256_srl_epi3
 
 NNPOOL_INLINE I16 multiply_high_unsigned(I16 a, I16 b) { return _mm256_mulhi_epu16(a, b); }
 
+NNPOOL_INLINE I32 multiply_low(I32 a, I32 b) { return _mm256_mullo_epi32(a, b); }
+
 NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) {
   const I32 factor(multiplier);
   const __m256i half = _mm256_set1_epi64x(1 << 30);
@@ -90,8 +97,8 @@ NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) {
 NNPOOL_INLINE I32 partial_sums(U8 v) { return _mm256_sad_epu8(v, _mm256_setzero_si256()); }
 NNPOOL_INLINE I32 partial_sums(I16 v) { return _mm256_madd_epi16(v, _mm256_set1_epi16(1)); }
 
-NNPOOL_INLINE I16 high_bytes(U8 v) { return _mm256_srli_epi16(v, 8); }
-NNPOOL_INLINE I16 add_byte_pairs(U8 v) { return _mm256_maddubs_epi16(v, _mm256_set1_epi8(1)); }
+NNPOOL_INLINE I16 add_byte_pairs(U8 v, U8 mask) { return _mm256_maddubs_epi16(v, mask & U8(1)); }
+NNPOOL_INLINE I16 add_byte_pairs(I8 v, I8 mask) { return _mm256_maddubs_epi16(mask & I8(1), v); }
 
 template <int Bytes>
 NNPOOL_INLINE void interleave_bytes(U8& a, U8& b) {

@@ -23,6 +23,7 @@ using Batch = xsimd::batch<L, Arch>;
 using F32 = Batch<float>;
 using I32 = Batch<std::int32_t>;
 using I16 = Batch<std::int16_t>;
+using I8 = Batch<std::int8_t>;
 using U8 = Batch<std::uint8_t>;
 
 template <class L>

@@ -28,20 +28,6 @@ NNPOOL_INLINE V multiply_add(V a, V b, V c) {
 #endif
 }
 
-/// The low 32 bits of each product.
-template <class V>
-NNPOOL_INLINE V multiply_low(V a, V b) {
-  return a * b;
-}
-#if defined(NNPOOL_VECTOR_ISA) && defined(__SSE2__) && !defined(__AVX2__)
-/// For SSE2, xsimd multiplies lane by lane in signed integers, which is slow, and undefined on overflow.
-NNPOOL_INLINE I32 multiply_low(I32 a, I32 b) {
-  const __m128i even = _mm_mul_epu32(a, b);
-  const __m128i odd = _mm_mul_epu32(_mm_srli_epi64(a, 32), _mm_srli_epi64(b, 32));
-  return _mm_unpacklo_epi32(_mm_shuffle_epi32(even, 0x08), _mm_shuffle_epi32(odd, 0x08));
-}
-#endif
-
 /// Made from a table of 256 bytes. run(from, to) sets to[i] = table[from[i] & 255] for `width` bytes, and `to` may be
 /// `from`. These plain loads serve SSE2, which has no byte shuffle, and ARMv7, whose shuffle reaches only 32 bytes.
 template <class Simd>

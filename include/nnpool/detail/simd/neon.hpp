@@ -116,16 +116,14 @@ NNPOOL_INLINE I16 multiply_high_unsigned(I16 a, I16 b) {
   const uint32x4_t high = vmull_u16(vget_high_u16(left), vget_high_u16(right));
   return vuzpq_s16(vreinterpretq_s16_u32(low), vreinterpretq_s16_u32(high)).val[1];
 }
+NNPOOL_INLINE I32 multiply_low(I32 a, I32 b) { return vmulq_s32(a, b); }
 NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) { return vqrdmulhq_s32(v, vdupq_n_s32(multiplier)); }
 
 NNPOOL_INLINE I32 partial_sums(U8 v) { return vreinterpretq_s32_u32(vpaddlq_u16(vpaddlq_u8(v))); }
 NNPOOL_INLINE I32 partial_sums(I16 v) { return vpaddlq_s16(v); }
 
-NNPOOL_INLINE I16 high_bytes(U8 v) {
-  const uint16x8_t words = vreinterpretq_u16_u8(v);
-  return vreinterpretq_s16_u16(vshrq_n_u16(words, 8));
-}
-NNPOOL_INLINE I16 add_byte_pairs(U8 v) { return vreinterpretq_s16_u16(vpaddlq_u8(v)); }
+NNPOOL_INLINE I16 add_byte_pairs(U8 v, U8 mask) { return vreinterpretq_s16_u16(vpaddlq_u8(v & mask)); }
+NNPOOL_INLINE I16 add_byte_pairs(I8 v, I8 mask) { return vpaddlq_s8(v & mask); }
 
 template <int Bytes>
 NNPOOL_INLINE void interleave_bytes(U8& a, U8& b) {

@@ -103,6 +103,7 @@ NNPOOL_INLINE SingleInt shift_right(SingleInt v) {
 }
 NNPOOL_INLINE SingleInt shift_right_unsigned(SingleInt v, int bits) { return SingleInt::of(v.wrapping() >> bits); }
 
+NNPOOL_INLINE SingleInt multiply_low(SingleInt a, SingleInt b) { return a * b; }
 NNPOOL_INLINE SingleInt multiply_q31(SingleInt v, std::int32_t multiplier) {
   return SingleInt(static_cast<std::int32_t>((std::int64_t{v.value} * multiplier + (1 << 30)) >> 31));
 }

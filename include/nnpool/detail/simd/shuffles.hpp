@@ -80,6 +80,15 @@ NNPOOL_INLINE V lane_range(std::ptrdiff_t begin, std::ptrdiff_t end) {
   return reinterpret<V>(byte_range(begin * lane_bytes, end * lane_bytes));
 }
 
+/// All ones in lanes 1, 3, 5...
+template <class V>
+NNPOOL_INLINE V odd_lanes() {
+  U8 even(0);
+  U8 odd(0xFF);
+  interleave_bytes<sizeof(LaneOf<V>)>(even, odd);
+  return reinterpret<V>(even);
+}
+
 }  // namespace simd
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

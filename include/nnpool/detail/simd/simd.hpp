@@ -1,7 +1,8 @@
 // The vector vocabulary that operations and kernels are written in.
 //
 // A back end is a type with `Vec<Lane>`: simd::Portable always, and simd::Native where NNPOOL_VECTOR_ISA is defined.
-// Vectors have + - *, and integer ones & | ^; integers wrap. A mask is an integer vector of all-ones or zero lanes.
+// Vectors have + - & | ^, and * except on std::int32_t; integers wrap.
+// A mask is an integer vector of all-ones or zero lanes.
 //
 // Both back ends, on lanes of float and std::int32_t:
 //   widen, narrow           Convert while loading or storing; use load() and store() below. Integers saturate.
@@ -11,13 +12,14 @@
 //   rounded(v)              v itself, but never fused with what produced it or what uses it.
 //   to_float, nearest_int   To nearest even. nearest_int needs |v| < 2^22.
 //   shift_left, shift_right (arithmetic), shift_right_unsigned
+//   multiply_low            The low 32 bits of each product.
 //   multiply_q31(v, m)      (v * m + 2^30) >> 31 without overflow, for m >= 0.
 // Native only, which has 8- and 16-bit lanes too:
 //   lower_to(v, ceiling)    For a ceiling of +-infinity: -infinity where it is, whatever v holds. Elsewhere v, though
 //                           a NaN is kept only if `max_keeps_nan`.
 //   multiply_high_unsigned  The upper 16 bits of each product.
 //   partial_sums(v)         32-bit lanes whose total is that of v's lanes.
-//   high_bytes, add_byte_pairs   The upper byte, and the sum of both bytes, of each 16-bit word.
+//   add_byte_pairs(v, mask) 16-bit sums of neighbouring bytes, less those outside the mask.
 //   interleave_bytes, even_groups, odd_groups, restore_order   See shuffles.hpp.
 #pragma once
 
@@ -75,10 +77,10 @@ NNPOOL_INLINE void widen_to_top(const std::int16_t* from, SingleInt& to) {
 }
 
 // The 16-bit floats, where the instruction set has no overload of its own. The bits are those of F16C. No step has
-// a subnormal float that matters, so flush-to-zero changes nothing.
+// a subnormal float that matters, so flush-to-zero changes nothing. Inlined, these would double the kernels' size.
 
 template <class V>
-NNPOOL_INLINE void widen(const float16* from, V& to) {
+NNPOOL_OUTLINE V emulate_widen(const float16* from) {
   using I = IntsLike<V>;
   I half;
   widen(reinterpret_cast<const std::int16_t*>(from), half);
@@ -86,11 +88,15 @@ NNPOOL_INLINE void widen(const float16* from, V& to) {
   const I subnormal = reinterpret<I>(simd::to_float(size) * V(0x1p-24F));
   const I special = (greater(size, I(0x7BFF)) & I(0x7F800000)) | (greater(size, I(0x7C00)) & I(0x400000));
   const I normal = (shift_left<13>(size) + I(112 << 23)) | special;
-  to = reinterpret<V>(simd::select(greater(size, I(0x3FF)), normal, subnormal) | (half & I(INT32_MIN)));
+  return reinterpret<V>(simd::select(greater(size, I(0x3FF)), normal, subnormal) | (half & I(INT32_MIN)));
+}
+template <class V>
+NNPOOL_INLINE void widen(const float16* from, V& to) {
+  to = emulate_widen<V>(from);
 }
 
 template <class V>
-NNPOOL_INLINE void narrow(float16* to, V v) {
+NNPOOL_OUTLINE void narrow(float16* to, V v) {
   using I = IntsLike<V>;
   const I size = reinterpret<I>(magnitude(v));
   const I upper = shift_right<13>(size);

@@ -66,6 +66,14 @@ NNPOOL_INLINE void narrow(std::int8_t* to, I32 v) {
   store_low<4>(to, _mm_packs_epi16(words, words));
 }
 
+// xsimd compares and blends where these take one instruction. Signed bytes borrow the unsigned ones by flipping the
+// top bit, and the flips between one max and the next cancel.
+NNPOOL_INLINE U8 max(U8 a, U8 b) { return _mm_max_epu8(a, b); }
+NNPOOL_INLINE U8 min(U8 a, U8 b) { return _mm_min_epu8(a, b); }
+NNPOOL_INLINE I8 max(I8 a, I8 b) { return I8(_mm_max_epu8(a ^ I8(-128), b ^ I8(-128))) ^ I8(-128); }
+NNPOOL_INLINE I8 min(I8 a, I8 b) { return I8(_mm_min_epu8(a ^ I8(-128), b ^ I8(-128))) ^ I8(-128); }
+NNPOOL_INLINE I16 max(I16 a, I16 b) { return _mm_max_epi16(a, b); }
+NNPOOL_INLINE I16 min(I16 a, I16 b) { return _mm_min_epi16(a, b); }
 NNPOOL_INLINE F32 max(F32 a, F32 b) { return _mm_max_ps(a, b); }
 NNPOOL_INLINE F32 min(F32 a, F32 b) { return _mm_min_ps(a, b); }
 NNPOOL_INLINE F32 lower_to(F32 v, F32 ceiling) { return _mm_min_ps(v, ceiling); }
@@ -92,6 +100,13 @@ NNPOOL_INLINE I32 shift_right_unsigned(I32 v, int bits) { return _mm_srl_epi32(v
 
 NNPOOL_INLINE I16 multiply_high_unsigned(I16 a, I16 b) { return _mm_mulhi_epu16(a, b); }
 
+/// xsimd multiplies lane by lane in signed integers, which is slow, and undefined on overflow.
+NNPOOL_INLINE I32 multiply_low(I32 a, I32 b) {
+  const __m128i even = _mm_mul_epu32(a, b);
+  const __m128i odd = _mm_mul_epu32(_mm_srli_epi64(a, 32), _mm_srli_epi64(b, 32));
+  return _mm_unpacklo_epi32(_mm_shuffle_epi32(even, 0x08), _mm_shuffle_epi32(odd, 0x08));
+}
+
 /// SSE2 multiplies unsigned words only. Adding 2^31 to each lane adds exactly `multiplier` to the result.
 NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) {
   const I32 factor(multiplier);
@@ -105,8 +120,14 @@ NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) {
 NNPOOL_INLINE I32 partial_sums(U8 v) { return _mm_sad_epu8(v, _mm_setzero_si128()); }
 NNPOOL_INLINE I32 partial_sums(I16 v) { return _mm_madd_epi16(v, _mm_set1_epi16(1)); }
 
-NNPOOL_INLINE I16 high_bytes(U8 v) { return _mm_srli_epi16(v, 8); }
-NNPOOL_INLINE I16 add_byte_pairs(U8 v) { return high_bytes(v) + (reinterpret<I16>(v) & I16(0xFF)); }
+NNPOOL_INLINE I16 add_byte_pairs(U8 v, U8 mask) {
+  const __m128i kept = v & mask;
+  return _mm_add_epi16(_mm_srli_epi16(kept, 8), _mm_and_si128(kept, _mm_set1_epi16(0xFF)));
+}
+NNPOOL_INLINE I16 add_byte_pairs(I8 v, I8 mask) {
+  const __m128i kept = v & mask;
+  return _mm_add_epi16(_mm_srai_epi16(kept, 8), _mm_srai_epi16(_mm_slli_epi16(kept, 8), 8));
+}
 
 template <int Bytes>
 NNPOOL_INLINE void interleave_bytes(U8& a, U8& b) {

@@ -1,0 +1,196 @@
+// Cuts a dense one-channel box into the strips that strip.hpp walks down, and keeps their whole-vector loads and
+// stores inside the tensors.
+//
+// A strip is one vector of outputs wide. Its loads may run on into the neighbouring rows, and where a row is narrower
+// than a vector so do its stores, which are made in ascending order. Only at the two ends of the input and the end
+// of the box is there nothing to run into: those few rows go through a copy.
+#pragma once
+
+#include "nnpool/detail/kernels/taps.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// Strips that share their masks and divisors: `count` side by side, in each of `sheets` slices or planes.
+struct Strips {
+  const void* input;
+  void* output;
+  /// Offsets of the first tap of input row 0, and of the first output.
+  Offset origin, target;
+  Offset pitch, slice_step, output_pitch;
+  Taps depth;
+  Span rows;
+  /// The first strip's first output column.
+  Offset x, count;
+  Offset sheets, sheet_step, output_sheet_step;
+};
+
+struct StripKernel {
+  bool (*walk)(const Problem&, const Strips&);
+  Offset lanes, element_bytes;
+  /// The elements that a strip loads from each row.
+  Offset reach;
+};
+
+class StripSchedule {
+ public:
+  StripSchedule(const Problem& problem, const Job& job, const StripKernel& kernel)
+      : p_(problem),
+        job_(job),
+        kernel_(kernel),
+        input_end_(problem.planes * problem.input_plane_step),
+        output_end_(output_offset(problem, job.box.planes.end - 1, job.box.z.end - 1, job.box.y.end, 0)) {}
+
+  /// Works through blocks of input small enough to stay in cache while every strip crosses them.
+  NNPOOL_OUTLINE bool run() {
+    constexpr Offset block_bytes = 16384;
+    const Box& box = job_.box;
+    const bool one_strip = p_.x.output <= kernel_.lanes;
+    const Offset row_bytes = p_.x.input * p_.y.stride * kernel_.element_bytes;
+    const Offset band = one_strip ? length(box.y) : larger<Offset>(block_bytes / row_bytes, 4);
+    const Offset block = one_strip ? unlimited : larger<Offset>(band / p_.y.output, 1);
+    // Slices follow on evenly from one plane to the next, if their windows tile the depth.
+    const Axis& z = p_.z;
+    const bool even =
+        z.output == 1 || (z.interior_end - z.interior_begin == z.output && z.output * z.stride == z.input);
+    const Offset end = (box.planes.end - 1) * z.output + box.z.end;
+    Strips strips = {job_.input,
+                     job_.output,
+                     0,
+                     0,
+                     p_.x.input,
+                     z.tap_step,
+                     p_.x.output,
+                     {},
+                     {},
+                     0,
+                     0,
+                     0,
+                     z.output == 1 ? p_.input_plane_step : window_step(z),
+                     z.output_step};
+    Offset plane = box.planes.begin;
+    Offset slice = box.z.begin;
+    for (Offset sheet = plane * z.output + slice; sheet < end; sheet += strips.sheets) {
+      strips.depth = taps_at(z, slice);
+      strips.sheets =
+          smaller(block, even ? end - sheet : smaller(end - sheet, end_of_alike(z, slice, z.output) - slice));
+      for (Offset left = length(box.y); left > 0; left -= band) {
+        strips.rows = {box.y.end - left, box.y.end - larger<Offset>(left - band, 0)};
+        run_band(strips, plane * p_.input_plane_step + strips.depth.first * z.input_step,
+                 sheet * z.output_step + strips.rows.begin * p_.x.output);
+      }
+      slice += strips.sheets;
+      plane += slice / z.output;
+      slice %= z.output;
+    }
+    return nan_;
+  }
+
+ private:
+  static constexpr Offset staged_pitch_bytes = 3 * simd::vector_bytes;
+
+  void run_band(Strips& strips, Offset input, Offset output) {
+    const Axis& x = p_.x;
+    for (Offset left = x.output; left > 0; left -= strips.count * kernel_.lanes) {
+      // The last strip overlaps the one before it.
+      strips.x = larger<Offset>(x.output - larger(left, kernel_.lanes), 0);
+      strips.count = strips.x >= x.interior_begin ? larger<Offset>((x.interior_end - strips.x) / kernel_.lanes, 1) : 1;
+      strips.origin = input + strips.x * x.stride - x.pad_begin;
+      strips.target = output + strips.x;
+      if (starts_inside(strips, strips.rows.begin) && ends_inside(strips, strips.sheets - 1, strips.rows.end - 1)) {
+        walk(strips);
+      } else {
+        run_near_the_ends(strips);
+      }
+    }
+  }
+
+  void walk(const Strips& strips) { nan_ = kernel_.walk(p_, strips) || nan_; }
+
+  Offset first_row(Offset y) const { return larger<Offset>(y * p_.y.stride - p_.y.pad_begin, 0); }
+  Offset end_row(Offset y) const { return smaller(y * p_.y.stride - p_.y.pad_begin + p_.y.kernel, p_.y.input); }
+
+  bool starts_inside(const Strips& s, Offset y) const { return s.origin + first_row(y) * s.pitch >= 0; }
+
+  bool ends_inside(const Strips& s, Offset sheet, Offset y) const {
+    const Offset columns = (s.count - 1) * kernel_.lanes;
+    const Offset load =
+        s.origin + sheet * s.sheet_step + (s.depth.cells - 1) * s.slice_step + (end_row(y) - 1) * s.pitch;
+    const Offset store = s.target + sheet * s.output_sheet_step + (y - s.rows.begin) * s.output_pitch;
+    return load + columns * p_.x.stride + kernel_.reach <= input_end_ && store + columns + kernel_.lanes <= output_end_;
+  }
+
+  static Strips some_sheets(Strips s, Offset first, Offset count) {
+    s.origin += first * s.sheet_step;
+    s.target += first * s.output_sheet_step;
+    s.sheets = count;
+    return s;
+  }
+
+  static Strips some_rows(Strips s, Offset begin, Offset end) {
+    s.target += (begin - s.rows.begin) * s.output_pitch;
+    s.rows = {begin, end};
+    return s;
+  }
+
+  NNPOOL_OUTLINE void run_near_the_ends(const Strips& strips) {
+    const Offset begin = starts_inside(strips, strips.rows.begin) ? 0 : 1;
+    Offset end = strips.sheets;
+    while (end > begin && !ends_inside(strips, end - 1, strips.rows.end - 1)) --end;
+    if (begin > 0) run_sheet_with_care(some_sheets(strips, 0, 1));
+    if (end > begin) walk(some_sheets(strips, begin, end - begin));
+    for (; end < strips.sheets; ++end) run_sheet_with_care(some_sheets(strips, end, 1));
+  }
+
+  NNPOOL_OUTLINE void run_sheet_with_care(const Strips& strips) {
+    Offset begin = strips.rows.begin;
+    Offset end = strips.rows.end;
+    while (begin < end && !starts_inside(strips, begin)) ++begin;
+    while (end > begin && !ends_inside(strips, 0, end - 1)) --end;
+    run_staged(strips, strips.rows.begin, begin);
+    if (end > begin) walk(some_rows(strips, begin, end));
+    run_staged(strips, end, strips.rows.end);
+  }
+
+  /// Copies what a few output rows need into a buffer with room to spare, and copies their outputs back.
+  NNPOOL_OUTLINE void run_staged(const Strips& strips, Offset begin, Offset end) {
+    constexpr Offset most_rows = 3;
+    constexpr Offset slice_bytes = (2 * most_rows + 1) * staged_pitch_bytes;
+    const Offset bytes = kernel_.element_bytes;
+    alignas(simd::vector_bytes) Array<std::uint8_t, 3 * slice_bytes> input;
+    alignas(simd::vector_bytes) Array<std::uint8_t, most_rows * simd::vector_bytes> output;
+    for (Offset y = begin; y < end; y += most_rows) {
+      const Strips part = some_rows(strips, y, smaller(y + most_rows, end));
+      const Offset top = first_row(y);
+      for (Offset column = 0; column < strips.count * kernel_.lanes; column += kernel_.lanes) {
+        for (Offset slice = 0; slice < strips.depth.cells; ++slice) {
+          for (Offset row = top; row < end_row(part.rows.end - 1); ++row) {
+            std::uint8_t* const to = input + slice * slice_bytes + (row - top) * staged_pitch_bytes;
+            const Offset from = strips.origin + column * p_.x.stride + slice * strips.slice_step + row * strips.pitch;
+            const Offset skipped = larger<Offset>(-from, 0);
+            for (Offset i = 0; i < staged_pitch_bytes; i += simd::vector_bytes) simd::store(to + i, simd::U8(0));
+            copy_elements(to + skipped * bytes, static_cast<const std::uint8_t*>(job_.input) + (from + skipped) * bytes,
+                          (smaller(kernel_.reach, input_end_ - from) - skipped) * bytes);
+          }
+        }
+        const Offset pitch = staged_pitch_bytes / bytes;
+        walk({input, output, -top * pitch, 0, pitch, slice_bytes / bytes, kernel_.lanes, strips.depth, part.rows,
+              strips.x + column, 1, 1, 0, 0});
+        for (Offset row = 0; row < length(part.rows); ++row) {
+          copy_elements(
+              static_cast<std::uint8_t*>(job_.output) + (part.target + column + row * part.output_pitch) * bytes,
+              output + row * kernel_.lanes * bytes, smaller(kernel_.lanes, p_.x.output) * bytes);
+        }
+      }
+    }
+  }
+
+  const Problem& p_;
+  const Job& job_;
+  const StripKernel& kernel_;
+  Offset input_end_, output_end_;
+  bool nan_ = false;
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

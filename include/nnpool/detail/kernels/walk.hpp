@@ -1,0 +1,134 @@
+// Slides a window of K taps along one axis, S at a time. The taps that neighbouring windows share stay in
+// registers, so each is loaded, and reduced across the other axes, only once.
+#pragma once
+
+#include "nnpool/detail/kernels/taps.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// The outputs of a walk whose windows may differ: an index into its three Scales.
+enum Place { first_place, middle_place, last_place };
+
+/// Whether the axis has that window, with padding under its first and its last output at most.
+NNPOOL_INLINE bool is_walkable(const Axis& axis, Offset kernel, Offset stride) {
+  return !axis.adaptive && axis.kernel == kernel && axis.stride == stride && axis.dilation == 1 &&
+         axis.pad_begin <= bounded<Offset>(kernel - stride, 0, 1) && axis.output - axis.interior_end <= 1;
+}
+
+/// For a walkable axis of stride 1: whether the middle tap of three is always a cell.
+NNPOOL_INLINE bool has_sure_centre(const Axis& axis) { return axis.output - axis.pad_begin < axis.input; }
+
+template <int K, int S>
+struct Walk {
+  static constexpr int carried = K > S ? K - S : 0;
+
+  /// The first output's first tap.
+  Offset start;
+  /// Outputs whose last tap is a cell, and whether one more follows.
+  Offset full;
+  bool ends_in_padding;
+  Offset size;
+
+  NNPOOL_INLINE Walk(const Axis& axis, const Span& outputs)
+      : start(outputs.begin * S - axis.pad_begin),
+        full(length(outputs)),
+        ends_in_padding((outputs.end - 1) * S - axis.pad_begin + K > axis.input),
+        size(axis.input) {
+    if (ends_in_padding) --full;
+  }
+
+  /// `cross` has a Line type, identity(), combine(a, b), and load<Deep>(offset), which reduces one tap across the
+  /// other axes; Deep is false only if `flat`. Tap t is at origin + t * step. Calls emit(line, place) per output.
+  template <class Cross, class Emit>
+  NNPOOL_INLINE void run(Cross& cross, bool flat, Offset origin, Offset step, const Emit& emit) const {
+    using Line = typename Cross::Line;
+    Array<Line, K> taps;
+    Offset at = origin + start * step;
+    const auto load_or_skip = [&](int i, Offset tap) NNPOOL_ALWAYS_INLINE {
+      taps[i] = tap >= 0 && tap < size ? cross.template load<true>(at + i * step) : cross.identity();
+    };
+    NNPOOL_UNROLL
+    for (int i = 0; i < carried; ++i) load_or_skip(i, start + i);
+    if (flat) {
+      run_full<false>(cross, taps, at, step, emit);
+    } else {
+      run_full<true>(cross, taps, at, step, emit);
+    }
+    if constexpr (K > 1) {
+      if (!ends_in_padding) return;
+      NNPOOL_UNROLL
+      for (int i = carried; i < K - 1; ++i) load_or_skip(i, start + full * S + i);
+      emit(K == 3 ? cross.combine(taps[0], taps[1]) : taps[0], last_place);
+    }
+  }
+
+  template <bool Deep, class Cross, class Emit>
+  NNPOOL_INLINE void run_full(Cross& cross, typename Cross::Line* taps, Offset& at, Offset step,
+                              const Emit& emit) const {
+    Place place = first_place;
+    NNPOOL_KEEP_ROLLED
+    for (Offset left = full; left > 0; --left, at += S * step, place = middle_place) {
+      NNPOOL_UNROLL
+      for (int i = carried; i < K; ++i) taps[i] = cross.template load<Deep>(at + i * step);
+      typename Cross::Line line = taps[0];
+      NNPOOL_UNROLL
+      for (int i = 1; i < K; ++i) line = cross.combine(line, taps[i]);
+      NNPOOL_UNROLL
+      for (int i = 0; i < carried; ++i) taps[i] = taps[i + S];
+      emit(line, place);
+    }
+  }
+};
+
+/// Adds the depth axis to `Flat`, whose load(pointer) reduces one tap within one slice.
+template <class Flat>
+struct WithDepth : Flat {
+  const typename Flat::T* input;
+  Offset slices, slice_step;
+
+  template <bool Deep>
+  NNPOOL_INLINE typename Flat::Line load(Offset at) {
+    if constexpr (!Deep) return Flat::load(input + at);
+    typename Flat::Line line = Flat::identity();
+    Offset more = slices;
+    do {
+      line = Flat::combine(line, Flat::load(input + at));
+      at += slice_step;
+    } while (--more > 0);
+    return line;
+  }
+};
+
+/// `Count` accumulators side by side.
+template <class R, int Count>
+struct Bundle {
+  Array<typename R::Acc, Count> part;
+
+  NNPOOL_INLINE static Bundle identity() {
+    Bundle all;
+    NNPOOL_UNROLL
+    for (int i = 0; i < Count; ++i) all.part[i] = R::identity();
+    return all;
+  }
+  NNPOOL_INLINE static Bundle combine(Bundle a, const Bundle& b) {
+    NNPOOL_UNROLL
+    for (int i = 0; i < Count; ++i) a.part[i] = R::combine(a.part[i], b.part[i]);
+    return a;
+  }
+};
+
+/// What every cross-section shares.
+template <class R, int Count>
+struct Section {
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  using Line = Bundle<R, Count>;
+  NanWatch<R> watch;
+
+  NNPOOL_INLINE static Line identity() { return Line::identity(); }
+  NNPOOL_INLINE static Line combine(const Line& a, const Line& b) { return Line::combine(a, b); }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail
