@@ -36,7 +36,7 @@ bool does(const Problem& p) {
 }
 
 struct KernelList {
-  Kernel kernels[32];
+  Kernel kernels[36];
   std::size_t count;
 
   template <class Loop, Condition Applies>
@@ -62,7 +62,8 @@ template <class Simd, class T>
 constexpr void add_max_kernels(KernelList& list) {
   using R = Max<Simd, T>;
   constexpr Condition is_max = does<Reduction::max>;
-  list.add<Slide<R>, is_max>("slide_max");
+  list.add<Slide<R, 1>, is_max>("slide_3s1_max");
+  list.add<Slide<R, 2>, is_max>("slide_3s2_max");
   list.add<WideAcross<R>, is_max>("wide_across_max");
   list.add<Direct<R>, is_max>("direct_max");
   list.add<Across<R>, is_max>("across_max");
@@ -74,22 +75,28 @@ constexpr void add_max_kernels(KernelList& list) {
   list.add<WideAlong<R>, is_max>("wide_along_max");
   list.add<Along<R>, is_max>("along_max");
   list.add<AlongPixels<R>, is_max>("along_pixels_max");
-  list.add<Rows<R>, is_max>("rows_max");
+  list.add<FoldedRows<R>, is_max>("folded_rows_max");
+  list.add<ShiftedRows<R>, is_max>("shifted_rows_max");
 }
 
 /// `Few` does windows of a few taps, where `IsFew` holds; `Many` any others; `Run` reduces along a run.
 template <class Few, Condition IsFew, class Many, Condition IsMany, class Run>
 constexpr void add_sum_kernels(KernelList& list) {
-  list.add<Slide<Few>, IsFew>("slide_sum");
+  using T = typename Many::Element;
+  constexpr bool is_byte = sizeof(T) == 1;
+  list.add<Slide<Few, 1>, IsFew>("slide_3s1_sum");
+  list.add<Slide<Few, 2>, IsFew>("slide_3s2_sum");
   list.add<Direct<Few>, IsFew>("direct_sum");
+  if constexpr (is_byte) list.add<Across<BytePairSum<simd::Native, T>>, IsMany>("across_byte_pair_sum");
   list.add<Across<Many>, IsMany>("across_sum");
   list.add<Strip<Few, 3, 1>, IsFew>("strip_3s1_sum");
   list.add<Strip<Few, 3, 2>, IsFew>("strip_3s2_sum");
   list.add<Strip<Few, 2, 2>, IsFew>("strip_2s2_sum");
   list.add<Along<Run>, does<Reduction::sum>>("along_sum");
   list.add<AlongPixels<Many>, IsMany>("along_pixels_sum");
-  if constexpr (!std::is_same_v<Few, Many>) list.add<Rows<Few>, IsFew>("rows_small_sum");
-  list.add<Rows<Many>, IsMany>("rows_sum");
+  list.add<FoldedRows<Many>, IsMany>("folded_rows_sum");
+  if constexpr (is_byte) list.add<ShiftedRows<Few>, IsFew>("shifted_rows_small_sum");
+  list.add<ShiftedRows<Many>, IsMany>("shifted_rows_sum");
 }
 
 template <class Simd, class T>

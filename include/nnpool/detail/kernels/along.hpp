@@ -13,173 +13,177 @@ template <class R>
 struct Along {
   using T = typename R::Element;
   using Acc = typename R::Acc;
+  using Mask = decltype(R::span_mask(0, 0));
   static constexpr Offset lanes = R::lanes;
   static constexpr Offset span = R::span;
-  /// Planes in flight at once.
-  static constexpr int streams = 4;
-  /// A piece of this many elements adds at most 38 levels to a float sum, and fits any integer accumulator.
+  /// A piece of this many elements adds at most 37 levels to a float sum, and fits any integer accumulator.
   static constexpr Offset piece = 128 * span;
-  using Mask = decltype(R::span_mask(0, 0));
 
-  NNPOOL_INLINE static Acc load_masked(const R& reducer, NanWatch<R>& watch, const T* from, Mask mask) {
-    if constexpr (span != lanes) {
-      return reducer.load_span(from, mask);
-    } else {
-      const Acc loaded = reducer.load(from);
-      watch.see(loaded);
-      return reducer.keep(loaded, mask);
+  /// A run is whole vectors from its start, and a masked one at `last` for the rest.
+  struct Shape {
+    Offset last;
+    Mask rest;
+
+    /// The masked vector ends with the run, unless the run is shorter and has no cells before it.
+    NNPOOL_INLINE Shape(Offset count, bool follows_cells)
+        : last(count < span && !follows_cells ? 0 : count - span),
+          rest(count < span && !follows_cells ? R::span_mask(0, count) : R::span_mask(-count & (span - 1), span)) {}
+  };
+
+  NNPOOL_INLINE static Acc merge(Acc a, Acc b) { return R::combine(a, b); }
+
+  /// acc[i] becomes the run at from + i * step, in an order that does not depend on `Runs`.
+  template <int Runs>
+  NNPOOL_INLINE static void reduce_runs(NanWatch<R>& watch, const T* from, Offset step, const Shape& shape, Acc* acc) {
+    Array<Acc, Runs> v;
+    NNPOOL_UNROLL
+    for (int i = 0; i < Runs; ++i) {
+      if constexpr (span != lanes) {
+        acc[i] = R::load_span(from + i * step + shape.last, shape.rest);
+      } else {
+        v[i] = R::load(from + i * step + shape.last);
+        acc[i] = R::keep(v[i], shape.rest);
+      }
     }
-  }
-
-  /// acc[i] takes in `count` elements from rows[i] + first. The last vector ends with them, and so may start before.
-  NNPOOL_INLINE static void add_runs(const R& reducer, NanWatch<R>& watch, const T* const* rows, Offset first,
-                                     Offset count, Acc* acc) {
-    const Offset last = first + count - span;
-    Offset at = first;
-    for (; at + 3 * span < last; at += 4 * span) {
+    if constexpr (span == lanes) watch_all<Runs>(watch, v);
+    Offset left = shape.last;
+    for (; left > 3 * span; left -= 4 * span, from += 4 * span) {
       NNPOOL_UNROLL
-      for (int i = 0; i < streams; ++i) {
-        const T* const from = rows[i] + at;
-        const Acc v[] = {reducer.load_span(from), reducer.load_span(from + span), reducer.load_span(from + 2 * span),
-                         reducer.load_span(from + 3 * span)};
-        acc[i] = reducer.combine(acc[i], reduce_loaded<4>(reducer, watch, v));
+      for (int i = 0; i < Runs; ++i) {
+        const T* const at = from + i * step;
+
+        const Acc four[] = {R::load_span(at), R::load_span(at + span), R::load_span(at + 2 * span),
+                            R::load_span(at + 3 * span)};
+        acc[i] = merge(acc[i], reduce_loaded<4>(watch, four));
       }
     }
     NNPOOL_KEEP_ROLLED
-    for (; at < last; at += span) {
-      Acc v[streams];
+    for (; left > 0; left -= span, from += span) {
       NNPOOL_UNROLL
-      for (int i = 0; i < streams; ++i) {
-        v[i] = reducer.load_span(rows[i] + at);
-        acc[i] = reducer.combine(acc[i], v[i]);
+      for (int i = 0; i < Runs; ++i) {
+        v[i] = R::load_span(from + i * step);
+        acc[i] = merge(acc[i], v[i]);
       }
-      watch_all<streams>(watch, v);
+      watch_all<Runs>(watch, v);
     }
-    const Mask fresh = reducer.span_mask((span - count % span) % span, span);
-    NNPOOL_UNROLL
-    for (int i = 0; i < streams; ++i)
-      acc[i] = reducer.combine(acc[i], load_masked(reducer, watch, rows[i] + last, fresh));
   }
 
-  /// The planes of one group, and the window that each has.
-  struct Group {
-    const T* input;
-    Offset planes;
-    const Cells& cells;
-    /// A vector that starts at or past this would leave the tensor.
-    const T* unsafe;
-  };
-
-  NNPOOL_INLINE static void point_at(const Problem& p, const Group& group, Offset first, const T** rows) {
-    NNPOOL_UNROLL
-    for (int i = 0; i < streams; ++i) rows[i] = group.input + smaller(first + i, group.planes - 1) * p.input_plane_step;
+  /// Windows of one row, in `groups` groups of `lanes` planes, whose outputs are neighbours.
+  NNPOOL_OUTLINE static bool reduce_groups(const Problem& p, const Cells& cells, const T* input, Offset groups,
+                                           T* output) {
+    const R reducer(p.arithmetic);
+    const typename R::Scale scale = reducer.scale(cells.footprint());
+    const Shape shape(cells.x.cells, false);
+    const Offset step = p.input_plane_step;
+    NanWatch<R> watch;
+    for (Offset at = 0; groups > 0; --groups, output += lanes) {
+      Array<Acc, lanes / 4> quads;
+      NNPOOL_KEEP_ROLLED
+      for (Offset i = 0; i < lanes / 4; ++i, at += 4 * step) {
+        Acc acc[4];
+        reduce_runs<4>(watch, input + at, step, shape, acc);
+        quads[i] = simd::fold<4>(acc, merge);
+      }
+      reducer.store(output, simd::fold<lanes / 4, 4>(quads, merge), scale);
+    }
+    return watch.fired();
   }
 
-  /// Rows shorter than a vector read on into their neighbours where that is allowed, and are copied otherwise.
-  NNPOOL_INLINE static void reduce_short_rows(const Problem& p, const R& reducer, NanWatch<R>& watch,
-                                              const Group& group, Acc* sums) {
-    const Mask mask = reducer.span_mask(0, group.cells.x.cells);
-    Array<T, span> staged = {};
-    for (Offset i = 0; i < lanes; ++i) sums[i] = simd::in_register(reducer.identity());
-    group.cells.for_each_row(p, [&](Offset row) NNPOOL_ALWAYS_INLINE {
-      for (Offset i = 0; i < group.planes; ++i) {
-        const T* from = group.input + i * p.input_plane_step + row;
-        if (NNPOOL_RARELY(from >= group.unsafe)) {
-          copy_elements(staged, from, group.cells.x.cells);
-          from = staged;
-        }
-        sums[i] = reducer.combine(sums[i], load_masked(reducer, watch, from, mask));
+  /// Any window of one plane. Calls take(acc) for each piece of each row.
+  template <class Take>
+  NNPOOL_INLINE static void reduce_pieces(const Problem& p, const Cells& cells, const T* tensor, Offset first,
+                                          NanWatch<R>& watch, const Take& take) {
+    const Offset count = cells.x.cells;
+    const Offset end = p.dense_input ? p.planes * p.input_plane_step : 0;
+    const Offset most = R::capacity == unlimited || fits_accumulator(cells.rows(), count) ? count : piece;
+    cells.for_each_row(p, [&](Offset row) NNPOOL_ALWAYS_INLINE {
+      const T* from = tensor + first + row;
+      Array<T, span> staged = {};
+      if (count < span && first + row + span > end) {
+        copy_elements(staged, from, count);
+        from = staged;
+      }
+      for (Offset left = count; left > 0; left -= most) {
+        Acc acc;
+        reduce_runs<1>(watch, from + (count - left), 0, Shape(smaller(left, most), left < count), &acc);
+        take(acc);
       }
     });
   }
 
-  NNPOOL_INLINE static void reduce_rows(const Problem& p, const R& reducer, NanWatch<R>& watch, const Group& group,
-                                        Acc* sums) {
-    for (Offset first = 0; first < lanes; first += streams) {
-      Acc acc[streams] = {reducer.identity(), reducer.identity(), reducer.identity(), reducer.identity()};
-      if (first < group.planes) {
-        const T* rows[streams];
-        point_at(p, group, first, rows);
-        group.cells.for_each_row(
-            p, [&](Offset row) NNPOOL_ALWAYS_INLINE { add_runs(reducer, watch, rows, row, group.cells.x.cells, acc); });
-      }
-      NNPOOL_UNROLL
-      for (int i = 0; i < streams; ++i) sums[first + i] = acc[i];
-    }
-  }
-
-  /// For windows that one accumulator cannot hold. Their rows fill a vector.
-  NNPOOL_OUTLINE static void store_large(const Problem& p, const Group& group, T* output) {
+  /// Up to `lanes` planes, with the bits that reduce_groups would give.
+  NNPOOL_OUTLINE static bool reduce_planes(const Problem& p, const Cells& cells, const T* tensor, Offset first,
+                                           Offset planes, T* output) {
     const R reducer(p.arithmetic);
-    NanWatch<R> unused;
-    typename R::Total result = reducer.empty_total();
-    for (Offset first = 0; first < group.planes; first += streams) {
-      const T* rows[streams];
-      point_at(p, group, first, rows);
-      typename R::Total totals[streams] = {};
-      group.cells.for_each_row(p, [&](Offset row) NNPOOL_ALWAYS_INLINE {
-        for (Offset left = group.cells.x.cells; left > 0; left -= piece) {
-          Acc acc[streams] = {reducer.identity(), reducer.identity(), reducer.identity(), reducer.identity()};
-          add_runs(reducer, unused, rows, row + (group.cells.x.cells - left), smaller(left, piece), acc);
-          NNPOOL_UNROLL
-          for (int i = 0; i < streams; ++i) reducer.add(totals[i], acc[i]);
+    const bool fits = R::capacity == unlimited || fits_accumulator(cells.rows(), cells.x.cells);
+    NanWatch<R> watch;
+    Array<Acc, lanes> sums;
+    typename R::Total totals = reducer.empty_total();
+    for (Offset i = 0; i < lanes; ++i) sums[i] = simd::in_register(R::identity());
+    for (Offset i = 0; i < planes; ++i) {
+      typename R::Total total = reducer.empty_total();
+      reduce_pieces(p, cells, tensor, first + i * p.input_plane_step, watch, [&](Acc acc) NNPOOL_ALWAYS_INLINE {
+        if (fits) {
+          sums[i] = merge(sums[i], acc);
+        } else {
+          reducer.add(total, acc);
         }
       });
-      for (int i = 0; i < streams; ++i) {
-        for (Offset lane = 0; lane < lanes; ++lane) result.lane[first + i] += totals[i].lane[lane];
+      if constexpr (R::capacity != unlimited) {
+        for (Offset lane = 0; !fits && lane < lanes; ++lane) totals.lane[i] += total.lane[lane];
       }
     }
-    reducer.store_total(output, result, group.cells.footprint());
+    Array<T, lanes> staged;
+    if (fits) {
+      reducer.store(staged, fold_all<R>(sums), reducer.scale(cells.footprint()));
+    } else {
+      reducer.store_total(staged, totals, cells.footprint());
+    }
+    NNPOOL_KEEP_ROLLED
+    for (Offset i = 0; i < planes; ++i) output[i * p.output_plane_step] = staged[i];
+    return watch.fired();
   }
 
   NNPOOL_INLINE static bool fits_accumulator(Offset rows, Offset columns) {
-    if (!R::rounds) return rows * columns <= R::capacity;
-    return rows <= R::capacity && rows * (columns < span ? 1 : columns / (4 * span) + 4) + 2 <= R::capacity;
+    return R::rounds ? rows + columns / (4 * span) + 5 <= R::capacity : rows * columns <= R::capacity;
   }
 
   static bool visit(const Problem& p, const Job& job, const Pixel& pixel) {
     const Cells& cells = pixel.cells;
-    const Offset planes = pixel.planes;
     const T* const tensor = static_cast<const T*>(job.input);
-    const T* const input = tensor + pixel.input;
-    const T* const unsafe = tensor + (p.dense_input ? larger<Offset>(p.planes * p.input_plane_step - span + 1, 0) : 0);
     T* const output = static_cast<T*>(job.output) + pixel.output;
-    const R reducer(p.arithmetic);
-    const typename R::Scale scale = reducer.scale(cells.footprint());
-    const bool fits = fits_accumulator(cells.rows(), cells.x.cells);
-    NanWatch<R> watch;
-    for (Offset left = planes; left > 0; left -= lanes) {
-      const Group group = {input + (planes - left) * p.input_plane_step, smaller(left, lanes), cells, unsafe};
-      T* const first = output + (planes - left) * p.output_plane_step;
-      Array<T, lanes> staged;
-      T* const target = left >= lanes && p.output_plane_step == 1 ? first : staged;
-      if (fits) {
-        Array<Acc, lanes> sums;
-        if (cells.x.cells < span) {
-          reduce_short_rows(p, reducer, watch, group, sums);
-        } else {
-          reduce_rows(p, reducer, watch, group, sums);
-        }
-        reducer.store(
-            target, simd::fold(sums, [&](Acc a, Acc b) NNPOOL_ALWAYS_INLINE { return reducer.combine(a, b); }), scale);
-      } else if constexpr (R::capacity != unlimited) {
-        store_large(p, group, target);
+    const Offset step = p.input_plane_step;
+    Offset done = 0;
+    bool nan = false;
+    if (cells.rows() == 1 && p.output_plane_step == 1 && fits_accumulator(1, cells.x.cells)) {
+      // A run shorter than a vector reads on into the next planes, where there are any.
+      Offset planes = cells.x.cells >= span || p.dense_input ? pixel.planes : 0;
+      while (planes > 0 && cells.x.cells < span && pixel.input + (planes - 1) * step + span > p.planes * step) --planes;
+      if (planes >= lanes) {
+        nan = reduce_groups(p, cells, tensor + pixel.input, planes / lanes, output);
+        const Offset last = planes - lanes;
+        if (planes % lanes != 0)
+          nan = reduce_groups(p, cells, tensor + pixel.input + last * step, 1, output + last) || nan;
+        done = planes;
       }
-      for (Offset i = 0; target == staged && i < group.planes; ++i) first[i * p.output_plane_step] = staged[i];
     }
-    return watch.fired();
+    for (Offset left = pixel.planes - done; left > 0; left -= lanes) {
+      const Offset plane = pixel.planes - left;
+      nan = reduce_planes(p, cells, tensor, pixel.input + plane * step, smaller(left, lanes),
+                          output + plane * p.output_plane_step) ||
+            nan;
+    }
+    return nan;
   }
 
   static constexpr Offset row_granule = 1;
   static constexpr bool splits_rows = true;
 
+  /// With several windows to a row, it is cheaper to reduce short ones vertically first.
   static bool suits(const Problem& p) {
     const Axis& x = p.x;
-    if (p.channels != 1 || x.tap_step != 1 || x.kernel < 4) return false;
-    // With several windows to a row, it is cheaper to reduce short ones vertically first.
-    if (x.output > 1 && (x.kernel < 4 * span || x.stride < span) && !(x.adaptive && x.kernel >= 4 * span)) return false;
-    const Offset shortest = smaller<Offset>(taps_at(x, 0).cells, taps_at(x, x.output - 1).cells);
-    return shortest >= span || fits_accumulator(p.z.kernel * p.y.kernel, x.kernel);
+    return p.channels == 1 && x.tap_step == 1 && x.kernel >= 4 &&
+           (x.output == 1 || (x.kernel >= 4 * span && (x.adaptive || x.stride >= span)));
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {

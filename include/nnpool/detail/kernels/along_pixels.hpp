@@ -49,7 +49,7 @@ struct AlongPixels {
         const T* const from = input + row + at;
         const Acc v[] = {reducer.load(from), reducer.load(from + step), reducer.load(from + 2 * step),
                          reducer.load(from + 3 * step)};
-        take(reduce_loaded<4>(reducer, watch, v));
+        take(reduce_loaded<4>(watch, v));
       }
       for (; at < count; at += step) {
         const T* from = input + row + at;

@@ -66,12 +66,17 @@ struct Direct {
       Array<Acc, Count> v;
       NNPOOL_UNROLL
       for (int i = 0; i < Count; ++i) v[i] = reducer.load(taps[i] + from);
-      reducer.store(output + to, reduce_loaded<Count>(reducer, watch, v), scale);
+      reducer.store(output + to, reduce_loaded<Count>(watch, v), scale);
     };
     for (Offset left = pixels.count, from = 0, to = 0; left > 0; --left, from += input_step, to += output_step) {
-      NNPOOL_KEEP_ROLLED
-      for (Offset c = 0; c < last; c += lanes) one_vector(from + c, to + c);
-      one_vector(from + last, to + last);
+      // The last vector overlaps the one before it. A short body is worth a second copy, for a plainer loop.
+      if constexpr (Count <= 4) {
+        NNPOOL_KEEP_ROLLED
+        for (Offset c = 0; c < last; c += lanes) one_vector(from + c, to + c);
+        one_vector(from + last, to + last);
+      } else {
+        for (Offset c = 0; c < last + lanes; c += lanes) one_vector(from + smaller(c, last), to + smaller(c, last));
+      }
     }
     return watch.fired();
   }

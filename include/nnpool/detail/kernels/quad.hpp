@@ -51,19 +51,24 @@ NNPOOL_OUTLINE bool reduce_quads(const Quad& given, const QuadLines& shape, cons
   const Quad quad = given;
   const Offset elements = shape.vectors * R::lanes;
   const Acc mask = R::mask(0, kept);
+  const bool masks = kept < R::lanes;
   NanWatch<R, Fresh && R::loses_nan> watch;
   for (Offset line = 0, lines = shape.lines; line < lines; ++line) {
     const In* from = input + line * shape.input_step;
     Out* to = output + line * shape.output_step;
     for (const In* const end = from + elements; from < end; from += R::lanes, to += R::lanes) {
-      const auto load = [&](Offset at) NNPOOL_ALWAYS_INLINE { return simd::load<Acc>(from + at); };
-      const auto store = [&](int i, Acc acc) NNPOOL_ALWAYS_INLINE {
-        simd::store_exact(to + quad.outputs[i], Fresh ? R::keep(acc, mask) : acc);
+      const auto load = [&](Offset at) NNPOOL_ALWAYS_INLINE {
+        if constexpr (Fresh) {
+          return R::load(from + at);
+        } else {
+          return simd::load<Acc>(from + at);
+        }
       };
+
       const Acc b[] = {load(quad.before[0]), load(quad.before[1]), load(quad.before[2]), load(quad.core)};
       const Acc a[] = {load(quad.after[0]), load(quad.after[1]), load(quad.after[2]), load(quad.core_last)};
-      watch.see(b[0], b[1], b[2], b[3]);
-      watch.see(a[0], a[1], a[2], a[3]);
+      watch_all<4>(watch, b);
+      watch_all<4>(watch, a);
       Acc core = R::combine(b[3], a[3]);
       NNPOOL_KEEP_ROLLED
       for (Offset low = quad.core + quad.step, high = quad.core_last - quad.step; low <= high;
@@ -72,13 +77,18 @@ NNPOOL_OUTLINE bool reduce_quads(const Quad& given, const QuadLines& shape, cons
         watch.see(pair[0], pair[1]);
         core = R::combine(core, R::combine(pair[0], pair[1]));
       }
-      // In descending order, so that an output that exists overwrites those that repeat it.
+
       const Acc front = R::combine(b[2], core);
       const Acc middle = R::combine(front, a[0]);
-      store(3, R::combine(R::combine(core, a[0]), R::combine(a[1], a[2])));
-      store(2, R::combine(middle, a[1]));
-      store(1, R::combine(middle, b[1]));
-      store(0, R::combine(front, R::combine(b[0], b[1])));
+      Acc out[] = {R::combine(front, R::combine(b[0], b[1])), R::combine(middle, b[1]), R::combine(middle, a[1]),
+                   R::combine(R::combine(core, a[0]), R::combine(a[1], a[2]))};
+      if (Fresh && masks) {
+        NNPOOL_UNROLL
+        for (Acc& acc : out) acc = R::keep(acc, mask);
+      }
+      // In descending order, so that an output that exists overwrites those that repeat it.
+      NNPOOL_UNROLL
+      for (int i = 3; i >= 0; --i) simd::store_exact(to + quad.outputs[i], out[i]);
     }
   }
   return watch.fired();

@@ -29,7 +29,7 @@ struct ShiftedRow : Section<R, 1> {
     const typename R::Acc last = R::load(from + K - 1);
     this->watch.see(first, last);
     const typename R::Acc sides = R::combine(R::keep(first, left), R::keep(last, right));
-    return {{K == 3 ? R::combine(sides, R::load(from + 1)) : sides}};
+    return Bundle<R, 1>(K == 3 ? R::combine(sides, R::load(from + 1)) : sides);
   }
   NNPOOL_INLINE typename R::Acc finish(const Bundle<R, 1>& line) const { return line.part[0]; }
 };
@@ -55,11 +55,13 @@ struct PairedRow : Section<R, 2> {
     const Acc high = R::load(from + R::lanes);
     if constexpr (K < 3) {
       if constexpr (K == 2) this->watch.see(low, high);
-      return {{low, high}};
+      return Bundle<R, 2>(low, high);
     } else {
       const Acc beyond = R::load(from + R::lanes + 1);
-      this->watch.see(low, high, beyond);
-      return {{R::combine(low, R::keep(R::load(from + 1), thirds[0])), R::combine(high, R::keep(beyond, thirds[1]))}};
+      this->watch.see(low, high);
+      this->watch.see(beyond);
+      return Bundle<R, 2>(R::combine(low, R::keep(R::load(from + 1), thirds[0])),
+                          R::combine(high, R::keep(beyond, thirds[1])));
     }
   }
   NNPOOL_INLINE Acc finish(const Bundle<R, 2>& line) const {
@@ -82,7 +84,7 @@ struct BytePairRow : Section<R, 1> {
   }
   NNPOOL_INLINE Bundle<R, 1> load(const typename R::Element* from) const {
     const typename R::Acc sums = simd::add_byte_pairs(simd::load<Bytes>(from), pairs);
-    return {{K == 3 ? sums + simd::add_byte_pairs(simd::load<Bytes>(from + 1), thirds) : sums}};
+    return Bundle<R, 1>(K == 3 ? sums + simd::add_byte_pairs(simd::load<Bytes>(from + 1), thirds) : sums);
   }
   NNPOOL_INLINE typename R::Acc finish(const Bundle<R, 1>& line) const { return line.part[0]; }
 };
@@ -130,16 +132,23 @@ struct Strip {
     row.slices = strips.depth.cells;
     row.slice_step = strips.slice_step;
     const Walk<K, S> down(p.y, strips.rows);
+    // The next block is asked for in order, at the pace at which the strips cross this one. Bytes come
+    // slowly enough for the hardware to keep up.
+    constexpr std::size_t pace = S * S * R::lanes * sizeof(T);
+    std::uintptr_t upcoming = *strips.upcoming;
+
     for (Offset sheet = 0; sheet < strips.sheets; ++sheet) {
       for (Offset column = 0; column < strips.count * R::lanes; column += R::lanes) {
         Offset to = strips.target + sheet * strips.output_sheet_step + column;
         down.run(row, K == 1 || row.slices == 1, strips.origin + sheet * strips.sheet_step + column * S, strips.pitch,
-                 [&](const typename Row::Line& line, Place place) NNPOOL_ALWAYS_INLINE {
-                   reducer.store(static_cast<T*>(strips.output) + to, row.finish(line), scales[place]);
+                 scales, [&](const typename Row::Line& line, const typename R::Scale& scale) NNPOOL_ALWAYS_INLINE {
+                   reducer.store(static_cast<T*>(strips.output) + to, row.finish(line), scale);
                    to += strips.output_pitch;
+                   if constexpr (sizeof(T) > 1) upcoming = simd::prefetch<pace>(upcoming);
                  });
       }
     }
+    *strips.upcoming = upcoming;
     return row.watch.fired();
   }
 

@@ -23,6 +23,8 @@ struct Strips {
   /// The first strip's first output column.
   Offset x, count;
   Offset sheets, sheet_step, output_sheet_step;
+  /// The input address to prefetch next.
+  std::uintptr_t* upcoming;
 };
 
 struct StripKernel {
@@ -67,7 +69,8 @@ class StripSchedule {
                      0,
                      0,
                      z.output == 1 ? p_.input_plane_step : window_step(z),
-                     z.output_step};
+                     z.output_step,
+                     &upcoming_};
     Offset plane = box.planes.begin;
     Offset slice = box.z.begin;
     for (Offset sheet = plane * z.output + slice; sheet < end; sheet += strips.sheets) {
@@ -91,6 +94,11 @@ class StripSchedule {
 
   void run_band(Strips& strips, Offset input, Offset output) {
     const Axis& x = p_.x;
+    const Offset block_end = (strips.sheets - 1) * strips.sheet_step + end_row(strips.rows.end - 1) * strips.pitch;
+    // A single strip reads in order, so it need only keep a little ahead of itself.
+    const Offset lead = x.output <= kernel_.lanes ? 2048 : block_end * kernel_.element_bytes;
+    upcoming_ = reinterpret_cast<std::uintptr_t>(job_.input) +
+                static_cast<std::uintptr_t>(input * kernel_.element_bytes) + static_cast<std::uintptr_t>(lead);
     for (Offset left = x.output; left > 0; left -= strips.count * kernel_.lanes) {
       // The last strip overlaps the one before it.
       strips.x = larger<Offset>(x.output - larger(left, kernel_.lanes), 0);
@@ -175,7 +183,7 @@ class StripSchedule {
         }
         const Offset pitch = staged_pitch_bytes / bytes;
         walk({input, output, -top * pitch, 0, pitch, slice_bytes / bytes, kernel_.lanes, strips.depth, part.rows,
-              strips.x + column, 1, 1, 0, 0});
+              strips.x + column, 1, 1, 0, 0, &upcoming_});
         for (Offset row = 0; row < length(part.rows); ++row) {
           copy_elements(
               static_cast<std::uint8_t*>(job_.output) + (part.target + column + row * part.output_pitch) * bytes,
@@ -189,6 +197,7 @@ class StripSchedule {
   const Job& job_;
   const StripKernel& kernel_;
   Offset input_end_, output_end_;
+  std::uintptr_t upcoming_ = 0;
   bool nan_ = false;
 };
 

@@ -16,8 +16,10 @@ NNPOOL_INLINE bool is_walkable(const Axis& axis, Offset kernel, Offset stride) {
          axis.pad_begin <= bounded<Offset>(kernel - stride, 0, 1) && axis.output - axis.interior_end <= 1;
 }
 
-/// For a walkable axis of stride 1: whether the middle tap of three is always a cell.
-NNPOOL_INLINE bool has_sure_centre(const Axis& axis) { return axis.output - axis.pad_begin < axis.input; }
+/// For a walkable axis: whether the middle tap of three is always a cell.
+NNPOOL_INLINE bool has_sure_centre(const Axis& axis) {
+  return (axis.output - 1) * axis.stride - axis.pad_begin < axis.input - 1;
+}
 
 template <int K, int S>
 struct Walk {
@@ -25,58 +27,58 @@ struct Walk {
 
   /// The first output's first tap.
   Offset start;
-  /// Outputs whose last tap is a cell, and whether one more follows.
-  Offset full;
-  bool ends_in_padding;
-  Offset size;
+  Offset outputs, size;
+  /// The outputs after the first whose taps are all cells.
+  Offset middle;
 
-  NNPOOL_INLINE Walk(const Axis& axis, const Span& outputs)
-      : start(outputs.begin * S - axis.pad_begin),
-        full(length(outputs)),
-        ends_in_padding((outputs.end - 1) * S - axis.pad_begin + K > axis.input),
-        size(axis.input) {
-    if (ends_in_padding) --full;
-  }
+  NNPOOL_INLINE Walk(const Axis& axis, const Span& span)
+      : start(span.begin * S - axis.pad_begin),
+        outputs(length(span)),
+        size(axis.input),
+        middle(smaller(span.end, axis.interior_end) - span.begin - 1) {}
 
   /// `cross` has a Line type, identity(), combine(a, b), and load<Deep>(offset), which reduces one tap across the
-  /// other axes; Deep is false only if `flat`. Tap t is at origin + t * step. Calls emit(line, place) per output.
-  template <class Cross, class Emit>
-  NNPOOL_INLINE void run(Cross& cross, bool flat, Offset origin, Offset step, const Emit& emit) const {
-    using Line = typename Cross::Line;
-    Array<Line, K> taps;
-    Offset at = origin + start * step;
-    const auto load_or_skip = [&](int i, Offset tap) NNPOOL_ALWAYS_INLINE {
-      taps[i] = tap >= 0 && tap < size ? cross.template load<true>(at + i * step) : cross.identity();
-    };
+  /// other axes; Deep is false only if `flat`. Tap t is at origin + t * step. Calls emit(line, scale) for each output,
+  /// with the Scale of its Place.
+  template <class Cross, class Scale, class Emit>
+  NNPOOL_INLINE void run(Cross& cross, bool flat, Offset origin, Offset step, const Scale* scales,
+                         const Emit& emit) const {
+    Array<typename Cross::Line, K> taps;
     NNPOOL_UNROLL
-    for (int i = 0; i < carried; ++i) load_or_skip(i, start + i);
-    if (flat) {
-      run_full<false>(cross, taps, at, step, emit);
-    } else {
-      run_full<true>(cross, taps, at, step, emit);
-    }
-    if constexpr (K > 1) {
-      if (!ends_in_padding) return;
-      NNPOOL_UNROLL
-      for (int i = carried; i < K - 1; ++i) load_or_skip(i, start + full * S + i);
-      emit(K == 3 ? cross.combine(taps[0], taps[1]) : taps[0], last_place);
-    }
-  }
-
-  template <bool Deep, class Cross, class Emit>
-  NNPOOL_INLINE void run_full(Cross& cross, typename Cross::Line* taps, Offset& at, Offset step,
-                              const Emit& emit) const {
-    Place place = first_place;
-    NNPOOL_KEEP_ROLLED
-    for (Offset left = full; left > 0; --left, at += S * step, place = middle_place) {
-      NNPOOL_UNROLL
-      for (int i = carried; i < K; ++i) taps[i] = cross.template load<Deep>(at + i * step);
+    for (int i = 0; i < K; ++i) taps[i] = cross.identity();
+    const auto window = [&]() NNPOOL_ALWAYS_INLINE {
       typename Cross::Line line = taps[0];
       NNPOOL_UNROLL
       for (int i = 1; i < K; ++i) line = cross.combine(line, taps[i]);
-      NNPOOL_UNROLL
-      for (int i = 0; i < carried; ++i) taps[i] = taps[i + S];
-      emit(line, place);
+      return line;
+    };
+    Offset tap = start;
+    for (Offset done = 0, fresh = K;;) {
+      // Any output, a tap at a time.
+      for (; fresh > 0; --fresh, ++tap) {
+        NNPOOL_UNROLL
+        for (int i = 0; i + 1 < K; ++i) taps[i] = taps[i + 1];
+        const bool is_cell = static_cast<std::size_t>(tap) < static_cast<std::size_t>(size);
+        taps[K - 1] = is_cell ? cross.template load<true>(origin + tap * step) : cross.identity();
+      }
+      emit(window(), scales[done == 0 ? first_place : done <= middle ? middle_place : last_place]);
+      fresh = K - carried;
+      tap += S - fresh;
+      if (++done == 1 && flat && middle > 0) {
+        const Scale scale = scales[middle_place];
+        Offset at = origin + tap * step;
+        NNPOOL_KEEP_ROLLED
+        for (Offset left = middle; left > 0; --left, at += S * step) {
+          NNPOOL_UNROLL
+          for (int i = 0; i < carried; ++i) taps[i] = taps[i + S];
+          NNPOOL_UNROLL
+          for (int i = carried; i < K; ++i) taps[i] = cross.template load<false>(at + (i - carried) * step);
+          emit(window(), scale);
+        }
+        done += middle;
+        tap += middle * S;
+      }
+      if (done == outputs) return;
     }
   }
 };
@@ -89,13 +91,12 @@ struct WithDepth : Flat {
 
   template <bool Deep>
   NNPOOL_INLINE typename Flat::Line load(Offset at) {
-    if constexpr (!Deep) return Flat::load(input + at);
-    typename Flat::Line line = Flat::identity();
-    Offset more = slices;
-    do {
-      line = Flat::combine(line, Flat::load(input + at));
-      at += slice_step;
-    } while (--more > 0);
+    typename Flat::Line line = Flat::load(input + at);
+    if constexpr (Deep) {
+      NNPOOL_KEEP_ROLLED
+      for (Offset slice = 1; slice < slices; ++slice)
+        line = Flat::combine(line, Flat::load(input + at + slice * slice_step));
+    }
     return line;
   }
 };
@@ -104,6 +105,17 @@ struct WithDepth : Flat {
 template <class R, int Count>
 struct Bundle {
   Array<typename R::Acc, Count> part;
+
+  // Part by part: g++ copies a whole array through memory, in halves that stall the loads after them.
+  Bundle() = default;
+  template <class... Rest>
+  NNPOOL_INLINE explicit Bundle(typename R::Acc first, Rest... rest) : part{first, rest...} {}
+  NNPOOL_INLINE Bundle(const Bundle& other) { *this = other; }
+  NNPOOL_INLINE Bundle& operator=(const Bundle& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+    NNPOOL_UNROLL
+    for (int i = 0; i < Count; ++i) part[i] = other.part[i];
+    return *this;
+  }
 
   NNPOOL_INLINE static Bundle identity() {
     Bundle all;

@@ -113,6 +113,71 @@ struct ByteSum : WordLanes<Simd, T> {
   }
 };
 
+/// As ByteSum, for a whole vector of elements at a load. It adds them as 16-bit words, and their upper bytes apart,
+/// from which the sums of the lower bytes follow modulo 2^16.
+template <class Simd, class T>
+struct BytePairSum {
+  using Element = T;
+  using Words = Vec<Simd, std::int16_t>;
+  using I = Ints<Simd>;
+  using Wide = WideSum<Simd, T, unsigned_bias<T>>;
+  using Scale = typename Wide::Scale;
+  struct Acc {
+    Words words, upper;
+  };
+  /// part[i] holds elements i, i + 4, i + 8...
+  struct Total {
+    I part[4];
+  };
+  static constexpr Offset lanes = simd::vector_bytes;
+  static constexpr Offset capacity = 256;
+  static constexpr Offset total_capacity = Wide::capacity;
+  static constexpr bool rounds = false;
+  static constexpr bool loses_nan = false;
+
+  Wide wide;
+
+  NNPOOL_INLINE explicit BytePairSum(const Arithmetic& given) : wide(given) {}
+
+  NNPOOL_INLINE static Acc identity() { return {Words(0), Words(0)}; }
+  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.words + b.words, a.upper + b.upper}; }
+  NNPOOL_INLINE static Acc load(const T* from) {
+    const simd::U8 bytes = simd::in_register(load_unsigned(from));
+    return {simd::reinterpret<Words>(bytes), simd::high_bytes(bytes)};
+  }
+
+  NNPOOL_INLINE Scale scale(const Footprint& f) const { return wide.scale(f); }
+  NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
+    Total total = empty_total();
+    add(total, acc);
+    finish(to, total, factors);
+  }
+
+  NNPOOL_INLINE static Total empty_total() { return {{I(0), I(0), I(0), I(0)}}; }
+  NNPOOL_INLINE static void add(Total& total, Acc acc) {
+    const I halves[] = {simd::reinterpret<I>(acc.words - acc.upper * Words(256)), simd::reinterpret<I>(acc.upper)};
+    NNPOOL_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      total.part[i] = total.part[i] + (halves[i] & I(0xFFFF));
+      total.part[2 + i] = total.part[2 + i] + simd::shift_right_unsigned(halves[i], 16);
+    }
+  }
+  NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const { finish(to, total, scale(f)); }
+
+  NNPOOL_OUTLINE void finish(T* to, const Total& total, const Scale& factors) const {
+    I parts[4];
+    NNPOOL_UNROLL
+    for (int i = 0; i < 4; ++i) parts[i] = Wide::Finish::finish(wide.arithmetic.requantization, total.part[i], factors);
+    const I lowest(-unsigned_bias<T>);
+    const I greatest(255 - unsigned_bias<T>);
+    NNPOOL_UNROLL
+    for (I& part : parts) part = simd::min(simd::max(part, lowest), greatest) & I(0xFF);
+    const I bytes =
+        parts[0] | simd::shift_left<8>(parts[1]) | simd::shift_left<16>(parts[2]) | simd::shift_left<24>(parts[3]);
+    simd::store(to, simd::reinterpret<simd::Batch<T>>(bytes));
+  }
+};
+
 /// The average of a few 8-bit cells, where Requantization::small_division holds. It never leaves 16-bit lanes.
 ///
 /// Let U be the sum of the cells and the counted padding, as unsigned bytes, plus floor(D / 2). Then floor(U / D)

@@ -31,7 +31,8 @@ struct FloatSum {
 
   NNPOOL_INLINE explicit FloatSum(const Arithmetic& given) : arithmetic(given) {}
 
-  NNPOOL_INLINE static Acc identity() { return Acc(0.0F); }
+  /// Adding -0 changes no bit of any number.
+  NNPOOL_INLINE static Acc identity() { return Acc(-0.0F); }
   NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return a + b; }
   NNPOOL_INLINE static Acc load(const T* from) {
     const Acc x = simd::load<Acc>(from);
@@ -48,7 +49,10 @@ struct FloatSum {
     return simd::divide(Scale(1.0F), simd::to_float(divisors_of(arithmetic, outer, simd::load<Ints<Simd>>(counted))));
   }
   NNPOOL_INLINE static void store(T* to, Acc acc, Scale reciprocal) {
-    const Acc mean = acc * reciprocal;
+    // Which of two NaNs an addition keeps depends on the compiler's order of operands, which may differ between a loop
+    // and its tail. One pattern for all keeps the bits the same under any split.
+    const Acc mean =
+        simd::reinterpret<Acc>(simd::reinterpret<Ints<Simd>>(acc * reciprocal) | simd::unordered(acc, acc));
     if constexpr (Adds == Term::square) {
       simd::store(to, simd::square_root(mean));
     } else {

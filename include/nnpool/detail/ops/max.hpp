@@ -38,7 +38,11 @@ struct Max {
   NNPOOL_INLINE explicit Max(const Arithmetic&) {}
 
   NNPOOL_INLINE static Acc identity() { return Acc(lowest_lane<Lane>); }
-  NNPOOL_INLINE static Acc load(const T* from) { return simd::load<Acc>(from); }
+  NNPOOL_INLINE static Acc load(const T* from) {
+    // A watched vector is used twice, and g++ would load it twice.
+    if constexpr (loses_nan) return simd::rounded(simd::load<Acc>(from));
+    return simd::load<Acc>(from);
+  }
   NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return simd::max(a, b); }
 
   NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }

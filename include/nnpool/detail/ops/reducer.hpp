@@ -73,8 +73,8 @@ struct LaneTotals {
   }
 };
 
-/// Notes whether any loaded vector held a NaN: cheaper than carrying NaN through every max. It may raise a false
-/// alarm where infinities of both signs meet.
+/// Notes whether any loaded vector held a NaN: one compare for two vectors, which is cheaper than carrying NaN
+/// through every max.
 template <class R, bool Needed = R::loses_nan>
 struct NanWatch {
   template <class... Vectors>
@@ -88,47 +88,56 @@ struct NanWatch<R, true> {
   using Mask = simd::IntsLike<Acc>;
   Mask seen = Mask(0);
 
-  NNPOOL_INLINE void see(Acc a, Acc b) { seen = seen | simd::unordered(a, b); }
+  NNPOOL_INLINE void note(Mask nans) { seen = seen | nans; }
+  NNPOOL_INLINE void see(Acc a, Acc b) { note(simd::unordered(a, b)); }
   NNPOOL_INLINE void see(Acc a) { see(a, a); }
-  // Additions run on other ports than max and compare on many cores.
-  NNPOOL_INLINE void see(Acc a, Acc b, Acc c) { see(a + b, c); }
-  NNPOOL_INLINE void see(Acc a, Acc b, Acc c, Acc d) { see(a + b, c + d); }
   NNPOOL_INLINE bool fired() const { return simd::any(seen); }
 };
 
-/// Combines `Count` vectors as a balanced tree.
-template <int Count, class R>
-NNPOOL_INLINE typename R::Acc combine_all(const R& reducer, const typename R::Acc* v) {
-  if constexpr (Count == 1) {
-    return v[0];
+template <int Count, class V>
+NNPOOL_INLINE simd::IntsLike<V> unordered_among(const V* v) {
+  if constexpr (Count <= 2) {
+    return simd::unordered(v[0], v[Count - 1]);
   } else {
-    return reducer.combine(combine_all<Count - Count / 2>(reducer, v),
-                           combine_all<Count / 2>(reducer, v + (Count - Count / 2)));
+    constexpr int first = (Count + 2) / 4 * 2;
+    return unordered_among<first>(v) | unordered_among<Count - first>(v + first);
   }
 }
 
+/// Combines `Count` vectors as a balanced tree.
 template <int Count, class R>
-NNPOOL_INLINE void watch_all(NanWatch<R>& watch, const typename R::Acc* v) {
+NNPOOL_INLINE typename R::Acc combine_all(const typename R::Acc* v) {
   if constexpr (Count == 1) {
-    watch.see(v[0]);
-  } else if constexpr (Count == 2) {
-    watch.see(v[0], v[1]);
-  } else if constexpr (Count == 3) {
-    watch.see(v[0], v[1], v[2]);
-  } else if constexpr (Count == 4) {
-    watch.see(v[0], v[1], v[2], v[3]);
+    return v[0];
   } else {
-    watch_all<Count - Count / 2>(watch, v);
-    watch_all<Count / 2>(watch, v + (Count - Count / 2));
+    return R::combine(combine_all<Count - Count / 2, R>(v), combine_all<Count / 2, R>(v + (Count - Count / 2)));
   }
+}
+
+template <int Count, class R, bool Needed>
+NNPOOL_INLINE void watch_all(NanWatch<R, Needed>& watch, const typename R::Acc* v) {
+  if constexpr (Needed) watch.note(unordered_among<Count>(v));
 }
 
 /// Watches and combines `Count` vectors fresh from the input.
 template <int Count, class R>
-NNPOOL_INLINE typename R::Acc reduce_loaded(const R& reducer, NanWatch<R>& watch, const typename R::Acc* v) {
+NNPOOL_INLINE typename R::Acc reduce_loaded(NanWatch<R>& watch, const typename R::Acc* v) {
   watch_all<Count>(watch, v);
-  return combine_all<Count>(reducer, v);
+  return combine_all<Count, R>(v);
 }
+
+#ifdef NNPOOL_VECTOR_ISA
+/// Lane i of the result is all the lanes of vectors[i], combined.
+template <class R>
+NNPOOL_OUTLINE typename R::Acc fold_all(const typename R::Acc* vectors) {
+  using Acc = typename R::Acc;
+  const auto merge = [](Acc a, Acc b) NNPOOL_ALWAYS_INLINE { return R::combine(a, b); };
+  Acc quads[Acc::size / 4];
+  NNPOOL_KEEP_ROLLED
+  for (Offset i = 0; i < R::lanes / 4; ++i) quads[i] = simd::fold<4>(vectors + 4 * i, merge);
+  return simd::fold<R::lanes / 4, 4>(quads, merge);
+}
+#endif
 
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

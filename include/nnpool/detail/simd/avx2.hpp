@@ -60,7 +60,8 @@ NNPOOL_INLINE I32 select(I32 mask, I32 a, I32 b) {
 }
 NNPOOL_INLINE F32 max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
 NNPOOL_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
-NNPOOL_INLINE F32 lower_to(F32 v, F32 ceiling) { return _mm256_min_ps(v, ceiling); }
+/// A blend leaves the ports that run max free.
+NNPOOL_INLINE F32 lower_to(F32 v, F32 ceiling) { return _mm256_blendv_ps(v, ceiling, ceiling); }
 NNPOOL_INLINE I32 unordered(F32 a, F32 b) { return _mm256_castps_si256(_mm256_cmp_ps(a, b, _CMP_UNORD_Q)); }
 NNPOOL_INLINE bool any(I32 mask) { return _mm256_movemask_epi8(mask) != 0; }
 NNPOOL_INLINE F32 divide(F32 a, F32 b) { return _mm256_div_ps(a, b); }
@@ -97,6 +98,7 @@ NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) {
 NNPOOL_INLINE I32 partial_sums(U8 v) { return _mm256_sad_epu8(v, _mm256_setzero_si256()); }
 NNPOOL_INLINE I32 partial_sums(I16 v) { return _mm256_madd_epi16(v, _mm256_set1_epi16(1)); }
 
+NNPOOL_INLINE I16 high_bytes(U8 v) { return _mm256_srli_epi16(v, 8); }
 NNPOOL_INLINE I16 add_byte_pairs(U8 v, U8 mask) { return _mm256_maddubs_epi16(v, mask & U8(1)); }
 NNPOOL_INLINE I16 add_byte_pairs(I8 v, I8 mask) { return _mm256_maddubs_epi16(mask & I8(1), v); }
 
@@ -145,6 +147,32 @@ NNPOOL_INLINE U8 odd_groups(U8 a, U8 b) {
 }
 /// The two above work within each half of the register, which swaps the middle quarters.
 NNPOOL_INLINE U8 restore_order(U8 v) { return _mm256_permute4x64_epi64(v, 0xD8); }
+
+/// A byte shuffle reads its own half of the register, and gives 0 for an index with its top bit set.
+template <int Bytes>
+struct LaneShuffle {
+  __m256i same_half, other_half;
+
+  NNPOOL_INLINE void set(const std::uint8_t* lanes) {
+    const __m256i sources = source_bytes<Bytes>(lanes);
+    const __m256i half = _mm256_inserti128_si256(_mm256_setzero_si256(), _mm_set1_epi8(16), 1);
+    const __m256i crosses = _mm256_cmpgt_epi8(_mm256_xor_si256(sources, half), _mm256_set1_epi8(15));
+    same_half = _mm256_or_si256(sources, crosses);
+    other_half = _mm256_or_si256(sources, _mm256_xor_si256(crosses, _mm256_set1_epi8(-1)));
+  }
+  NNPOOL_INLINE U8 operator()(U8 v) const {
+    return _mm256_or_si256(_mm256_shuffle_epi8(v, same_half),
+                           _mm256_shuffle_epi8(_mm256_permute4x64_epi64(v, 0x4E), other_half));
+  }
+};
+
+template <>
+struct LaneShuffle<4> {
+  __m256i sources;
+
+  NNPOOL_INLINE void set(const std::uint8_t* lanes) { sources = _mm256_cvtepu8_epi32(load_quarter(lanes)); }
+  NNPOOL_INLINE U8 operator()(U8 v) const { return _mm256_permutevar8x32_epi32(v, sources); }
+};
 
 }  // namespace simd
 }  // namespace NNPOOL_KERNELS

@@ -122,6 +122,10 @@ NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) { return vqrdmulh
 NNPOOL_INLINE I32 partial_sums(U8 v) { return vreinterpretq_s32_u32(vpaddlq_u16(vpaddlq_u8(v))); }
 NNPOOL_INLINE I32 partial_sums(I16 v) { return vpaddlq_s16(v); }
 
+NNPOOL_INLINE I16 high_bytes(U8 v) {
+  const uint16x8_t words = vreinterpretq_u16_u8(v);
+  return vreinterpretq_s16_u16(vshrq_n_u16(words, 8));
+}
 NNPOOL_INLINE I16 add_byte_pairs(U8 v, U8 mask) { return vreinterpretq_s16_u16(vpaddlq_u8(v & mask)); }
 NNPOOL_INLINE I16 add_byte_pairs(I8 v, I8 mask) { return vpaddlq_s8(v & mask); }
 
@@ -165,6 +169,21 @@ NNPOOL_INLINE U8 odd_groups(U8 a, U8 b) {
   return unzip<Bytes, 1>(a, b);
 }
 NNPOOL_INLINE U8 restore_order(U8 v) { return v; }
+
+template <int Bytes>
+struct LaneShuffle {
+  uint8x16_t sources;
+
+  NNPOOL_INLINE void set(const std::uint8_t* lanes) { sources = source_bytes<Bytes>(lanes); }
+  NNPOOL_INLINE U8 operator()(U8 v) const {
+#ifdef __aarch64__
+    return vqtbl1q_u8(v, sources);
+#else
+    const uint8x8x2_t table = {{vget_low_u8(v), vget_high_u8(v)}};
+    return vcombine_u8(vtbl2_u8(table, vget_low_u8(sources)), vtbl2_u8(table, vget_high_u8(sources)));
+#endif
+  }
+};
 
 }  // namespace simd
 }  // namespace NNPOOL_KERNELS

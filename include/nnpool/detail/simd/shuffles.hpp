@@ -18,6 +18,17 @@ NNPOOL_INLINE V in_register(V v) {
   return reinterpret<V>(rounded(reinterpret<F32>(v)));
 }
 
+/// Asks for `Bytes` from `address` on to be brought near, and returns the address after them. A hint reads nothing and
+/// cannot fault, so it may point past a tensor; that is why it is an integer.
+template <std::size_t Bytes>
+NNPOOL_INLINE std::uintptr_t prefetch(std::uintptr_t address) {
+  NNPOOL_UNROLL
+  for (std::size_t line = 0; line < Bytes; line += 64) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address + line), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+  }
+  return address + Bytes;
+}
+
 /// Lanes 0, 2, 4... of a, then those of b.
 template <class V>
 NNPOOL_INLINE V evens(V a, V b) {
@@ -42,16 +53,39 @@ NNPOOL_INLINE V fold_pair(V a, V b, const Merge& merge) {
   return merge(reinterpret<V>(low), reinterpret<V>(high));
 }
 
-/// Lane i of the result is all the lanes of vectors[i], merged, in an order that is the same for every i.
-template <class V, class Merge, std::ptrdiff_t Count = lanes<V>>
+/// Folds `Count` vectors that each hold partial results for `Folded` sources. Once every lane has its own source,
+/// lane i is all the lanes of source i, merged in an order that is the same for every i.
+template <std::ptrdiff_t Count, std::ptrdiff_t Folded = 1, class V, class Merge>
 NNPOOL_INLINE V fold(const V* vectors, const Merge& merge) {
   if constexpr (Count == 1) {
     return vectors[0];
   } else {
-    return fold_pair<Count / 2 * sizeof(LaneOf<V>)>(fold<V, Merge, Count / 2>(vectors, merge),
-                                                    fold<V, Merge, Count / 2>(vectors + Count / 2, merge), merge);
+    return fold_pair<Count / 2 * Folded * sizeof(LaneOf<V>)>(
+        fold<Count / 2, Folded>(vectors, merge), fold<Count / 2, Folded>(vectors + Count / 2, merge), merge);
   }
 }
+
+/// Packs together the first `group` lanes of every `group * stride`, until it has `count`. The other lanes of the
+/// result are unspecified.
+template <class V>
+class Picker {
+ public:
+  NNPOOL_OUTLINE Picker(std::ptrdiff_t group, std::ptrdiff_t stride, std::ptrdiff_t count) {
+    std::uint8_t sources[V::size] = {};
+    NNPOOL_KEEP_ROLLED
+    for (std::ptrdiff_t lane = 0, source = 0, left = group; lane < count; ++lane, ++source) {
+      sources[lane] = static_cast<std::uint8_t>(source);
+      if (--left > 0) continue;
+      left = group;
+      source += group * (stride - 1);
+    }
+    shuffle_.set(sources);
+  }
+  NNPOOL_INLINE V operator()(V v) const { return reinterpret<V>(shuffle_(reinterpret<U8>(v))); }
+
+ private:
+  LaneShuffle<sizeof(LaneOf<V>)> shuffle_;
+};
 
 struct MaskTable {
   std::uint8_t bytes[2 * vector_bytes];

@@ -19,8 +19,9 @@
 //                           a NaN is kept only if `max_keeps_nan`.
 //   multiply_high_unsigned  The upper 16 bits of each product.
 //   partial_sums(v)         32-bit lanes whose total is that of v's lanes.
+//   high_bytes              The upper byte of each 16-bit word.
 //   add_byte_pairs(v, mask) 16-bit sums of neighbouring bytes, less those outside the mask.
-//   interleave_bytes, even_groups, odd_groups, restore_order   See shuffles.hpp.
+//   interleave_bytes, even_groups, odd_groups, restore_order, LaneShuffle   See shuffles.hpp.
 #pragma once
 
 #include <cstddef>

@@ -120,6 +120,7 @@ NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) {
 NNPOOL_INLINE I32 partial_sums(U8 v) { return _mm_sad_epu8(v, _mm_setzero_si128()); }
 NNPOOL_INLINE I32 partial_sums(I16 v) { return _mm_madd_epi16(v, _mm_set1_epi16(1)); }
 
+NNPOOL_INLINE I16 high_bytes(U8 v) { return _mm_srli_epi16(v, 8); }
 NNPOOL_INLINE I16 add_byte_pairs(U8 v, U8 mask) {
   const __m128i kept = v & mask;
   return _mm_add_epi16(_mm_srli_epi16(kept, 8), _mm_and_si128(kept, _mm_set1_epi16(0xFF)));
@@ -169,6 +170,27 @@ NNPOOL_INLINE U8 odd_groups(U8 a, U8 b) {
   }
 }
 NNPOOL_INLINE U8 restore_order(U8 v) { return v; }
+
+/// SSE2 has no shuffle with indices chosen at run time, so the lanes go through memory.
+template <int Bytes>
+struct LaneShuffle {
+  using Lane =
+      std::conditional_t<Bytes == 1, std::uint8_t, std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
+  static constexpr std::size_t count = 16 / Bytes;
+  std::uint8_t sources[count];
+
+  NNPOOL_INLINE void set(const std::uint8_t* lanes) { __builtin_memcpy(sources, lanes, count); }
+  NNPOOL_OUTLINE U8 operator()(U8 v) const {
+    // NOLINTNEXTLINE(modernize-use-using): g++ ignores the attribute on an alias of a dependent type.
+    typedef Lane Lanes __attribute__((vector_size(16)));
+    Lane from[count];
+    __builtin_memcpy(from, &v, 16);
+    Lanes to{};
+    NNPOOL_UNROLL
+    for (std::size_t i = 0; i < count; ++i) to[i] = from[sources[i]];
+    return reinterpret<U8>(to);
+  }
+};
 
 }  // namespace simd
 }  // namespace NNPOOL_KERNELS
