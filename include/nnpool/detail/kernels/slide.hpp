@@ -78,6 +78,12 @@ struct Slide {
     column.above_mask = R::mask(0, has_above ? lanes : 0);
     column.bottom_mask = R::mask(0, has_bottom ? lanes : 0);
 
+    // A walk jumps from pixel to pixel, which hardware prefetchers follow poorly. So where the plane outgrows the
+    // cache, it asks for the rows of the next walks, in order, at the pace at which it uses its own.
+    constexpr std::size_t pixel_bytes = 2 * lanes * sizeof(T);
+    const bool prefetches = p.input_plane_step > static_cast<Offset>((1 << 20) / sizeof(T));
+    std::uintptr_t next_input = simd::address_of(column.input, column.bottom + p.y.input_step);
+    std::uintptr_t next_output = simd::address_of(output, rows * p.y.output_step);
     const Walk<3, S> walk(p.x, {0, p.x.output});
     const Offset input_step = p.x.input_step;
     const Offset output_step = p.x.output_step;
@@ -93,6 +99,9 @@ struct Slide {
                  for (int i = 0; i < 2 * rows; ++i)
                    reducer.store(output + to + i / 2 * lower + i % 2 * second, line.part[i], scale.row[i / 2]);
                  to += output_step;
+                 if (!prefetches) return;
+                 next_input = simd::prefetch<2 * S * pixel_bytes>(next_input);
+                 next_output = simd::prefetch<rows * pixel_bytes>(next_output);
                });
     }
     return column.watch.fired();

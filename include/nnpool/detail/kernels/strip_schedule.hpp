@@ -97,8 +97,7 @@ class StripSchedule {
     const Offset block_end = (strips.sheets - 1) * strips.sheet_step + end_row(strips.rows.end - 1) * strips.pitch;
     // A single strip reads in order, so it need only keep a little ahead of itself.
     const Offset lead = x.output <= kernel_.lanes ? 2048 : block_end * kernel_.element_bytes;
-    upcoming_ = reinterpret_cast<std::uintptr_t>(job_.input) +
-                static_cast<std::uintptr_t>(input * kernel_.element_bytes) + static_cast<std::uintptr_t>(lead);
+    upcoming_ = simd::address_of(static_cast<const char*>(job_.input) + input * kernel_.element_bytes, lead);
     for (Offset left = x.output; left > 0; left -= strips.count * kernel_.lanes) {
       // The last strip overlaps the one before it.
       strips.x = larger<Offset>(x.output - larger(left, kernel_.lanes), 0);
