@@ -15,9 +15,21 @@ run_slow_suite() {
 
 step_release() { tools/run-tests "$strict"; }
 
-step_sanitizer() {
+# build_sanitized [TARGET...]
+build_sanitized() {
   install_packages clang libclang-rt-dev
-  run_slow_suite sanitizer sanitizer
+  configure sanitizer sanitizer "$strict"
+  build sanitizer "$@"
+}
+
+step_sanitizer() {
+  build_sanitized nnpool-random-test nnpool-fuzz nnpool-check
+  NNPOOL_CALLS=$few_calls run_ctest sanitizer --tests-regex '^(random|fuzz|tools_check)$'
+}
+
+step_sanitizer_all() {
+  build_sanitized
+  run_ctest sanitizer
 }
 
 # This build also does without cpuinfo, so that both ways of detecting the CPU are tried.
@@ -118,18 +130,8 @@ step_random_long() {
 }
 
 step_fuzz_long() {
-  install_packages clang libclang-rt-dev
-  configure sanitizer sanitizer "$strict"
-  build sanitizer nnpool-fuzz
+  build_sanitized nnpool-fuzz
   mkdir -p "$builds/fuzz-corpus"
   "$builds/sanitizer/bin/nnpool-fuzz" -max_total_time="${NNPOOL_FUZZ_SECONDS:-1200}" -max_len=256 -len_control=0 \
     -print_final_stats=1 -artifact_prefix="$builds/" "$builds/fuzz-corpus"
-}
-
-# The tests that the sanitizer step leaves out for their time.
-step_sanitizer_large() {
-  install_packages clang libclang-rt-dev
-  configure sanitizer sanitizer "$strict"
-  build sanitizer
-  run_ctest sanitizer --label-regex large
 }
