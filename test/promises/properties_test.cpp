@@ -9,6 +9,7 @@
 
 #include "support/compare.hpp"
 #include "support/each_type.hpp"
+#include "support/layer_families.hpp"
 #include "support/random_call.hpp"
 
 namespace nnpool::testing {
@@ -120,6 +121,26 @@ TEST_P(OneNonFiniteCell, ChangesOnlyTheOutputsWhoseWindowHoldsIt) {
     }
   }
   EXPECT_GT(changed, kLayers);
+}
+
+NNPOOL_TYPED_SUITE(Splits, floats);
+
+// Which zero or which NaN comes out depends on the order of operands, which a tail or a border may change.
+TEST_P(Splits, KeepTheBitsOfZerosAndNans) {
+  Conditions conditions;
+  conditions.pieces = 200;
+  for (const Op op : {Op::max, Op::average}) {
+    std::vector<Layer> layers = layer_families(op, 33);
+    layers.push_back({op, Layout::channels_first, Mode::window, 1, 3, {{514, 3, 1, 1, 2}}});
+    layers.push_back({op, Layout::channels_last, Mode::global, 1, 64, {{418}}});
+    for (const Layer& layer : layers) {
+      for (const Data data : {Data::zeros, Data::ties, Data::special}) {
+        conditions.data = data;
+        ++conditions.seed;
+        ASSERT_EQ(compare(layer, type(), conditions), "");
+      }
+    }
+  }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// With a batch of one, the layers of real networks still divide evenly among threads.
+// The layers of real networks: they are right at their full size, and with a batch of one still divide among threads.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -8,6 +8,7 @@
 #include <nnpool/testing/guarded_buffer.hpp>
 #include <vector>
 
+#include "support/compare.hpp"
 #include "support/each_type.hpp"
 
 namespace nnpool::testing {
@@ -64,6 +65,17 @@ TEST_P(LargeRealLayers, NoPartIsTwiceItsShare) {
       written = total;
     }
     EXPECT_EQ(written, output_bytes(plan, type())) << layer.label();
+  }
+}
+
+// Planes that outgrow the cache may take paths of their own. The narrowest and the widest type stand for the others.
+TEST(LargeRealLayersAtFullSize, MatchTheReference) {
+  Conditions conditions;
+  conditions.pieces = 2;
+  for (const char* const name : {"f32", "s8"}) {
+    for (const tools::Layer& layer : big_layers(tested_type(name))) {
+      EXPECT_EQ(compare(layer_of(layer.descriptor()), tested_type(name), conditions), "");
+    }
   }
 }
 

@@ -192,7 +192,7 @@ TEST(LargeTensors, AWindowOfTwoToThe31LessOneCells) {
   layer.lp_mean = true;
   layer.input_quantization = {1, 32767};
   layer.output_quantization = {1, -32768};
-  expect_constant(layer, type, input, type.highest, {best_isa()});
+  expect_constant(layer, type, input, type.highest, {Isa::scalar});
 }
 #endif
 

@@ -98,12 +98,13 @@ Placement draw_placement(Random& random) {
   return {guard, static_cast<std::size_t>(random.one_in(6) ? random.between(1, 33) : 0)};
 }
 
-Conditions draw_conditions(Random& random, const Layer& layer, std::uint64_t seed) {
+Conditions draw_conditions(Random& random, const Layer& layer, const ElementType& type, std::uint64_t seed) {
   Conditions conditions;
   conditions.seed = seed;
   conditions.data =
       random.pick({Data::mixed, Data::mixed, Data::unit, Data::negative, Data::ties, Data::ties, Data::lowest,
                    Data::highest, Data::extremes, Data::subnormal, Data::special, Data::special});
+  if (type.is_float() && random.one_in(10)) conditions.data = Data::zeros;
   conditions.input = draw_placement(random);
   conditions.output = draw_placement(random);
   conditions.indices = layer.op == Op::max && random.one_in(3);
@@ -146,7 +147,7 @@ Call draw_call(std::uint64_t seed, const ElementType& type) {
   draw_options(random, type, layer);
   if (random.one_in(4)) layer.input_strides = draw_strides(random, layer.input_shape(), type.bytes);
   if (random.one_in(4)) layer.output_strides = draw_strides(random, reference_shape(layer), type.bytes);
-  return {layer, draw_conditions(random, layer, seed)};
+  return {layer, draw_conditions(random, layer, type, seed)};
 }
 
 }  // namespace nnpool::testing

@@ -50,7 +50,6 @@ void draw_any_window(Random& random, Layer& layer) {
   draw_sizes(random, layer);
 }
 
-// The square windows of real networks, which have kernels of their own.
 void draw_small_window(Random& random, Layer& layer) {
   const std::int64_t kernel = random.pick({1, 2, 2, 3, 3, 3, 3});
   const std::int64_t stride = random.pick({1, 1, 2, 2, 2, 3});
@@ -65,6 +64,25 @@ void draw_small_window(Random& random, Layer& layer) {
   draw_sizes(random, layer);
 }
 
+// The square windows of real networks, which have kernels of their own, on planes of a few rows or of many.
+void draw_network_window(Random& random, Layer& layer) {
+  layer.op = random.pick({Op::max, Op::average});
+  layer.axes.resize(random.pick<std::size_t>({2, 2, 2, 3}));
+  const Axis window = random.pick<Axis>({{1, 1, 2},
+                                         {1, 2, 1, 0, 1},
+                                         {1, 2, 2},
+                                         {1, 3, 1, 1, 1},
+                                         {1, 3, 1, 1, 1},
+                                         {1, 3, 1},
+                                         {1, 3, 2, 1, 1},
+                                         {1, 3, 2, 0, 1},
+                                         {1, 3, 2}});
+  std::fill(layer.axes.begin(), layer.axes.end(), window);
+  const bool channels_last = layer.layout == Layout::channels_last;
+  layer.channels = channels_last ? random.between(4, 80) : random.between(1, random.pick({3, 12, 60}));
+  for (Axis& axis : layer.axes) axis.size = random.between(2, random.pick({5, 9, channels_last ? 20 : 120}));
+}
+
 void draw_large_sliding_window(Random& random, Layer& layer) {
   if (!random.one_in(4)) layer.op = Op::max;
   const std::int64_t side = random.between(4, random.pick({7, 13, 40}));
@@ -75,6 +93,7 @@ void draw_large_sliding_window(Random& random, Layer& layer) {
   }
   if (layer.axes.size() == 3) layer.axes.front() = {1, random.between(1, 3)};
   draw_sizes(random, layer);
+  if (random.one_in(4)) layer.axes.back().size += random.between(40, 200);
 }
 
 void draw_long_window(Random& random, Layer& layer) {
@@ -164,8 +183,8 @@ Layer draw_geometry(Random& random, std::int64_t budget) {
     layer.batch = random.pick({1, 1, 1, 2, 3});
     layer.axes.resize(draw_rank(random));
     random.pick({draw_any_window, draw_any_window, draw_small_window, draw_small_window, draw_small_window,
-                 draw_small_window, draw_large_sliding_window, draw_long_window, draw_global, draw_global,
-                 draw_adaptive})(random, layer);
+                 draw_network_window, draw_network_window, draw_network_window, draw_large_sliding_window,
+                 draw_long_window, draw_global, draw_global, draw_adaptive})(random, layer);
     if (random.one_in(10)) stretch(random, layer);
     shrink(random, layer, budget);
     if (layer.mode == Mode::window) draw_output_rule(random, layer);

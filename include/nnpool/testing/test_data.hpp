@@ -38,6 +38,7 @@ enum class Data {
   unit,       // floats in [0, 1); integers from the whole type
   negative,   // the lower half of `mixed`, so that a zero from padding or a spare lane would win a max
   ties,       // a few values, both zeros among them, so that maxima repeat and averages fall on halves
+  zeros,      // floats nearly all -0, and the rest +0; integers 0
   lowest,     // nearly all the least integer or -infinity
   highest,    // nearly all the greatest integer, or a float with every bit of its significand set
   extremes,   // the ends of an integer type; floats of any finite size
@@ -62,6 +63,8 @@ class DataSource {
         return random_.between(low, low + (high - low) / 2);
       case Data::ties:
         return centre_ + random_.between(0, 2);
+      case Data::zeros:
+        return 0;
       case Data::lowest:
         return random_.one_in(rarity_) ? low + 1 : low;
       case Data::highest:
@@ -86,6 +89,8 @@ class DataSource {
       case Data::ties:
         return compose(negative || (centre_ % 2 == 0), random_.pick<std::int64_t>({0, 0, bias, bias + 1}), 0) ^
                compose(fraction % 8 == 0, 0, 0);
+      case Data::zeros:
+        return compose(!random_.one_in(rarity_), 0, 0);
       case Data::lowest:
         return compose(true, random_.one_in(rarity_) ? bias : non_finite, 0);
       case Data::highest:
