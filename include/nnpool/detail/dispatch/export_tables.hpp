@@ -1,11 +1,12 @@
 // The body of each instruction-set source file, which first defines NNPOOL_ISA_SOURCE as its Isa.
 //
-// With one or more of NNPOOL_PART_F32, _F16, _BF16, _S8, _U8, _S16 and _FIXED defined, the file holds those parts
-// alone. Built once for each part, it lets a program link only what it uses.
+// With one or more of NNPOOL_PART_F32, _F16, _BF16, _S8, _U8, _S16, _FIXED and _DRIVERS defined, the file holds those
+// parts alone. Built once for each part, it lets a program link only what it uses.
 #pragma once
 
 #if !defined(NNPOOL_PART_F32) && !defined(NNPOOL_PART_F16) && !defined(NNPOOL_PART_BF16) && \
-    !defined(NNPOOL_PART_S8) && !defined(NNPOOL_PART_U8) && !defined(NNPOOL_PART_S16) && !defined(NNPOOL_PART_FIXED)
+    !defined(NNPOOL_PART_S8) && !defined(NNPOOL_PART_U8) && !defined(NNPOOL_PART_S16) &&    \
+    !defined(NNPOOL_PART_FIXED) && !defined(NNPOOL_PART_DRIVERS)
 #define NNPOOL_PART_F32
 #define NNPOOL_PART_F16
 #define NNPOOL_PART_BF16
@@ -13,6 +14,7 @@
 #define NNPOOL_PART_U8
 #define NNPOOL_PART_S16
 #define NNPOOL_PART_FIXED
+#define NNPOOL_PART_DRIVERS
 #endif
 
 #include "nnpool/detail/dispatch/exported.hpp"
@@ -53,6 +55,10 @@ NNPOOL_DEFINE_TABLE(std::int16_t)
 // NOLINTEND(misc-definitions-in-headers)
 
 }  // namespace nnpool::detail::exported
+
+#if defined(NNPOOL_PART_DRIVERS) && defined(NNPOOL_SCALAR_ONLY)
+#include "nnpool/detail/kernels/drivers/all.hpp"
+#endif
 
 #ifdef NNPOOL_PART_FIXED
 #include "nnpool/detail/dispatch/fixed_export.hpp"

@@ -20,8 +20,7 @@
 #include "nnpool/detail/kernels/rows.hpp"
 #include "nnpool/detail/kernels/slide.hpp"
 #include "nnpool/detail/kernels/strip.hpp"
-#include "nnpool/detail/kernels/wide_across.hpp"
-#include "nnpool/detail/kernels/wide_along.hpp"
+#include "nnpool/detail/kernels/wide.hpp"
 #include "nnpool/detail/ops/byte_sum.hpp"
 #endif
 

@@ -8,6 +8,7 @@
 #include "nnpool/detail/dispatch/exported.hpp"
 #else
 #include "nnpool/detail/dispatch/kernel_list.hpp"
+#include "nnpool/detail/kernels/drivers/all.hpp"
 #endif
 
 namespace nnpool::detail {

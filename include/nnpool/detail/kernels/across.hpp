@@ -151,7 +151,7 @@ struct Across {
       }
     }
 
-    const Footprint footprint = cells.footprint();
+    const Footprint footprint = footprint_of(cells);
     if (R::capacity != unlimited && spilled) {
       spill(reducer, tile, vectors, true, totals);
       for (Offset i = 0; i < vectors; ++i) {

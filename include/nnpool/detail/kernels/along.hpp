@@ -72,7 +72,7 @@ struct Along {
   NNPOOL_OUTLINE static bool reduce_groups(const Problem& p, const Cells& cells, const T* input, Offset groups,
                                            T* output) {
     const R reducer(p.arithmetic);
-    const typename R::Scale scale = reducer.scale(cells.footprint());
+    const typename R::Scale scale = reducer.scale(footprint_of(cells));
     const Shape shape(cells.x.cells, false);
     const Offset step = p.input_plane_step;
     NanWatch<R> watch;
@@ -95,8 +95,8 @@ struct Along {
                                           NanWatch<R>& watch, const Take& take) {
     const Offset count = cells.x.cells;
     const Offset end = p.dense_input ? p.planes * p.input_plane_step : 0;
-    const Offset most = R::capacity == unlimited || fits_accumulator(cells.rows(), count) ? count : piece;
-    cells.for_each_row(p, [&](Offset row) NNPOOL_ALWAYS_INLINE {
+    const Offset most = R::capacity == unlimited || fits_accumulator(rows_of(cells), count) ? count : piece;
+    for_each_row(p, cells, [&](Offset row) NNPOOL_ALWAYS_INLINE {
       const T* from = tensor + first + row;
       Array<T, span> staged = {};
       if (count < span && first + row + span > end) {
@@ -115,7 +115,7 @@ struct Along {
   NNPOOL_OUTLINE static bool reduce_planes(const Problem& p, const Cells& cells, const T* tensor, Offset first,
                                            Offset planes, T* output) {
     const R reducer(p.arithmetic);
-    const bool fits = R::capacity == unlimited || fits_accumulator(cells.rows(), cells.x.cells);
+    const bool fits = R::capacity == unlimited || fits_accumulator(rows_of(cells), cells.x.cells);
     NanWatch<R> watch;
     Array<Acc, lanes> sums;
     typename R::Total totals = reducer.empty_total();
@@ -135,9 +135,9 @@ struct Along {
     }
     Array<T, lanes> staged;
     if (fits) {
-      reducer.store(staged, fold_all<R>(sums), reducer.scale(cells.footprint()));
+      reducer.store(staged, fold_all<R>(sums), reducer.scale(footprint_of(cells)));
     } else {
-      reducer.store_total(staged, totals, cells.footprint());
+      reducer.store_total(staged, totals, footprint_of(cells));
     }
     NNPOOL_KEEP_ROLLED
     for (Offset i = 0; i < planes; ++i) output[i * p.output_plane_step] = staged[i];
@@ -155,7 +155,7 @@ struct Along {
     const Offset step = p.input_plane_step;
     Offset done = 0;
     bool nan = false;
-    if (cells.rows() == 1 && p.output_plane_step == 1 && fits_accumulator(1, cells.x.cells)) {
+    if (rows_of(cells) == 1 && p.output_plane_step == 1 && fits_accumulator(1, cells.x.cells)) {
       // A run shorter than a vector reads on into the next planes, where there are any.
       Offset planes = cells.x.cells >= span || p.dense_input ? pixel.planes : 0;
       while (planes > 0 && cells.x.cells < span && pixel.input + (planes - 1) * step + span > p.planes * step) --planes;

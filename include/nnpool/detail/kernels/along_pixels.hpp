@@ -43,7 +43,7 @@ struct AlongPixels {
       room = limit;
     };
     Array<T, lanes> staged = {};
-    cells.for_each_row(p, [&](Offset row) NNPOOL_ALWAYS_INLINE {
+    for_each_row(p, cells, [&](Offset row) NNPOOL_ALWAYS_INLINE {
       Offset at = 0;
       for (; at + 3 * step + lanes <= count; at += 4 * step) {
         const T* const from = input + row + at;
@@ -63,7 +63,7 @@ struct AlongPixels {
       }
     });
     reducer.add(total, fold_pixels(reducer, acc, pixels, p.channels));
-    reducer.store_total(staged, total, cells.footprint());
+    reducer.store_total(staged, total, footprint_of(cells));
     copy_elements(static_cast<T*>(job.output) + pixel.output, staged, p.channels);
     return watch.fired();
   }

@@ -45,7 +45,7 @@ struct ShiftedRows {
   }
 
   static bool reduce(const Problem& p, const Job& job, const Batch& batch, void* memory) {
-    const bool nan = LineMaker<R>::make(p, job, batch, static_cast<Lane*>(memory));
+    const bool nan = LineMaker<typename R::Accumulation>::make(p, job, batch, static_cast<Lane*>(memory));
     const R reducer(p.arithmetic);
     const auto taps = static_cast<std::int32_t>(p.x.kernel);
     const Offset tap_step = p.x.dilation * p.channels;
@@ -127,7 +127,7 @@ struct FoldedRows {
   }
 
   static bool reduce(const Problem& p, const Job& job, const Batch& batch, void* memory) {
-    const bool nan = LineMaker<R>::make(p, job, batch, static_cast<Lane*>(memory));
+    const bool nan = LineMaker<typename R::Accumulation>::make(p, job, batch, static_cast<Lane*>(memory));
     const Lane* tile = static_cast<const Lane*>(memory);
     const Line* const last = batch.lines + batch.count - 1;
     T* const output = static_cast<T*>(job.output);

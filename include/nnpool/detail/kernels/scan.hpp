@@ -4,11 +4,52 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/runs.hpp"
+#include "nnpool/detail/kernels/taps.hpp"
 #include "nnpool/detail/ops/max.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
+
+/// Up to `Lanes` neighbouring outputs of a run. Spare lanes repeat the last one.
+template <class T, Offset Lanes>
+struct LaneGroup {
+  const T* input;
+  T* output;
+  Offset count, output_step;
+  bool contiguous;
+  Array<Offset, Lanes> offsets;
+  Array<T, Lanes> staged;
+
+  NNPOOL_INLINE LaneGroup(const Job& job, const Run& run, Offset first)
+      : input(static_cast<const T*>(job.input) + run.input + first * run.input_step),
+        output(static_cast<T*>(job.output) + run.output + first * run.output_step),
+        count(smaller(Lanes, run.count - first)),
+        output_step(run.output_step),
+        contiguous(Lanes == 1 || (count == Lanes && run.input_step == 1)) {
+    if (contiguous) return;
+    NNPOOL_KEEP_ROLLED
+    for (Offset i = 0; i < Lanes; ++i) offsets[i] = smaller(i, count - 1) * run.input_step;
+  }
+
+  /// The cells at `offset` from each window's first, side by side.
+  NNPOOL_INLINE const T* cells_at(Offset offset) {
+    if constexpr (Lanes > 1) {
+      if (!contiguous) {
+        simd::gather<Lanes>(staged, input + offset, offsets);
+        return staged;
+      }
+    }
+    return input + offset;
+  }
+
+  /// Where to store a vector of outputs. scatter() must follow.
+  NNPOOL_INLINE T* target() { return Lanes == 1 || (count == Lanes && output_step == 1) ? output : staged; }
+  NNPOOL_INLINE void scatter() {
+    if (target() == output) return;
+    NNPOOL_KEEP_ROLLED
+    for (Offset i = 0; i < count; ++i) output[i * output_step] = staged[i];
+  }
+};
 
 template <class R>
 struct Scan {
@@ -22,7 +63,7 @@ struct Scan {
                                   NanWatch<R>& watch, const Spill& spill) {
     Acc acc = reducer.identity();
     Offset room = R::capacity;
-    cells.for_each_row(p, [&](Offset row) NNPOOL_ALWAYS_INLINE {
+    for_each_row(p, cells, [&](Offset row) NNPOOL_ALWAYS_INLINE {
       for (Offset column = 0; column < cells.x.cells; ++column) {
         if (R::capacity != unlimited && NNPOOL_RARELY(room-- == 0)) {
           spill(acc);
@@ -39,7 +80,7 @@ struct Scan {
 
   static bool visit(const Problem& p, const Job& job, const Run& run) {
     const R reducer(p.arithmetic);
-    const Footprint footprint = run.cells.footprint();
+    const Footprint footprint = footprint_of(run.cells);
     const typename R::Scale scale = reducer.scale(footprint);
     NanWatch<R> watch;
     for (Offset left = run.count; left > 0; left -= R::lanes) {
@@ -48,7 +89,7 @@ struct Scan {
         const Acc acc = reduce(p, reducer, run.cells, group, watch, [](const Acc&) {});
         reducer.store(group.target(), acc, scale);
       } else {
-        const bool spills = run.cells.count() > R::capacity;
+        const bool spills = cells_of(footprint) > R::capacity;
         typename R::Total total = reducer.empty_total();
         const Acc acc = reduce(p, reducer, run.cells, group, watch, [&](const Acc& full) { reducer.add(total, full); });
         if (spills) {
@@ -79,7 +120,7 @@ struct MarkNans {
     for (Offset left = run.count; left > 0; left -= simd::lanes<F>) {
       LaneGroup<T, simd::lanes<F>> group(job, run, run.count - left);
       I nans(0);
-      run.cells.for_each_row(p, [&](Offset row) NNPOOL_ALWAYS_INLINE {
+      for_each_row(p, run.cells, [&](Offset row) NNPOOL_ALWAYS_INLINE {
         for (Offset column = 0; column < run.cells.x.cells; ++column) {
           const F x = simd::load<F>(group.cells_at(row + column * p.x.tap_step));
           nans = nans | simd::unordered(x, x);

@@ -62,7 +62,7 @@ struct Slide {
       NNPOOL_KEEP_ROLLED
       for (int i = 0; i < 3 * rows; ++i) {
         scales[i / rows].row[i % rows] =
-            reducer.scale(Cells{depth, taps_at(p.y, y + i % rows), taps_at(p.x, columns[i / rows])}.footprint());
+            reducer.scale(footprint_of(Cells{depth, taps_at(p.y, y + i % rows), taps_at(p.x, columns[i / rows])}));
       }
     }
     const Offset centre = y * S + 1 - p.y.pad_begin;
@@ -82,8 +82,8 @@ struct Slide {
     // cache, it asks for the rows of the next walks, in order, at the pace at which it uses its own.
     constexpr std::size_t pixel_bytes = 2 * lanes * sizeof(T);
     const bool prefetches = p.input_plane_step > static_cast<Offset>((1 << 20) / sizeof(T));
-    std::uintptr_t next_input = simd::address_of(column.input, column.bottom + p.y.input_step);
-    std::uintptr_t next_output = simd::address_of(output, rows * p.y.output_step);
+    std::uintptr_t next_input = address_of(column.input, column.bottom + p.y.input_step);
+    std::uintptr_t next_output = address_of(output, rows * p.y.output_step);
     const Walk<3, S> walk(p.x, {0, p.x.output});
     const Offset input_step = p.x.input_step;
     const Offset output_step = p.x.output_step;

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "nnpool/detail/kernels/strip_schedule.hpp"
 #include "nnpool/detail/kernels/walk.hpp"
 
 namespace nnpool::detail {
@@ -109,7 +108,8 @@ NNPOOL_OUTLINE void strip_scales(const Problem& p, const Strips& strips, typenam
   for (int place = 0; place < 3; ++place) {
     Cells window = {strips.depth, taps_at(p.y, rows[place]), one_tap};
     if (interior) window.x = {0, cells[0], cells[0]};
-    scales[place] = interior ? reducer.scale(window.footprint()) : reducer.scale(window.footprint(), cells, counted);
+    scales[place] =
+        interior ? reducer.scale(footprint_of(window)) : reducer.scale(footprint_of(window), cells, counted);
   }
 }
 
@@ -162,7 +162,7 @@ struct Strip {
 
   static bool run(const Problem& p, const Job& job) noexcept {
     static constexpr StripKernel kernel = {walk, R::lanes, sizeof(T), Row::reach};
-    return StripSchedule(p, job, kernel).run();
+    return for_each_strip(p, job, kernel);
   }
 };
 

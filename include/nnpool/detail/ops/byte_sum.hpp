@@ -49,6 +49,7 @@ struct WordLanes {
   using Element = T;
   using Acc = Vec<Simd, std::int16_t>;
   using I = Ints<Simd>;
+  using Accumulation = WordLanes;
   static constexpr Offset lanes = simd::lanes<Acc>;
   static constexpr Offset half = simd::lanes<I>;
   static constexpr bool rounds = false;

@@ -41,7 +41,7 @@ inline int compare_scaled(Uint128 a, std::int32_t exponent, Uint128 b) {
 
 /// input_scale / output_scale within 2^-52, or another value that gives the same outputs.
 inline double precise_ratio(const Requantization& r) {
-  const auto biased = static_cast<std::uint64_t>(1023 + bounded<std::int32_t>(r.exponent, -200, 200));
+  const auto biased = static_cast<std::uint64_t>(1023 + bounded<std::int64_t>(r.exponent, -200, 200));
   return static_cast<double>(r.numerator) / r.denominator * simd::reinterpret<double>(biased << 52);
 }
 

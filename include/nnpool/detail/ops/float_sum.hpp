@@ -15,6 +15,7 @@ template <class Simd, class T, Term Adds = Term::value>
 struct FloatSum {
   using Element = T;
   using Acc = Floats<Simd>;
+  using Accumulation = FloatSum;
   /// 1 / divisor.
   using Scale = Floats<Simd>;
   static constexpr Offset lanes = simd::lanes<Acc>;

@@ -15,6 +15,7 @@ template <class Simd, class T, std::int32_t Bias = 0>
 struct WideSum {
   using Element = T;
   using Acc = Ints<Simd>;
+  using Accumulation = WideSum;
   using Finish = Requantizer<Simd>;
   using Scale = typename Finish::Scale;
   static constexpr Offset lanes = simd::lanes<Acc>;

@@ -25,6 +25,7 @@ template <class Simd, class T, class Lane = std::conditional_t<std::is_integral_
 struct Max {
   using Element = T;
   using Acc = Vec<Simd, Lane>;
+  using Accumulation = Max;
   using Total = Acc;
   using Scale = NoScale;
   static constexpr bool is_float = std::is_same_v<Lane, float>;

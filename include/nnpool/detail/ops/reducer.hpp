@@ -13,6 +13,7 @@
 //   idempotent               A tap may be read twice.
 // Reducers for kernels that mask lanes also have:
 //   mask(begin, end), keep(acc, mask)      keep sets the lanes outside [begin, end) to the identity.
+//   Accumulation             A type with all but the finish, which reducers share to share code.
 // and those for kernels that reduce along a run, where any lane may take any element:
 //   span, load_span(p), span_mask(begin, end), load_span(p, mask)   load_span reads `span` elements.
 #pragma once

@@ -18,11 +18,6 @@ NNPOOL_INLINE V in_register(V v) {
   return reinterpret<V>(rounded(reinterpret<F32>(v)));
 }
 
-template <class T>
-NNPOOL_INLINE std::uintptr_t address_of(const T* from, std::ptrdiff_t ahead) {
-  return reinterpret_cast<std::uintptr_t>(from) + static_cast<std::uintptr_t>(ahead) * sizeof(T);
-}
-
 /// Asks for `Bytes` from `address` on to be brought near, and returns the address after them. A hint reads nothing and
 /// cannot fault, so it may point past a tensor; that is why it is an integer.
 template <std::size_t Bytes>

@@ -67,6 +67,16 @@
 #define NNPOOL_KERNELS NNPOOL_FLAGS
 #endif
 
+// Drivers live in `inline namespace NNPOOL_DRIVERS`. With nnpool::dispatch they are ordinary functions, which only the
+// scalar source file defines.
+#ifdef NNPOOL_ISA_SOURCE
+#define NNPOOL_DRIVERS drivers
+#define NNPOOL_DRIVER __attribute__((noinline, visibility("hidden")))
+#else
+#define NNPOOL_DRIVERS NNPOOL_FLAGS
+#define NNPOOL_DRIVER inline
+#endif
+
 // Forced inlining in an unoptimised build would give every temporary its own stack slot.
 #ifdef __OPTIMIZE__
 #define NNPOOL_ALWAYS_INLINE __attribute__((always_inline))

@@ -6,33 +6,12 @@
 // of the box is there nothing to run into: those few rows go through a copy.
 #pragma once
 
+#include <cstdint>
+
 #include "nnpool/detail/kernels/taps.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
-
-/// Strips that share their masks and divisors: `count` side by side, in each of `sheets` slices or planes.
-struct Strips {
-  const void* input;
-  void* output;
-  /// Offsets of the first tap of input row 0, and of the first output.
-  Offset origin, target;
-  Offset pitch, slice_step, output_pitch;
-  Taps depth;
-  Span rows;
-  /// The first strip's first output column.
-  Offset x, count;
-  Offset sheets, sheet_step, output_sheet_step;
-  /// The input address to prefetch next.
-  std::uintptr_t* upcoming;
-};
-
-struct StripKernel {
-  bool (*walk)(const Problem&, const Strips&);
-  Offset lanes, element_bytes;
-  /// The elements that a strip loads from each row.
-  Offset reach;
-};
 
 class StripSchedule {
  public:
@@ -90,14 +69,14 @@ class StripSchedule {
   }
 
  private:
-  static constexpr Offset staged_pitch_bytes = 3 * simd::vector_bytes;
+  static constexpr Offset staged_pitch_bytes = 3 * widest_vector_bytes;
 
   void run_band(Strips& strips, Offset input, Offset output) {
     const Axis& x = p_.x;
     const Offset block_end = (strips.sheets - 1) * strips.sheet_step + end_row(strips.rows.end - 1) * strips.pitch;
     // A single strip reads in order, so it need only keep a little ahead of itself.
     const Offset lead = x.output <= kernel_.lanes ? 2048 : block_end * kernel_.element_bytes;
-    upcoming_ = simd::address_of(static_cast<const char*>(job_.input) + input * kernel_.element_bytes, lead);
+    upcoming_ = address_of(static_cast<const char*>(job_.input) + input * kernel_.element_bytes, lead);
     for (Offset left = x.output; left > 0; left -= strips.count * kernel_.lanes) {
       // The last strip overlaps the one before it.
       strips.x = larger<Offset>(x.output - larger(left, kernel_.lanes), 0);
@@ -161,35 +140,61 @@ class StripSchedule {
 
   /// Copies what a few output rows need into a buffer with room to spare, and copies their outputs back.
   NNPOOL_OUTLINE void run_staged(const Strips& strips, Offset begin, Offset end) {
-    constexpr Offset most_rows = 3;
-    constexpr Offset slice_bytes = (2 * most_rows + 1) * staged_pitch_bytes;
+    if (begin == end) return;
+    constexpr Offset slice_bytes = 7 * staged_pitch_bytes;
+    alignas(widest_vector_bytes) Array<unsigned char, 3 * slice_bytes> input;
+    alignas(widest_vector_bytes) Array<unsigned char, slice_bytes> output;
     const Offset bytes = kernel_.element_bytes;
-    alignas(simd::vector_bytes) Array<std::uint8_t, 3 * slice_bytes> input;
-    alignas(simd::vector_bytes) Array<std::uint8_t, most_rows * simd::vector_bytes> output;
-    for (Offset y = begin; y < end; y += most_rows) {
-      const Strips part = some_rows(strips, y, smaller(y + most_rows, end));
+    // Narrow rows keep their pitch, and are copied together.
+    const bool together = p_.x.output <= kernel_.lanes && strips.pitch * bytes <= staged_pitch_bytes;
+    const Offset pitch = together ? strips.pitch : staged_pitch_bytes / bytes;
+    const Offset output_pitch = together ? strips.output_pitch : kernel_.lanes;
+    const Offset most_rows = 3 * staged_pitch_bytes / (larger(pitch, output_pitch) * bytes);
+    for (Offset y = begin, rows = 0; y < end; y += rows) {
+      rows = smaller(most_rows, end - y);
       const Offset top = first_row(y);
+      const Offset height = end_row(y + rows - 1) - top;
       for (Offset column = 0; column < strips.count * kernel_.lanes; column += kernel_.lanes) {
         for (Offset slice = 0; slice < strips.depth.cells; ++slice) {
-          for (Offset row = top; row < end_row(part.rows.end - 1); ++row) {
-            std::uint8_t* const to = input + slice * slice_bytes + (row - top) * staged_pitch_bytes;
-            const Offset from = strips.origin + column * p_.x.stride + slice * strips.slice_step + row * strips.pitch;
-            const Offset skipped = larger<Offset>(-from, 0);
-            for (Offset i = 0; i < staged_pitch_bytes; i += simd::vector_bytes) simd::store(to + i, simd::U8(0));
-            copy_elements(to + skipped * bytes, static_cast<const std::uint8_t*>(job_.input) + (from + skipped) * bytes,
-                          (smaller(kernel_.reach, input_end_ - from) - skipped) * bytes);
+          const Offset from = strips.origin + column * p_.x.stride + slice * strips.slice_step + top * strips.pitch;
+          for (Offset row = 0; row < (together ? 1 : height); ++row) {
+            stage(input + slice * slice_bytes + row * pitch * bytes, from + row * strips.pitch,
+                  (together ? (height - 1) * pitch : 0) + kernel_.reach);
           }
         }
-        const Offset pitch = staged_pitch_bytes / bytes;
-        walk({input, output, -top * pitch, 0, pitch, slice_bytes / bytes, kernel_.lanes, strips.depth, part.rows,
-              strips.x + column, 1, 1, 0, 0, &upcoming_});
-        for (Offset row = 0; row < length(part.rows); ++row) {
-          copy_elements(
-              static_cast<std::uint8_t*>(job_.output) + (part.target + column + row * part.output_pitch) * bytes,
-              output + row * kernel_.lanes * bytes, smaller(kernel_.lanes, p_.x.output) * bytes);
+        walk({input,
+              output,
+              -top * pitch,
+              0,
+              pitch,
+              slice_bytes / bytes,
+              output_pitch,
+              strips.depth,
+              {y, y + rows},
+              strips.x + column,
+              1,
+              1,
+              0,
+              0,
+              &upcoming_});
+        const Offset target = strips.target + (y - strips.rows.begin) * strips.output_pitch + column;
+        for (Offset row = 0; row < (together ? 1 : rows); ++row) {
+          copy_elements(static_cast<unsigned char*>(advanced(job_.output, target + row * strips.output_pitch, bytes)),
+                        output + row * output_pitch * bytes,
+                        (together ? rows * output_pitch : smaller(kernel_.lanes, p_.x.output)) * bytes);
         }
       }
     }
+  }
+
+  /// Copies `count` elements of the input from offset `from` on, with zeros for those outside it.
+  void stage(unsigned char* to, Offset from, Offset count) const {
+    const Offset bytes = kernel_.element_bytes;
+    const Offset before = larger<Offset>(-from, 0);
+    const Offset inside = smaller(count, input_end_ - from);
+    if (inside - before < count) __builtin_memset(to, 0, static_cast<std::size_t>(count * bytes));
+    copy_elements(to + before * bytes, static_cast<const unsigned char*>(advanced(job_.input, from + before, bytes)),
+                  (inside - before) * bytes);
   }
 
   const Problem& p_;
@@ -201,4 +206,31 @@ class StripSchedule {
 };
 
 }  // namespace NNPOOL_KERNELS
+
+// NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripKernel& kernel) {
+  const auto tiles = [](const Axis& axis) {
+    return axis.interior_end - axis.interior_begin == axis.output && axis.output * axis.stride == axis.input;
+  };
+  if (p.z.kernel > 1 || p.z.input != p.z.output || !tiles(p.z) || !tiles(p.y))
+    return StripSchedule(p, job, kernel).run();
+  // Windows that tile the height pass from one slice or plane to the next as if all were one tall plane.
+  const Offset sheets = p.planes * p.z.output;
+  const auto first_row = [&](Offset plane, Offset z) { return (plane * p.z.output + z) * p.y.output; };
+  Problem tall = p;
+  tall.y.input *= p.planes * p.z.input;
+  tall.y.interior_end = tall.y.output = sheets * p.y.output;
+  tall.input_plane_step *= p.planes;
+  tall.planes = tall.z.input = tall.z.output = tall.z.interior_end = 1;
+  Job rows = job;
+  rows.box.planes = rows.box.z = {0, 1};
+  rows.box.y = {first_row(job.box.planes.begin, job.box.z.begin) + job.box.y.begin,
+                first_row(job.box.planes.end - 1, job.box.z.end - 1) + job.box.y.end};
+  return StripSchedule(tall, rows, kernel).run();
+}
+
+}  // namespace NNPOOL_DRIVERS
+// NOLINTEND(misc-definitions-in-headers)
 }  // namespace nnpool::detail

@@ -1,0 +1,8 @@
+// The definitions of everything in drivers.hpp.
+#pragma once
+
+#include "nnpool/detail/kernels/drivers/batches.hpp"
+#include "nnpool/detail/kernels/drivers/pixels.hpp"
+#include "nnpool/detail/kernels/drivers/runs.hpp"
+#include "nnpool/detail/kernels/drivers/strips.hpp"
+#include "nnpool/detail/kernels/drivers/wide.hpp"
