@@ -101,6 +101,7 @@ class RowParams : public KernelParams {
 /// output[c] = the average or max of channel c's params.elements() cells, for c < channels.
 ///   channels_first: cell i of channel c is input[c * input_stride + i], with input_stride >= params.elements().
 ///   channels_last:  it is input[i * input_stride + c], with input_stride >= channels.
+/// Convention::pytorch rounds as it would a tensor of many channels, however few one call has.
 template <class T, Op op, Layout layout>
 using GlobalKernel = void (*)(const T* input, std::size_t input_stride, T* output, std::size_t channels,
                               const GlobalParams<T, op, layout>& params);

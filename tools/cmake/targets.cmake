@@ -91,9 +91,18 @@ function(nnpool_add_instruction_set isa)
     file(CONFIGURE OUTPUT "${source}" CONTENT
          "#define NNPOOL_PART_${part}\n#include <nnpool/detail/dispatch/${isa}.cpp>  // NOLINT\n")
     list(APPEND sources "${source}")
+    # Copying loop headers costs 8% in size for about 2% in speed: worth it only on the paths that most programs run.
+    if(isa MATCHES "scalar|sse2" OR type MATCHES "16$")
+      set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ch>")
+    endif()
+
   endforeach()
   nnpool_add_dispatch_library(nnpool_${isa} ${sources})
   target_compile_options(nnpool_${isa} PRIVATE ${ARGN})
+  # The kernels are vectorised and unrolled by hand, so more of either only adds code, as does padding.
+  target_compile_options(nnpool_${isa} PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-vectorize;-fno-thread-jumps;-falign-jumps=1;-falign-functions=1>"
+    "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-fno-vectorize;-fno-unroll-loops>")
   if(NOT isa STREQUAL "scalar")
     target_link_libraries(nnpool_${isa} PRIVATE nnpool_scalar)
   endif()

@@ -29,13 +29,13 @@ inline namespace NNPOOL_KERNELS {
 
 using Condition = bool (*)(const Problem&);
 
-template <Reduction Wanted>
+template <Reduction... Wanted>
 bool does(const Problem& p) {
-  return p.arithmetic.reduction == Wanted;
+  return ((p.arithmetic.reduction == Wanted) || ...);
 }
 
 struct KernelList {
-  Kernel kernels[36];
+  Kernel kernels[40];
   std::size_t count;
 
   template <class Loop, Condition Applies>
@@ -57,19 +57,24 @@ bool is_sum_within(const Problem& p) {
   return does<Reduction::sum>(p) && p.taps <= R::total_capacity;
 }
 
+// The 16-bit types go without the kernels that gain least for their size, and take the next that fits.
+template <class T>
+inline constexpr bool has_every_kernel = sizeof(T) != 2;
+
 template <class Simd, class T>
 constexpr void add_max_kernels(KernelList& list) {
   using R = Max<Simd, T>;
   constexpr Condition is_max = does<Reduction::max>;
   list.add<Slide<R, 1>, is_max>("slide_3s1_max");
-  list.add<Slide<R, 2>, is_max>("slide_3s2_max");
+  if constexpr (has_every_kernel<T>) list.add<Slide<R, 2>, is_max>("slide_3s2_max");
   list.add<WideAcross<R>, is_max>("wide_across_max");
   list.add<Direct<R>, is_max>("direct_max");
+  list.add<Listed<R>, is_max>("listed_max");
   list.add<Across<R>, is_max>("across_max");
   list.add<Strip<R, 3, 1>, is_max>("strip_3s1_max");
   list.add<Strip<R, 3, 2>, is_max>("strip_3s2_max");
-  list.add<Strip<R, 2, 1>, is_max>("strip_2s1_max");
   list.add<Strip<R, 2, 2>, is_max>("strip_2s2_max");
+  if constexpr (has_every_kernel<T>) list.add<Strip<R, 2, 1>, is_max>("strip_2s1_max");
   list.add<Strip<R, 1, 2>, is_max>("strip_1s2_max");
   list.add<WideAlong<R>, is_max>("wide_along_max");
   list.add<Along<R>, is_max>("along_max");
@@ -82,11 +87,15 @@ constexpr void add_max_kernels(KernelList& list) {
 template <class Few, Condition IsFew, class Many, Condition IsMany, class Run>
 constexpr void add_sum_kernels(KernelList& list) {
   using T = typename Many::Element;
-  constexpr bool is_byte = sizeof(T) == 1;
   list.add<Slide<Few, 1>, IsFew>("slide_3s1_sum");
-  list.add<Slide<Few, 2>, IsFew>("slide_3s2_sum");
+  if constexpr (has_every_kernel<T>) list.add<Slide<Few, 2>, IsFew>("slide_3s2_sum");
   list.add<Direct<Few>, IsFew>("direct_sum");
-  if constexpr (is_byte) list.add<Across<BytePairSum<simd::Native, T>>, IsMany>("across_byte_pair_sum");
+  if constexpr (sizeof(T) == 1) {
+    list.add<Listed<BytePairSum<simd::Native, T>>, IsMany>("listed_byte_pair_sum");
+    list.add<Across<BytePairSum<simd::Native, T>>, IsMany>("across_byte_pair_sum");
+  } else {
+    list.add<Listed<Many>, IsMany>("listed_sum");
+  }
   list.add<Across<Many>, IsMany>("across_sum");
   list.add<Strip<Few, 3, 1>, IsFew>("strip_3s1_sum");
   list.add<Strip<Few, 3, 2>, IsFew>("strip_3s2_sum");
@@ -94,7 +103,7 @@ constexpr void add_sum_kernels(KernelList& list) {
   list.add<Along<Run>, does<Reduction::sum>>("along_sum");
   list.add<AlongPixels<Many>, IsMany>("along_pixels_sum");
   list.add<FoldedRows<Many>, IsMany>("folded_rows_sum");
-  if constexpr (is_byte) list.add<ShiftedRows<Few>, IsFew>("shifted_rows_small_sum");
+  if constexpr (sizeof(T) == 1) list.add<ShiftedRows<Few>, IsFew>("shifted_rows_small_sum");
   list.add<ShiftedRows<Many>, IsMany>("shifted_rows_sum");
 }
 
@@ -105,14 +114,18 @@ constexpr void add_vector_kernels(KernelList& list) {
   if constexpr (sizeof(T) == 1) {
     using Many = ByteSum<Simd, T>;
     add_sum_kernels<SmallAverage<Simd, T>, is_small_average, Many, is_sum_within<Many>, RunSum<Simd, T>>(list);
+    list.add<FoldedRows<WideSum<Simd, T>>, is_sum>("folded_rows_wide_sum");
   } else if constexpr (std::is_integral_v<T>) {
     add_sum_kernels<WideSum<Simd, T>, is_sum, WideSum<Simd, T>, is_sum, RunSum<Simd, T>>(list);
   } else {
     using Sum = FloatSum<Simd, T>;
     using Squares = FloatSum<Simd, T, Term::square>;
+    constexpr Condition is_l2 = does<Reduction::l2>;
     add_sum_kernels<Sum, is_sum, Sum, is_sum, Sum>(list);
-    list.add<Across<Squares>, does<Reduction::l2>>("across_l2");
-    list.add<Along<Squares>, does<Reduction::l2>>("along_l2");
+    list.add<Listed<Squares>, is_l2>("listed_l2");
+    list.add<Across<Squares>, is_l2>("across_l2");
+    list.add<Along<Squares>, is_l2>("along_l2");
+    if constexpr (has_every_kernel<T>) list.add<ShiftedRows<Squares>, is_l2>("shifted_rows_l2");
   }
 }
 #endif
@@ -130,13 +143,10 @@ constexpr KernelList list_kernels() {
 #endif
   list.add<Scan<Max<Simd, T, WideLane<T>>>, does<Reduction::max>>("scan_max");
   if constexpr (std::is_integral_v<T>) {
-    list.add<Scan<WideSum<Simd, T>>, does<Reduction::sum>>("scan_sum");
-    list.add<Scan<IntegerL1<Simd, T>>, does<Reduction::l1>>("scan_l1");
+    list.add<Scan<SumOrL1<Simd, T>>, does<Reduction::sum, Reduction::l1>>("scan_sum");
     list.add<Scan<IntegerL2<Simd, T>>, does<Reduction::l2>>("scan_l2");
   } else {
-    list.add<Scan<FloatSum<Simd, T>>, does<Reduction::sum>>("scan_sum");
-    list.add<Scan<FloatSum<Simd, T, Term::magnitude>>, does<Reduction::l1>>("scan_l1");
-    list.add<Scan<FloatSum<Simd, T, Term::square>>, does<Reduction::l2>>("scan_l2");
+    list.add<Scan<AnyFloatSum<Simd, T>>, does<Reduction::sum, Reduction::l1, Reduction::l2>>("scan_sum");
     list.add<Scan<PowerSum<T>>, does<Reduction::lp>>("scan_lp");
   }
   if constexpr (sizeof(T) == 1) {

@@ -104,7 +104,10 @@ struct Across {
     const R reducer(p.arithmetic);
     const Offset vectors = (channels + lanes - 1) / lanes;
     const Offset columns = cells.x.cells;
-    const bool sweeps = p.channels * static_cast<Offset>(sizeof(T)) > (sizeof(Acc) > simd::vector_bytes ? 96 : 256);
+    // add_chunk is at its best where a pixel is one or two of its widest passes. A sweep needs three vectors or more,
+    // or it waits for its own stores.
+    const bool whole_passes = p.channels % (width * lanes) == 0 && p.channels <= 2 * width * lanes;
+    const bool sweeps = !whole_passes && p.channels > (width == 4 ? 2 : 3) * lanes;
     // A row of t taps adds t / 4 + t % 4 levels to a float sum: 16 at most for 52, or for four rows of up to 10.
     const Offset taps = R::rounds ? 52 : 256;
     const Offset rows = sweeps ? 1 : R::rounds ? (columns <= 10 ? 4 : 1) : columns <= 16 ? 16 : 1;
@@ -130,22 +133,18 @@ struct Across {
       for (Offset row = 0; row < cells.y.cells; row += chunk.rows) {
         chunk.rows = smaller(rows, cells.y.cells - row);
         const T* const first = input + slice * p.z.tap_step + row * p.y.tap_step;
-        Offset column = 0;
-        if (sweeps && columns >= 4) {
-          const Offset quarter = columns / 4;
-          for (Offset pixels = 0; column < quarter; column += pixels) {
-            pixels = smaller<Offset>(quarter - column, R::rounds ? chunks_per_tile : 64);
-            make_room(R::rounds ? pixels : 4 * pixels);
-            for (Offset i = 0; chunk.first && i < vectors; ++i) tile[i] = R::identity();
-            nan = sweep(first + column * chunk.step, channels, pixels, chunk.step, quarter * chunk.step, tile) || nan;
-            chunk.first = false;
-          }
-          column = 4 * quarter;
-        }
-        for (; column < columns; column += chunk.taps) {
+        const Offset quarter = sweeps ? columns / 4 : 0;
+        for (Offset column = 4 * quarter; column < columns; column += chunk.taps) {
           chunk.taps = smaller(columns - column, taps);
           make_room(R::rounds ? 1 : chunk.rows * chunk.taps);
           nan = add_chunk(first + column * chunk.step, channels, chunk, tile) || nan;
+          chunk.first = false;
+        }
+        for (Offset column = 0, pixels = 0; column < quarter; column += pixels) {
+          pixels = smaller<Offset>(quarter - column, R::rounds ? chunks_per_tile - 1 : 63);
+          make_room(R::rounds ? pixels : 4 * pixels);
+          for (Offset i = 0; chunk.first && i < vectors; ++i) tile[i] = R::identity();
+          nan = sweep(first + column * chunk.step, channels, pixels, chunk.step, quarter * chunk.step, tile) || nan;
           chunk.first = false;
         }
       }

@@ -34,7 +34,7 @@ struct Pixel {
   Offset planes;
 };
 
-inline constexpr int most_listed_taps = 9;
+inline constexpr int most_listed_taps = 36;
 
 /// Neighbouring output pixels whose windows have one shape.
 struct Pixels {
@@ -166,8 +166,8 @@ NNPOOL_DRIVER Taps border_taps(const Axis& axis, Offset output);
 
 /// Takes the planes `block` at a time.
 NNPOOL_DRIVER bool for_each_pixel(const Problem& p, const Job& job, Offset block, Visit<Pixel> visit);
-/// Calls by_count[cells in a window - 1].
-NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, const Visit<Pixels>* by_count);
+
+NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<Pixels> visit);
 NNPOOL_DRIVER bool for_each_run(const Problem& p, const Job& job, Visit<Run> visit);
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripKernel& kernel);
 NNPOOL_DRIVER bool for_each_batch(const Problem& p, const Job& job, const LineKernel& kernel);

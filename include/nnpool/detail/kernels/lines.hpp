@@ -25,28 +25,26 @@ struct LineMaker {
   using Lane = simd::LaneOf<Acc>;
   static constexpr Offset lanes = R::lanes;
 
+  /// `Width` vectors, `apart` from one another.
   template <int Width>
-  NNPOOL_INLINE static void reduce_vectors(NanWatch<R>& watch, const T* input, const Offset* rows, Offset count,
-                                           Lane* to) {
+  NNPOOL_INLINE static void reduce_vectors(NanWatch<R>& watch, const T* input, Offset apart, const Offset* rows,
+                                           Offset count, Lane* to) {
     Array<Acc, Width> acc;
-
     NNPOOL_UNROLL
-    for (int i = 0; i < Width; ++i) acc[i] = R::load(input + i * lanes);
+    for (int i = 0; i < Width; ++i) acc[i] = R::load(input + i * apart);
     watch_all<Width>(watch, acc);
     NNPOOL_KEEP_ROLLED
     for (Offset row = 1; row < count; ++row) {
-      const T* const from = input + rows[row];
       Array<Acc, Width> v;
-
       NNPOOL_UNROLL
       for (int i = 0; i < Width; ++i) {
-        v[i] = R::load(from + i * lanes);
+        v[i] = R::load(input + rows[row] + i * apart);
         acc[i] = R::combine(acc[i], v[i]);
       }
       watch_all<Width>(watch, v);
     }
     NNPOOL_UNROLL
-    for (int i = 0; i < Width; ++i) simd::store(to + i * lanes, acc[i]);
+    for (int i = 0; i < Width; ++i) simd::store(to + i * apart, acc[i]);
   }
 
   /// A row shorter than a vector reads on, as far as the `readable` elements allow.
@@ -96,10 +94,11 @@ struct LineMaker {
         continue;
       }
       Offset at = 0;
-      for (; at + 4 * lanes <= cells; at += 4 * lanes) reduce_vectors<4>(watch, input + at, rows, count, to + at);
-      for (; at < cells; at += lanes) {
+      for (; at + 4 * lanes <= cells; at += 4 * lanes)
+        reduce_vectors<4>(watch, input + at, lanes, rows, count, to + at);
+      for (; at < cells; at += 2 * lanes) {
         const Offset first = smaller(at, cells - lanes);
-        reduce_vectors<1>(watch, input + first, rows, count, to + first);
+        reduce_vectors<2>(watch, input + first, smaller(lanes, cells - lanes - first), rows, count, to + first);
       }
     }
     return watch.fired();

@@ -32,8 +32,8 @@ struct Problem {
   Offset taps;
   /// No gaps anywhere, so a vector may run on from one row or plane into the next.
   bool dense_input, dense_output;
-  /// Indices count over the tensor, not within a plane.
-  bool tensor_indices;
+  /// The operation is Op::max; its indices count over the tensor, not within a plane.
+  bool has_indices, tensor_indices;
   Arithmetic arithmetic;
 };
 

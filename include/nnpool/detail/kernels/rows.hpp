@@ -33,15 +33,31 @@ struct ShiftedRows {
     return acc;
   }
 
-  /// For `count` outputs at a border, or with no room for a whole vector.
-  NNPOOL_OUTLINE static void store_with_care(const Problem& p, const Batch& batch, const Line& line, Offset at,
-                                             Offset count, Acc acc, const Scale& whole, T* to, bool fits) {
-    const R reducer(p.arithmetic);
-    const bool interior = R::idempotent || (at >= batch.interior.begin && at + count <= batch.interior.end);
-    Array<T, lanes> staged;
-    reducer.store(fits ? to : staged, acc,
-                  interior ? whole : reducer.scale(line.outer, batch.widths + at, batch.counted + at));
-    if (!fits) copy_elements(to, staged, count);
+  /// The Scales of a line: one for its whole windows, and those of its first few vectors at a border.
+  struct Scales {
+    static constexpr Offset most_borders = 4;
+    Footprint outer;
+    Scale whole;
+    Array<Scale, most_borders + 1> borders;
+    Offset known;
+  };
+
+  NNPOOL_OUTLINE static void set_scales(const Problem& p, const Footprint& outer, Scales& scales) {
+    const auto taps = static_cast<std::int32_t>(p.x.kernel);
+    scales.outer = outer;
+    scales.whole = R(p.arithmetic).scale({{outer.cells[0], outer.cells[1], taps}, outer.counted * taps});
+    scales.known = 0;
+  }
+
+  /// For the vector at `at`, which is the line's `border`-th at a border.
+  NNPOOL_INLINE static const Scale& border_scale(const R& reducer, const Batch& batch, Offset at, Offset border,
+                                                 Scales& scales) {
+    Scale& scale = scales.borders[smaller(border, Scales::most_borders)];
+    if (border >= scales.known) {
+      scale = reducer.scale(scales.outer, batch.widths + at, batch.counted + at);
+      scales.known = smaller(border + 1, Scales::most_borders);
+    }
+    return scale;
   }
 
   static bool reduce(const Problem& p, const Job& job, const Batch& batch, void* memory) {
@@ -56,31 +72,31 @@ struct ShiftedRows {
     const simd::Picker<Acc> pick(p.channels, p.x.stride, picks ? step : 0);
     const Offset first_plain = R::idempotent ? 0 : batch.interior.begin;
     const Lane* tile = static_cast<const Lane*>(memory);
-    Footprint footprint = {};
-    Scale whole{};
+    Scales scales;
+    scales.outer = {};
+    scales.known = 0;
     for (const Line* line = batch.lines; line < batch.lines + batch.count; ++line, tile += batch.pitch) {
-      const Footprint& outer = line->outer;
-      if (outer.cells[0] != footprint.cells[0] || outer.cells[1] != footprint.cells[1] ||
-          outer.counted * taps != footprint.counted) {
-        footprint = {{outer.cells[0], outer.cells[1], taps}, outer.counted * taps};
-        whole = reducer.scale(footprint);
-      }
+      if (!R::idempotent && __builtin_memcmp(&line->outer, &scales.outer, sizeof(Footprint)) != 0)
+        set_scales(p, line->outer, scales);
       T* const to = static_cast<T*>(job.output) + line->output;
       const Offset last_fit = larger(batch.output_end - line->output, outputs) - lanes;
-      const Offset last_plain =
-          smaller(smaller(last_fit, outputs - 1), R::idempotent ? unlimited : batch.interior.end - step);
+      const Offset last_whole = R::idempotent ? unlimited : batch.interior.end - step;
+      const Offset last_plain = smaller(smaller(last_fit, outputs - 1), last_whole);
       const auto reduce_at = [&](Offset from) NNPOOL_ALWAYS_INLINE {
         const Acc acc = reduce_taps(tile + from, taps, tap_step);
         return picks ? pick(acc) : acc;
       };
-      for (Offset at = 0, from = 0; at < outputs; at += step, from += line_step) {
+      for (Offset at = 0, from = 0, border = 0; at < outputs; at += step, from += line_step) {
         if (at >= first_plain) {
-          const Scale scale = whole;
-          for (; at <= last_plain; at += step, from += line_step) reducer.store(to + at, reduce_at(from), scale);
+          for (; at <= last_plain; at += step, from += line_step) reducer.store(to + at, reduce_at(from), scales.whole);
           if (at >= outputs) break;
         }
-        store_with_care(p, batch, *line, at, smaller(step, outputs - at), reduce_at(from), whole, to + at,
-                        at <= last_fit);
+        // At a border, or with no room for a whole vector.
+        const bool whole = at >= first_plain && at <= last_whole;
+        Array<T, lanes> staged;
+        reducer.store(at <= last_fit ? to + at : staged, reduce_at(from),
+                      whole ? scales.whole : border_scale(reducer, batch, at, border++, scales));
+        if (at > last_fit) copy_elements(to + at, staged, smaller(step, outputs - at));
       }
     }
     return nan;

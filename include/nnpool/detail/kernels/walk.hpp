@@ -25,17 +25,17 @@ template <int K, int S>
 struct Walk {
   static constexpr int carried = K > S ? K - S : 0;
 
-  /// The first output's first tap.
-  Offset start;
-  Offset outputs, size;
-  /// The outputs after the first whose taps are all cells.
-  Offset middle;
+  /// The first output's first tap, and the axis's cells.
+  Offset start, size;
+  /// Whether the last output has a tap past the cells, and how many come before such a one.
+  bool ends_in_padding;
+  Offset full;
 
-  NNPOOL_INLINE Walk(const Axis& axis, const Span& span)
-      : start(span.begin * S - axis.pad_begin),
-        outputs(length(span)),
+  NNPOOL_INLINE Walk(const Axis& axis, const Span& outputs)
+      : start(outputs.begin * S - axis.pad_begin),
         size(axis.input),
-        middle(smaller(span.end, axis.interior_end) - span.begin - 1) {}
+        ends_in_padding(start + (length(outputs) - 1) * S + K > size),
+        full(length(outputs) - (ends_in_padding ? 1 : 0)) {}
 
   /// `cross` has a Line type, identity(), combine(a, b), and load<Deep>(offset), which reduces one tap across the
   /// other axes; Deep is false only if `flat`. Tap t is at origin + t * step. Calls emit(line, scale) for each output,
@@ -44,41 +44,40 @@ struct Walk {
   NNPOOL_INLINE void run(Cross& cross, bool flat, Offset origin, Offset step, const Scale* scales,
                          const Emit& emit) const {
     Array<typename Cross::Line, K> taps;
+    Offset at = origin + start * step;
+    const auto load_or_skip = [&](int i, Offset tap) NNPOOL_ALWAYS_INLINE {
+      const bool is_cell = static_cast<std::size_t>(tap) < static_cast<std::size_t>(size);
+      taps[i] = is_cell ? cross.template load<true>(at + i * step) : cross.identity();
+    };
     NNPOOL_UNROLL
-    for (int i = 0; i < K; ++i) taps[i] = cross.identity();
-    const auto window = [&]() NNPOOL_ALWAYS_INLINE {
+    for (int i = 0; i < carried; ++i) load_or_skip(i, start + i);
+    if (flat) {
+      run_full<false>(cross, taps, at, step, scales, emit);
+    } else {
+      run_full<true>(cross, taps, at, step, scales, emit);
+    }
+    if constexpr (K > 1) {
+      if (!ends_in_padding) return;
+      NNPOOL_UNROLL
+      for (int i = carried; i < K - 1; ++i) load_or_skip(i, start + full * S + i);
+      emit(K == 3 ? cross.combine(taps[0], taps[1]) : taps[0], scales[last_place]);
+    }
+  }
+
+  template <bool Deep, class Cross, class Scale, class Emit>
+  NNPOOL_INLINE void run_full(Cross& cross, typename Cross::Line* taps, Offset& at, Offset step, const Scale* scales,
+                              const Emit& emit) const {
+    const Scale* scale = scales + first_place;
+    NNPOOL_KEEP_ROLLED
+    for (Offset left = full; left > 0; --left, at += S * step, scale = scales + middle_place) {
+      NNPOOL_UNROLL
+      for (int i = carried; i < K; ++i) taps[i] = cross.template load<Deep>(at + i * step);
       typename Cross::Line line = taps[0];
       NNPOOL_UNROLL
       for (int i = 1; i < K; ++i) line = cross.combine(line, taps[i]);
-      return line;
-    };
-    Offset tap = start;
-    for (Offset done = 0, fresh = K;;) {
-      // Any output, a tap at a time.
-      for (; fresh > 0; --fresh, ++tap) {
-        NNPOOL_UNROLL
-        for (int i = 0; i + 1 < K; ++i) taps[i] = taps[i + 1];
-        const bool is_cell = static_cast<std::size_t>(tap) < static_cast<std::size_t>(size);
-        taps[K - 1] = is_cell ? cross.template load<true>(origin + tap * step) : cross.identity();
-      }
-      emit(window(), scales[done == 0 ? first_place : done <= middle ? middle_place : last_place]);
-      fresh = K - carried;
-      tap += S - fresh;
-      if (++done == 1 && flat && middle > 0) {
-        const Scale scale = scales[middle_place];
-        Offset at = origin + tap * step;
-        NNPOOL_KEEP_ROLLED
-        for (Offset left = middle; left > 0; --left, at += S * step) {
-          NNPOOL_UNROLL
-          for (int i = 0; i < carried; ++i) taps[i] = taps[i + S];
-          NNPOOL_UNROLL
-          for (int i = carried; i < K; ++i) taps[i] = cross.template load<false>(at + (i - carried) * step);
-          emit(window(), scale);
-        }
-        done += middle;
-        tap += middle * S;
-      }
-      if (done == outputs) return;
+      NNPOOL_UNROLL
+      for (int i = 0; i < carried; ++i) taps[i] = taps[i + S];
+      emit(line, *scale);
     }
   }
 };
@@ -91,13 +90,12 @@ struct WithDepth : Flat {
 
   template <bool Deep>
   NNPOOL_INLINE typename Flat::Line load(Offset at) {
-    typename Flat::Line line = Flat::load(input + at);
-    if constexpr (Deep) {
-      NNPOOL_KEEP_ROLLED
-      for (Offset slice = 1; slice < slices; ++slice)
-        line = Flat::combine(line, Flat::load(input + at + slice * slice_step));
+    if constexpr (!Deep) return Flat::load(input + at);
+    typename Flat::Line line = Flat::identity();
+    for (Offset more = slices;; at += slice_step) {
+      line = Flat::combine(line, Flat::load(input + at));
+      if (--more == 0) return line;
     }
-    return line;
   }
 };
 

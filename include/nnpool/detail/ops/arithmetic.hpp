@@ -44,9 +44,9 @@ struct Requantization {
   Rounding rounding;
   Multiplier multiplier;
   Tie tie;
-  /// Each output is the mean of at most `small_divisor_limit` stored 8-bit values, rounded by `tie`, where counted
-  /// padding stands for `stored_zero`. Kernels may then divide in 16-bit lanes.
-  bool small_division;
+  /// Each output is the mean of at most 256 stored 8-bit values, rounded by `tie`, where counted padding stands for
+  /// `stored_zero`; and of at most `small_divisor_limit`. Kernels may then divide in 16-bit lanes.
+  bool word_division, small_division;
   std::int32_t stored_zero;
   /// Taken from each cell, and added after rounding. Conventions that round stored values leave both at 0.
   std::int32_t input_zero, output_zero;

@@ -7,13 +7,10 @@
 #include "nnpool/detail/ops/integer_sum.hpp"
 #include "nnpool/detail/ops/reducer.hpp"
 #include "nnpool/detail/ops/requantize.hpp"
+#include "nnpool/detail/ops/word_division.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
-
-/// Flipping the top bit of a std::int8_t adds this to it, and makes it unsigned.
-template <class T>
-inline constexpr std::int32_t unsigned_bias = std::is_same_v<T, std::int8_t> ? 128 : 0;
 
 template <class T>
 NNPOOL_INLINE simd::U8 load_unsigned(const T* from) {
@@ -69,8 +66,11 @@ struct ByteSum : WordLanes<Simd, T> {
   using Acc = Vec<Simd, std::int16_t>;
   using I = Ints<Simd>;
   using Wide = WideSum<Simd, T>;
+  using Division = WordDivision<Simd, T, false>;
   using WordLanes<Simd, T>::half;
+  /// `words` is set if `in_words`, and the other two if not.
   struct Scale {
+    typename Division::Scale words;
     typename Wide::Scale low, high;
   };
   struct Total {
@@ -81,17 +81,39 @@ struct ByteSum : WordLanes<Simd, T> {
 
   Wide wide;
 
-  NNPOOL_INLINE explicit ByteSum(const Arithmetic& given) : wide(given) {}
+  Division division;
+  bool in_words;
 
-  NNPOOL_INLINE Scale scale(const Footprint& f) const {
-    const typename Wide::Scale both = wide.scale(f);
-    return {both, both};
+  NNPOOL_INLINE explicit ByteSum(const Arithmetic& given)
+      : wide(given), division(given.requantization), in_words(given.requantization.word_division) {}
+
+  NNPOOL_OUTLINE Scale scale(const Footprint& f) const {
+    Scale factors;
+    if (in_words) {
+      factors.words = division.scale(f);
+    } else {
+      factors.low = factors.high = wide.scale(f);
+    }
+    return factors;
   }
-  NNPOOL_INLINE Scale scale(const Footprint& outer, const std::int32_t* cells, const std::int32_t* counted) const {
-    return {wide.scale(outer, cells, counted), wide.scale(outer, cells + half, counted + half)};
+  NNPOOL_OUTLINE Scale scale(const Footprint& outer, const std::int32_t* cells, const std::int32_t* counted) const {
+    Scale factors;
+    if (in_words) {
+      factors.words = division.scale(outer, cells, counted);
+    } else {
+      factors.low = wide.scale(outer, cells, counted);
+      factors.high = wide.scale(outer, cells + half, counted + half);
+    }
+    return factors;
   }
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
-    const Total sums = widened(acc);
+    if (in_words) {
+      division.store(to, acc, factors.words);
+    } else {
+      store_wide(to, widened(acc), factors);
+    }
+  }
+  NNPOOL_OUTLINE void store_wide(T* to, const Total& sums, const Scale& factors) const {
     wide.store(to, sums.low, factors.low);
     wide.store(to + half, sums.high, factors.high);
   }
@@ -108,9 +130,7 @@ struct ByteSum : WordLanes<Simd, T> {
     total = {total.low + sums.low, total.high + sums.high};
   }
   NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const {
-    const typename Wide::Scale factors = wide.scale(f);
-    wide.store(to, total.low, factors);
-    wide.store(to + half, total.high, factors);
+    store_wide(to, total, scale(f));
   }
 };
 
@@ -122,7 +142,12 @@ struct BytePairSum {
   using Words = Vec<Simd, std::int16_t>;
   using I = Ints<Simd>;
   using Wide = WideSum<Simd, T, unsigned_bias<T>>;
-  using Scale = typename Wide::Scale;
+  using Division = WordDivision<Simd, T, false, 0>;
+  /// `words` is set if `in_words`, and `wide` if not.
+  struct Scale {
+    typename Division::Scale words;
+    typename Wide::Scale wide;
+  };
   struct Acc {
     Words words, upper;
   };
@@ -137,8 +162,11 @@ struct BytePairSum {
   static constexpr bool loses_nan = false;
 
   Wide wide;
+  Division division;
+  bool in_words;
 
-  NNPOOL_INLINE explicit BytePairSum(const Arithmetic& given) : wide(given) {}
+  NNPOOL_INLINE explicit BytePairSum(const Arithmetic& given)
+      : wide(given), division(given.requantization), in_words(given.requantization.word_division) {}
 
   NNPOOL_INLINE static Acc identity() { return {Words(0), Words(0)}; }
   NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.words + b.words, a.upper + b.upper}; }
@@ -147,25 +175,43 @@ struct BytePairSum {
     return {simd::reinterpret<Words>(bytes), simd::high_bytes(bytes)};
   }
 
-  NNPOOL_INLINE Scale scale(const Footprint& f) const { return wide.scale(f); }
+  NNPOOL_INLINE static Words lower_sums(Acc acc) { return acc.words - acc.upper * Words(256); }
+
+  NNPOOL_INLINE Scale scale(const Footprint& f) const {
+    Scale factors;
+    if (in_words) {
+      factors.words = division.scale(f);
+    } else {
+      factors.wide = wide.scale(f);
+    }
+    return factors;
+  }
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
-    Total total = empty_total();
-    add(total, acc);
-    finish(to, total, factors);
+    if (in_words) {
+      const Words means =
+          division.divide(lower_sums(acc), factors.words) | (division.divide(acc.upper, factors.words) * Words(256));
+      simd::store(to, simd::reinterpret<simd::Batch<T>>(means ^ Division::splat(0x101 * unsigned_bias<T>)));
+    } else {
+      Total total = empty_total();
+      add(total, acc);
+      finish(to, total, factors.wide);
+    }
   }
 
   NNPOOL_INLINE static Total empty_total() { return {{I(0), I(0), I(0), I(0)}}; }
   NNPOOL_INLINE static void add(Total& total, Acc acc) {
-    const I halves[] = {simd::reinterpret<I>(acc.words - acc.upper * Words(256)), simd::reinterpret<I>(acc.upper)};
+    const I halves[] = {simd::reinterpret<I>(lower_sums(acc)), simd::reinterpret<I>(acc.upper)};
     NNPOOL_UNROLL
     for (int i = 0; i < 2; ++i) {
       total.part[i] = total.part[i] + (halves[i] & I(0xFFFF));
       total.part[2 + i] = total.part[2 + i] + simd::shift_right_unsigned(halves[i], 16);
     }
   }
-  NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const { finish(to, total, scale(f)); }
+  NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const {
+    finish(to, total, wide.scale(f));
+  }
 
-  NNPOOL_OUTLINE void finish(T* to, const Total& total, const Scale& factors) const {
+  NNPOOL_OUTLINE void finish(T* to, const Total& total, const typename Wide::Scale& factors) const {
     I parts[4];
     NNPOOL_UNROLL
     for (int i = 0; i < 4; ++i) parts[i] = Wide::Finish::finish(wide.arithmetic.requantization, total.part[i], factors);
@@ -179,82 +225,12 @@ struct BytePairSum {
   }
 };
 
-/// The average of a few 8-bit cells, where Requantization::small_division holds. It never leaves 16-bit lanes.
-///
-/// Let U be the sum of the cells and the counted padding, as unsigned bytes, plus floor(D / 2). Then floor(U / D)
-/// is the mean with ties rounded up. With M = ceil(2^16 / D), the excess of U * M / 2^16 over U / D is under
-/// 256 * D / 2^16 <= 1 / D for D <= 16, so the high half of U * M is that floor. D = 1 uses M = 2^16 - 1 and U + 1.
-/// Taking 1 from U before dividing changes the result at a tie and nowhere else, which gives the other tie rules.
+/// The average of a few 8-bit cells, where Requantization::small_division holds.
 template <class Simd, class T>
-struct SmallAverage : WordLanes<Simd, T> {
-  using Acc = Vec<Simd, std::int16_t>;
-  using I = Ints<Simd>;
-  using WordLanes<Simd, T>::half;
-  struct Scale {
-    Acc bias, magic;
-    /// `tie_bit` in the lanes whose divisor is even.
-    Acc ties;
-    bool has_ties;
-  };
+struct SmallAverage : WordLanes<Simd, T>, WordDivision<Simd, T, true> {
   static constexpr Offset capacity = small_divisor_limit;
 
-  std::int32_t padding;
-  /// A tie that rounded up to q goes down instead if (pivot - q) has this bit.
-  std::int32_t tie_bit;
-  Acc pivot;
-
-  NNPOOL_INLINE explicit SmallAverage(const Arithmetic& given) {
-    const Requantization& r = given.requantization;
-    padding = r.stored_zero + unsigned_bias<T>;
-    // Away from zero is down for a negative std::int8_t mean, where q <= 128 and so 384 - q >= 256.
-    tie_bit = r.tie == Tie::away ? 2 * unsigned_bias<T> : 1;
-    pivot = splat(r.tie == Tie::away ? 384 : r.tie == Tie::even ? padding : 0);
-  }
-
-  NNPOOL_INLINE static Acc splat(std::int32_t value) { return Acc(static_cast<std::int16_t>(value)); }
-
-  NNPOOL_INLINE Scale scale(const Footprint& f) const {
-    static constexpr std::uint16_t magic[] = {0,    65535, 32768, 21846, 16384, 13108, 10923,
-                                              9363, 8192,  7282,  6554,  5958,  5462};
-    static_assert(sizeof magic / sizeof magic[0] == small_divisor_limit + 1);
-    const std::int32_t divisor = f.counted;
-    const std::int32_t cells = cells_of(f);
-    const std::int32_t ties = divisor % 2 == 0 ? tie_bit : 0;
-    const std::int32_t bias =
-        cells * unsigned_bias<T> + (divisor - cells) * padding + larger<std::int32_t>(divisor / 2, 1);
-    return {splat(bias), splat(magic[divisor]), splat(ties), ties != 0};
-  }
-
-  NNPOOL_INLINE Scale scale(const Footprint& outer, const std::int32_t* inner_cells,
-                            const std::int32_t* counted) const {
-    const auto words = [](I low, I high) NNPOOL_ALWAYS_INLINE {
-      return simd::evens(simd::reinterpret<Acc>(low), simd::reinterpret<Acc>(high));
-    };
-    // 2^16 / D is a whole number or at least 1/12 past one, so adding 0.45 and rounding to nearest is the ceiling.
-    const auto magic = [&](const std::int32_t* from) NNPOOL_ALWAYS_INLINE {
-      using F = Floats<Simd>;
-      const F quotient =
-          simd::divide(F(65536.0F / static_cast<float>(outer.counted)), simd::to_float(simd::load<I>(from)));
-      return simd::nearest_int(simd::min(quotient + F(0.45F), F(65535.0F)));
-    };
-    const Acc cells = words(simd::load<I>(inner_cells), simd::load<I>(inner_cells + half)) * splat(cells_of(outer));
-    const Acc divisor = words(simd::load<I>(counted), simd::load<I>(counted + half)) * splat(outer.counted);
-    const Acc halved = simd::max(simd::multiply_high_unsigned(divisor, splat(32768)), splat(1));
-    const Acc bias = cells * splat(unsigned_bias<T>) + (divisor - cells) * splat(padding) + halved;
-    const Acc ties = ((divisor & splat(1)) - splat(1)) & splat(tie_bit);
-    return {bias, words(magic(counted), magic(counted + half)), ties,
-            simd::any(simd::greater(simd::reinterpret<I>(ties), I(0)))};
-  }
-
-  NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
-    const Acc sum = acc + factors.bias;
-    Acc mean = simd::multiply_high_unsigned(sum, factors.magic);
-    if (factors.has_ties) {
-      mean = simd::multiply_high_unsigned(sum - simd::min((pivot - mean) & factors.ties, splat(1)), factors.magic);
-    }
-    if constexpr (unsigned_bias<T> != 0) mean = mean - splat(unsigned_bias<T>);
-    simd::store(to, mean);
-  }
+  NNPOOL_INLINE explicit SmallAverage(const Arithmetic& given) : WordDivision<Simd, T, true>(given.requantization) {}
 };
 
 }  // namespace NNPOOL_KERNELS

@@ -9,7 +9,7 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 /// What each cell contributes.
-enum class Term { value, magnitude, square };
+enum class Term { value, square };
 
 template <class Simd, class T, Term Adds = Term::value>
 struct FloatSum {
@@ -37,7 +37,7 @@ struct FloatSum {
   NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return a + b; }
   NNPOOL_INLINE static Acc load(const T* from) {
     const Acc x = simd::load<Acc>(from);
-    if constexpr (Adds == Term::magnitude) return simd::magnitude(x);
+
     // Unfused, or the compiler could round differently in a loop and in its tail.
     if constexpr (Adds == Term::square) return simd::rounded(x * x);
     return x;
@@ -64,9 +64,12 @@ struct FloatSum {
   NNPOOL_INLINE static Total empty_total() { return {}; }
   NNPOOL_INLINE static void add(Total& total, Acc acc) { total.add(acc); }
   NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const {
+    store(to, narrowed(total), scale(f));
+  }
+  NNPOOL_INLINE static Acc narrowed(const Total& total) {
     float sums[Acc::size];
     for (Offset i = 0; i < lanes; ++i) sums[i] = static_cast<float>(total.lane[i]);
-    store(to, simd::load<Acc>(sums), scale(f));
+    return simd::load<Acc>(sums);
   }
 
 #ifdef NNPOOL_VECTOR_ISA
@@ -76,6 +79,31 @@ struct FloatSum {
   NNPOOL_INLINE static Acc load_span(const T* from) { return load(from); }
   NNPOOL_INLINE static Acc span_mask(Offset begin, Offset end) { return mask(begin, end); }
 #endif
+};
+
+/// A sum, an L1 norm or an L2 norm, as the problem says: one general kernel serves all three.
+template <class Simd, class T>
+struct AnyFloatSum : FloatSum<Simd, T> {
+  using Sum = FloatSum<Simd, T>;
+  using Squares = FloatSum<Simd, T, Term::square>;
+  using Acc = typename Sum::Acc;
+  using Sum::Sum;
+
+  NNPOOL_INLINE Acc load(const T* from) const {
+    const Acc x = Sum::load(from);
+    const Reduction reduction = this->arithmetic.reduction;
+    return reduction == Reduction::sum ? x : reduction == Reduction::l1 ? simd::magnitude(x) : simd::rounded(x * x);
+  }
+  NNPOOL_OUTLINE void store(T* to, Acc acc, typename Sum::Scale reciprocal) const {
+    if (this->arithmetic.reduction == Reduction::l2) {
+      Squares::store(to, acc, reciprocal);
+    } else {
+      Sum::store(to, acc, reciprocal);
+    }
+  }
+  NNPOOL_INLINE void store_total(T* to, const typename Sum::Total& total, const Footprint& f) const {
+    store(to, Sum::narrowed(total), this->scale(f));
+  }
 };
 
 /// The norm for any p, one output at a time, in double: the root multiplies the error of the sum by 1 / p.

@@ -56,15 +56,21 @@ struct WideSum {
 #endif
 };
 
+/// A sum or an L1 norm, as the problem says: one general kernel serves both.
 template <class Simd, class T>
-struct IntegerL1 : WideSum<Simd, T> {
+struct SumOrL1 : WideSum<Simd, T> {
   using Acc = Ints<Simd>;
+  bool is_norm;
   Acc centre;
 
-  NNPOOL_INLINE explicit IntegerL1(const Arithmetic& given) : WideSum<Simd, T>(given), centre(this->zero) {
-    this->zero = 0;
+  NNPOOL_INLINE explicit SumOrL1(const Arithmetic& given)
+      : WideSum<Simd, T>(given), is_norm(given.reduction == Reduction::l1), centre(this->zero) {
+    if (is_norm) this->zero = 0;
   }
-  NNPOOL_INLINE Acc load(const T* from) const { return simd::magnitude(simd::load<Acc>(from) - centre); }
+  NNPOOL_INLINE Acc load(const T* from) const {
+    const Acc x = simd::load<Acc>(from);
+    return is_norm ? simd::magnitude(x - centre) : x;
+  }
 };
 
 /// A square can take all 32 bits, so its two halves are summed apart.

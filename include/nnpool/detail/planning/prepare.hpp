@@ -73,6 +73,21 @@ inline void merge_whole_axes(Axis& outer, Axis& inner) noexcept {
   outer.input = outer.kernel = 1;
 }
 
+/// The same for two axes that pooling leaves as they are, which makes one long row of them.
+inline void merge_unpooled_axes(Axis& outer, Axis& inner) noexcept {
+  const auto unpooled = [](const Axis& axis) {
+    return axis.kernel == 1 && axis.output == axis.input && (axis.stride == 1 || axis.input == 1);
+  };
+  if (!unpooled(outer) || !unpooled(inner) || std::int64_t{outer.input} * inner.input > size_limit) return;
+  if (outer.input_step != inner.input * inner.input_step || outer.output_step != inner.output * inner.output_step)
+    return;
+  inner.input = inner.output = inner.interior_end = inner.input * outer.input;
+  inner.stride = 1;
+  outer.input_step *= outer.input;
+  outer.output_step *= outer.output;
+  outer.input = outer.output = outer.interior_end = 1;
+}
+
 /// Sets what follows from the problem's sizes and steps.
 inline void derive_steps(Problem& problem) noexcept {
   Offset input = problem.channels;
@@ -108,6 +123,8 @@ inline void arrange(const DescriptorFields& fields, const Geometry& geometry, co
     merge_whole_axes(problem.y, problem.x);
   }
 
+  merge_unpooled_axes(problem.y, problem.x);
+
   const bool last = fields.layout == Layout::channels_last;
   const auto batch = static_cast<Offset>(geometry.batch);
   const auto groups = static_cast<Offset>(last ? 1 : geometry.channels);
@@ -117,6 +134,7 @@ inline void arrange(const DescriptorFields& fields, const Geometry& geometry, co
   problem.input_plane_step = input.group;
   problem.output_plane_step = output.group;
   problem.taps = static_cast<Offset>(geometry.taps);
+  problem.has_indices = fields.op == Op::max;
   problem.tensor_indices = fields.index_base == IndexBase::tensor;
   schedule.batches = evenly_spaced ? 1 : batch;
   schedule.input_batch_step = input.batch;

@@ -95,7 +95,6 @@ inline void set_pytorch_rounding(Requantization& r, const DescriptorFields& fiel
     return;
   }
   r.input_zero = r.output_zero = 0;
-  r.small_division = false;
   r.multiplier = Multiplier::per_axis;
   if (axes[0].adaptive || axes[1].adaptive || axes[2].adaptive) return;
   // Equal bins may have their axes merged later, so divide now.
@@ -129,9 +128,6 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
   r.output_zero = fields.output_quantization.zero_point;
   set_ratio(r);
   arithmetic.rescales_max = fields.op == Op::max && !same_quantization(fields);
-  // Up to this limit, PyTorch's T * (1 / D) in float32 lands on a tie exactly when T / D is one.
-  r.small_division = type.bytes == 1 && fields.op == Op::average && !fields.has_divisor && same_quantization(fields) &&
-                     geometry.taps <= small_divisor_limit;
 
   const bool fixed = arithmetic.fixed_divisor != 0;
   switch (fields.op == Op::average ? fields.convention : Convention::exact) {
@@ -146,11 +142,9 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
       if (r.rounding == Rounding::single && geometry.taps > 32768) r.rounding = Rounding::remainder;
       break;
     case Convention::tflite_mean:
-      r.small_division = false;
       set_mean_multiplier(r, geometry.taps);
       break;
     case Convention::onnxruntime:
-      r.small_division = false;
       r.rounding = Rounding::single;
       if (is_whole(geometry)) {
         r.multiplier = Multiplier::constant;
@@ -163,6 +157,14 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
       set_pytorch_rounding(r, fields, geometry);
       break;
   }
+
+  // Up to the small limit, PyTorch's T * (1 / D) in float32 lands on a tie exactly when T / D is one.
+  const bool small = geometry.taps <= small_divisor_limit;
+  const bool true_mean = fields.convention == Convention::exact || fields.convention == Convention::tflite ||
+                         (fields.convention == Convention::pytorch && small && r.multiplier == Multiplier::per_divisor);
+  r.word_division = type.bytes == 1 && fields.op == Op::average && !fields.has_divisor && same_quantization(fields) &&
+                    true_mean && geometry.taps <= 256;
+  r.small_division = r.word_division && small;
 }
 
 /// A clamp bound as a float: within the type for integers, and rounded to nearest otherwise.
@@ -190,6 +192,13 @@ inline Arithmetic choose_arithmetic(const DescriptorFields& fields, const Elemen
   arithmetic.clamps = type.integer ? fields.clamp_min > type.lowest || fields.clamp_max < type.greatest
                                    : is_finite(fields.clamp_min) || is_finite(fields.clamp_max);
   if (type.integer) set_requantization(arithmetic, fields, type, geometry);
+  // The sum or mean of one cell is that cell, and max has the quickest kernels for picking it.
+  const bool keeps_values =
+      !type.integer || (same_quantization(fields) && fields.convention != Convention::tflite_mean &&
+                        fields.convention != Convention::onnxruntime);
+  if (arithmetic.reduction == Reduction::sum && geometry.taps == 1 && fields.divisor <= 1 && keeps_values) {
+    arithmetic.reduction = Reduction::max;
+  }
   return arithmetic;
 }
 

@@ -46,7 +46,7 @@ NNPOOL_DRIVER bool for_each_pixel(const Problem& p, const Job& job, Offset block
   return any;
 }
 
-NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, const Visit<Pixels>* by_count) {
+NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<Pixels> visit) {
   const Box& box = job.box;
   Pixels pixels;
   bool nan = false;
@@ -65,7 +65,7 @@ NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, const Visit<
         pixels.count = end_of_alike(p.x, x, box.x.end) - x;
         pixels.tap_count = count;
         pixels.footprint = footprint_of(cells);
-        nan = by_count[count - 1](p, job, pixels) || nan;
+        nan = visit(p, job, pixels) || nan;
       }
     });
   }
