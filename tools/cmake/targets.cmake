@@ -70,7 +70,8 @@ function(nnpool_add_dispatch_library name)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
   target_link_libraries(${name} PRIVATE nnpool::nnpool)
   target_compile_definitions(${name} PRIVATE NNPOOL_DISPATCH)
-  target_compile_options(${name} PRIVATE ${NNPOOL_KERNEL_OPTIMIZATION} -ffp-contract=off -fno-fast-math -fno-lto)
+  target_compile_options(${name} PRIVATE ${NNPOOL_KERNEL_OPTIMIZATION} -ffp-contract=off -fno-fast-math -fno-lto
+                                         -fno-exceptions)
   target_link_libraries(nnpool::dispatch INTERFACE ${name})
 endfunction()
 

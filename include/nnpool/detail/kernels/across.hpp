@@ -84,8 +84,12 @@ struct Across {
     const Offset whole = (channels - 1) / lanes;
     for (Offset pixel = 0; pixel < pixels; ++pixel) {
       const T* const from = input + pixel * step;
-      NNPOOL_KEEP_ROLLED
-      for (Offset i = 0; i < whole; ++i) add(from + i * lanes, tile[i]);
+      Offset i = 0;
+      for (; i + 2 <= whole; i += 2) {
+        add(from + i * lanes, tile[i]);
+        add(from + (i + 1) * lanes, tile[i + 1]);
+      }
+      if (i < whole) add(from + i * lanes, tile[i]);
       add(from + channels - lanes, tile[whole]);
     }
     return watch.fired();

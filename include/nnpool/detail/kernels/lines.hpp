@@ -69,11 +69,12 @@ struct LineMaker {
   /// Returns whether a NaN may have been lost.
   NNPOOL_OUTLINE static bool make(const Problem& p, const Job& job, const Batch& batch, Lane* tile) {
     const Offset cells = batch.cells;
+    // What a mask leaves, to the bit: the sign of a zero sum must not depend on which of the two supplied its padding.
+    const Acc padding = simd::in_register(R::keep(R::identity(), R::mask(0, 0)));
     for (Offset i = batch.padded; i < batch.count; ++i) {
       Lane* const line = tile + i * batch.pitch;
-      for (Offset at = 0; at < batch.lead; at += lanes) simd::store(line + at, simd::in_register(R::identity()));
-      for (Offset at = (batch.lead + cells) & -lanes; at < batch.pitch; at += lanes)
-        simd::store(line + at, simd::in_register(R::identity()));
+      for (Offset at = 0; at < batch.lead; at += lanes) simd::store(line + at, padding);
+      for (Offset at = (batch.lead + cells) & -lanes; at < batch.pitch; at += lanes) simd::store(line + at, padding);
     }
     NanWatch<R> watch;
     Array<Offset, most_line_rows> rows;

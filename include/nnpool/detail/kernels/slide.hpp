@@ -28,11 +28,12 @@ struct Slide {
     Offset second;
     Acc above_mask, bottom_mask;
 
-    NNPOOL_INLINE Line load(const T* from) {
+    NNPOOL_INLINE Line load(const T* first) {
       Line line;
       Array<Acc, 2 * (rows + 2)> v;
       NNPOOL_UNROLL
-      for (int i = 0; i < 2; ++i, from += second) {
+      for (int i = 0; i < 2; ++i) {
+        const T* const from = as_base(first + i * second);
         Acc* const column = v + i * (rows + 2);
         column[0] = R::load(from + above);
         column[1] = R::load(from);
@@ -96,8 +97,11 @@ struct Slide {
       walk.run(column, depth.cells == 1, first, input_step, scales,
                [&](const Line& line, const Scales& scale) NNPOOL_ALWAYS_INLINE {
                  NNPOOL_UNROLL
-                 for (int i = 0; i < 2 * rows; ++i)
-                   reducer.store(output + to + i / 2 * lower + i % 2 * second, line.part[i], scale.row[i / 2]);
+                 for (int row = 0; row < rows; ++row) {
+                   T* const pixel = as_base(output + to + row * lower);
+                   reducer.store(pixel, line.part[2 * row], scale.row[row]);
+                   reducer.store(pixel + second, line.part[2 * row + 1], scale.row[row]);
+                 }
                  to += output_step;
                  if (!prefetches) return;
                  next_input = simd::prefetch<2 * S * pixel_bytes>(next_input);

@@ -78,6 +78,14 @@ NNPOOL_INLINE void* advanced(void* from, Offset count, Offset bytes) {
   return static_cast<char*>(from) + count * bytes;
 }
 
+/// `pointer`, hidden from the optimiser. In a loop, what is loaded at offsets from it then takes an indexed address.
+/// Left to itself the compiler keeps a moving pointer for each offset, and runs out of registers.
+template <class T>
+NNPOOL_INLINE T* as_base(T* pointer) {
+  __asm__("" : "+r"(pointer));
+  return pointer;
+}
+
 /// An address for simd::prefetch, which may lie outside the tensor.
 template <class T>
 NNPOOL_INLINE std::uintptr_t address_of(const T* from, Offset ahead) {

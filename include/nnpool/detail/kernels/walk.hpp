@@ -43,41 +43,38 @@ struct Walk {
   template <class Cross, class Scale, class Emit>
   NNPOOL_INLINE void run(Cross& cross, bool flat, Offset origin, Offset step, const Scale* scales,
                          const Emit& emit) const {
-    Array<typename Cross::Line, K> taps;
-    Offset at = origin + start * step;
-    const auto load_or_skip = [&](int i, Offset tap) NNPOOL_ALWAYS_INLINE {
+    using Line = typename Cross::Line;
+    const auto load_or_skip = [&](Offset tap) NNPOOL_ALWAYS_INLINE {
       const bool is_cell = static_cast<std::size_t>(tap) < static_cast<std::size_t>(size);
-      taps[i] = is_cell ? cross.template load<true>(at + i * step) : cross.identity();
+      return is_cell ? cross.template load<true>(origin + tap * step) : cross.identity();
     };
-    NNPOOL_UNROLL
-    for (int i = 0; i < carried; ++i) load_or_skip(i, start + i);
+    // The next window's first two taps, as far as they are carried.
+    Line first = carried > 0 ? load_or_skip(start) : cross.identity();
+    Line second = carried > 1 ? load_or_skip(start + 1) : cross.identity();
+    const Offset fresh = origin + (start + carried) * step;
     if (flat) {
-      run_full<false>(cross, taps, at, step, scales, emit);
+      run_full<false>(cross, first, second, fresh, step, scales, emit);
     } else {
-      run_full<true>(cross, taps, at, step, scales, emit);
+      run_full<true>(cross, first, second, fresh, step, scales, emit);
     }
-    if constexpr (K > 1) {
-      if (!ends_in_padding) return;
-      NNPOOL_UNROLL
-      for (int i = carried; i < K - 1; ++i) load_or_skip(i, start + full * S + i);
-      emit(K == 3 ? cross.combine(taps[0], taps[1]) : taps[0], scales[last_place]);
-    }
+    if (K == 1 || !ends_in_padding) return;
+    if constexpr (carried == 0) first = load_or_skip(start + full * S);
+    if constexpr (K == 3) first = cross.combine(first, S == 1 ? second : load_or_skip(start + full * S + 1));
+    emit(first, scales[last_place]);
   }
 
-  template <bool Deep, class Cross, class Scale, class Emit>
-  NNPOOL_INLINE void run_full(Cross& cross, typename Cross::Line* taps, Offset& at, Offset step, const Scale* scales,
+  template <bool Deep, class Cross, class Line, class Scale, class Emit>
+  NNPOOL_INLINE void run_full(Cross& cross, Line& first, Line& second, Offset at, Offset step, const Scale* scales,
                               const Emit& emit) const {
     const Scale* scale = scales + first_place;
     NNPOOL_KEEP_ROLLED
     for (Offset left = full; left > 0; --left, at += S * step, scale = scales + middle_place) {
-      NNPOOL_UNROLL
-      for (int i = carried; i < K; ++i) taps[i] = cross.template load<Deep>(at + i * step);
-      typename Cross::Line line = taps[0];
-      NNPOOL_UNROLL
-      for (int i = 1; i < K; ++i) line = cross.combine(line, taps[i]);
-      NNPOOL_UNROLL
-      for (int i = 0; i < carried; ++i) taps[i] = taps[i + S];
-      emit(line, *scale);
+      if constexpr (K > 1 && carried == 0) first = cross.template load<Deep>(at);
+      if constexpr (K == 3 && S == 2) second = cross.template load<Deep>(at);
+      const Line last = cross.template load<Deep>(at + (K - 1 - carried) * step);
+      emit(K == 1 ? last : cross.combine(K == 3 ? cross.combine(first, second) : first, last), *scale);
+      first = carried == 2 ? second : last;
+      second = last;
     }
   }
 };

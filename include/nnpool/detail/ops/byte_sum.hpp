@@ -130,7 +130,9 @@ struct ByteSum : WordLanes<Simd, T> {
     total = {total.low + sums.low, total.high + sums.high};
   }
   NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const {
-    store_wide(to, total, scale(f));
+    Scale factors;
+    factors.low = factors.high = wide.scale(f);
+    store_wide(to, total, factors);
   }
 };
 

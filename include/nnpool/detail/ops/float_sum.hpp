@@ -67,9 +67,9 @@ struct FloatSum {
     store(to, narrowed(total), scale(f));
   }
   NNPOOL_INLINE static Acc narrowed(const Total& total) {
-    float sums[Acc::size];
-    for (Offset i = 0; i < lanes; ++i) sums[i] = static_cast<float>(total.lane[i]);
-    return simd::load<Acc>(sums);
+    Acc sums;
+    simd::load_rounded(total.lane, sums);
+    return sums;
   }
 
 #ifdef NNPOOL_VECTOR_ISA

@@ -68,9 +68,7 @@ struct LaneTotals {
 
   template <class V>
   NNPOOL_INLINE void add(V acc) {
-    simd::LaneOf<V> parts[V::size];
-    simd::store(parts, acc);
-    for (Offset i = 0; i < Lanes; ++i) lane[i] += static_cast<Wide>(parts[i]);
+    simd::add_widened(lane, acc);
   }
 };
 
@@ -89,7 +87,7 @@ struct NanWatch<R, true> {
   using Mask = simd::IntsLike<Acc>;
   Mask seen = Mask(0);
 
-  NNPOOL_INLINE void note(Mask nans) { seen = seen | nans; }
+  NNPOOL_INLINE void note(Mask nans) { seen = simd::computed_here(seen | nans); }
   NNPOOL_INLINE void see(Acc a, Acc b) { note(simd::unordered(a, b)); }
   NNPOOL_INLINE void see(Acc a) { see(a, a); }
   NNPOOL_INLINE bool fired() const { return simd::any(seen); }

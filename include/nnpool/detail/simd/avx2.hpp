@@ -64,6 +64,15 @@ NNPOOL_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
 NNPOOL_INLINE F32 lower_to(F32 v, F32 ceiling) { return _mm256_blendv_ps(v, ceiling, ceiling); }
 NNPOOL_INLINE I32 unordered(F32 a, F32 b) { return _mm256_castps_si256(_mm256_cmp_ps(a, b, _CMP_UNORD_Q)); }
 NNPOOL_INLINE bool any(I32 mask) { return _mm256_movemask_epi8(mask) != 0; }
+NNPOOL_INLINE void add_widened(double* totals, F32 v) {
+  _mm256_storeu_pd(totals, _mm256_add_pd(_mm256_loadu_pd(totals), _mm256_cvtps_pd(_mm256_castps256_ps128(v))));
+  _mm256_storeu_pd(totals + 4,
+                   _mm256_add_pd(_mm256_loadu_pd(totals + 4), _mm256_cvtps_pd(_mm256_extractf128_ps(v, 1))));
+}
+NNPOOL_INLINE void load_rounded(const double* from, F32& to) {
+  to = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm256_cvtpd_ps(_mm256_loadu_pd(from))),
+                            _mm256_cvtpd_ps(_mm256_loadu_pd(from + 4)), 1);
+}
 NNPOOL_INLINE F32 divide(F32 a, F32 b) { return _mm256_div_ps(a, b); }
 NNPOOL_INLINE F32 square_root(F32 v) { return _mm256_sqrt_ps(v); }
 NNPOOL_INLINE I32 nearest_int(F32 v) { return _mm256_cvtps_epi32(v); }

@@ -77,6 +77,13 @@ NNPOOL_INLINE F32 rounded(F32 v) {
 #ifdef __aarch64__
 NNPOOL_INLINE void widen(const float16* from, F32& to) { to = vcvt_f32_f16(vreinterpret_f16_u8(load_8(from))); }
 NNPOOL_INLINE void narrow(float16* to, F32 v) { store_8(to, vreinterpret_u8_f16(vcvt_f16_f32(v))); }
+NNPOOL_INLINE void add_widened(double* totals, F32 v) {
+  vst1q_f64(totals, vaddq_f64(vld1q_f64(totals), vcvt_f64_f32(vget_low_f32(v))));
+  vst1q_f64(totals + 2, vaddq_f64(vld1q_f64(totals + 2), vcvt_high_f64_f32(v)));
+}
+NNPOOL_INLINE void load_rounded(const double* from, F32& to) {
+  to = vcvt_high_f32_f64(vcvt_f32_f64(vld1q_f64(from)), vld1q_f64(from + 2));
+}
 NNPOOL_INLINE F32 divide(F32 a, F32 b) { return vdivq_f32(a, b); }
 NNPOOL_INLINE F32 square_root(F32 v) { return vsqrtq_f32(v); }
 NNPOOL_INLINE I32 nearest_int(F32 v) { return vcvtnq_s32_f32(v); }

@@ -158,6 +158,30 @@ NNPOOL_INLINE void store_exact(T* to, V v) {
   }
 }
 
+/// v, pinned to this point of a loop. clang would put off a result that is not needed yet, and keep its inputs alive.
+template <class V>
+NNPOOL_INLINE V computed_here(V v) {
+#if defined(__clang__) && defined(NNPOOL_X86) && defined(NNPOOL_VECTOR_ISA)
+  __asm__ volatile("" : "+x"(v.data));
+#endif
+  return v;
+}
+
+/// totals[i] += lane i of v. Instruction sets with vectors of double overload this and the next.
+template <class Wide, class V>
+NNPOOL_INLINE void add_widened(Wide* totals, V v) {
+  LaneOf<V> parts[V::size];
+  v.store_unaligned(parts);
+  for (std::size_t i = 0; i < V::size; ++i) totals[i] += static_cast<Wide>(parts[i]);
+}
+
+template <class V>
+NNPOOL_INLINE void load_rounded(const double* from, V& to) {
+  float parts[V::size];
+  for (std::size_t i = 0; i < V::size; ++i) parts[i] = static_cast<float>(from[i]);
+  to = V::load_unaligned(parts);
+}
+
 /// Copies from[offsets[i]] to to[i] with one store, so that a vector load of `to` need not wait for memory.
 template <std::ptrdiff_t Count, class T>
 NNPOOL_INLINE void gather(T* to, const T* from, const std::ptrdiff_t* offsets) {

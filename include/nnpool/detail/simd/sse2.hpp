@@ -79,6 +79,13 @@ NNPOOL_INLINE F32 min(F32 a, F32 b) { return _mm_min_ps(a, b); }
 NNPOOL_INLINE F32 lower_to(F32 v, F32 ceiling) { return _mm_min_ps(v, ceiling); }
 NNPOOL_INLINE I32 unordered(F32 a, F32 b) { return _mm_castps_si128(_mm_cmpunord_ps(a, b)); }
 NNPOOL_INLINE bool any(I32 mask) { return _mm_movemask_epi8(mask) != 0; }
+NNPOOL_INLINE void add_widened(double* totals, F32 v) {
+  _mm_storeu_pd(totals, _mm_add_pd(_mm_loadu_pd(totals), _mm_cvtps_pd(v)));
+  _mm_storeu_pd(totals + 2, _mm_add_pd(_mm_loadu_pd(totals + 2), _mm_cvtps_pd(_mm_movehl_ps(v, v))));
+}
+NNPOOL_INLINE void load_rounded(const double* from, F32& to) {
+  to = _mm_movelh_ps(_mm_cvtpd_ps(_mm_loadu_pd(from)), _mm_cvtpd_ps(_mm_loadu_pd(from + 2)));
+}
 NNPOOL_INLINE F32 divide(F32 a, F32 b) { return _mm_div_ps(a, b); }
 NNPOOL_INLINE F32 square_root(F32 v) { return _mm_sqrt_ps(v); }
 NNPOOL_INLINE I32 nearest_int(F32 v) { return _mm_cvtps_epi32(v); }

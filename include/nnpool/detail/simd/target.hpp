@@ -85,6 +85,11 @@
 #endif
 #define NNPOOL_INLINE NNPOOL_ALWAYS_INLINE inline
 #define NNPOOL_OUTLINE __attribute__((noinline))
+#ifdef __clang__
+// Given a count, clang unrolls too late to keep small arrays in registers.
+#define NNPOOL_UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define NNPOOL_UNROLL _Pragma("GCC unroll 32")
+#endif
 #define NNPOOL_KEEP_ROLLED _Pragma("GCC unroll 1")
 #define NNPOOL_RARELY(condition) __builtin_expect(static_cast<long>(condition), 0L)
