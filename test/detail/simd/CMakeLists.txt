@@ -1,0 +1,26 @@
+# probe.cpp is compiled once for each back end, as an instruction-set source file is. The tests themselves have the
+# baseline flags, and call only the probes that the CPU can run.
+nnpool_add_test_program(nnpool-simd-test conversions_test.cpp division_test.cpp lanes_test.cpp probes.cpp)
+
+function(nnpool_add_probe name isa)
+  add_library(nnpool_probe_${name} OBJECT probe.cpp)
+  target_link_libraries(nnpool_probe_${name} PRIVATE nnpool::nnpool)
+  target_compile_definitions(nnpool_probe_${name} PRIVATE NNPOOL_ISA_SOURCE=${isa} NNPOOL_PROBE=${name}_probe
+                                                          xsimd=nnpool_xsimd_probe_${name})
+  target_compile_options(nnpool_probe_${name} PRIVATE -ffp-contract=off ${ARGN})
+  target_link_libraries(nnpool-simd-test PRIVATE nnpool_probe_${name})
+endfunction()
+
+nnpool_add_probe(scalar scalar -DNNPOOL_SCALAR_ONLY)
+nnpool_cpu_family(family)
+if(family STREQUAL "x86")
+  nnpool_add_probe(sse2 sse2 -msse2 -mno-sse3)
+  nnpool_add_probe(avx2 avx2 -mavx2 -mfma -mf16c)
+  nnpool_add_probe(avx2_alone avx2 -mavx2 -mno-f16c)
+elseif(family STREQUAL "arm")
+  nnpool_add_probe(neon neon $<$<EQUAL:${CMAKE_SIZEOF_VOID_P},4>:-mfpu=neon>)
+endif()
+
+add_test(NAME simd COMMAND nnpool-simd-test "--gtest_filter=-*Large*.*")
+add_test(NAME simd_large COMMAND nnpool-simd-test "--gtest_filter=*Large*.*")
+set_tests_properties(simd_large PROPERTIES LABELS large)

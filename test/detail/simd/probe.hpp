@@ -1,0 +1,64 @@
+// One back end's simd layer and divisions, as functions over arrays, so that tests built for any CPU can call them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "nnpool/detail/ops/arithmetic.hpp"
+#include "nnpool/float16.hpp"
+#include "nnpool/isa.hpp"
+
+namespace nnpool::test {
+
+/// Every count is a multiple of this.
+inline constexpr std::size_t probe_granule = 32;
+
+template <class From, class To>
+using Map = void (*)(const From* from, To* to, std::size_t count);
+
+/// Finishes sums of `cells` stored values with the given divisor. `by_lane` passes the counts as a border does.
+template <class T>
+using Division = void (*)(const detail::Arithmetic&, std::int32_t cells, std::int32_t divisor, bool by_lane,
+                          const std::int32_t* sums, T* outputs, std::size_t count);
+
+/// Null where the back end or the type has no such division.
+template <class T>
+struct Divisions {
+  Division<T> wide, words, small;
+};
+
+/// Operations on one vector of `Lane`. Null for the scalar back end.
+template <class Lane>
+struct Shuffles {
+  /// Lane i becomes the wrapping sum of vector i.
+  void (*fold)(const Lane* vectors, Lane* to);
+  void (*evens)(const Lane* two_vectors, Lane* to);
+  void (*pick)(const Lane* from, std::ptrdiff_t group, std::ptrdiff_t stride, std::ptrdiff_t count, Lane* to);
+  void (*mask)(std::ptrdiff_t begin, std::ptrdiff_t end, Lane* to);
+};
+
+struct Probe {
+  const char* name;
+  Isa isa;
+  std::size_t vector_bytes;
+  Map<float16, float> widen_f16;
+  Map<bfloat16, float> widen_bf16;
+  Map<float, float16> narrow_f16;
+  Map<float, bfloat16> narrow_bf16;
+  Map<float, std::int32_t> nearest_int;
+  void (*multiply_q31)(const std::int32_t* from, std::int32_t multiplier, std::int32_t* to, std::size_t count);
+  Divisions<std::int8_t> s8;
+  Divisions<std::uint8_t> u8;
+  Divisions<std::int16_t> s16;
+  Shuffles<std::int8_t> lanes8;
+  Shuffles<std::int16_t> lanes16;
+  Shuffles<std::int32_t> lanes32;
+};
+
+/// Each is defined only where its instruction set is built. `avx2_alone` has neither FMA nor F16C.
+extern const Probe scalar_probe, sse2_probe, avx2_probe, avx2_alone_probe, neon_probe;
+
+std::vector<const Probe*> available_probes();
+
+}  // namespace nnpool::test
