@@ -1,5 +1,6 @@
 # probe.cpp is compiled once for each back end, as an instruction-set source file is. The tests themselves have the
 # baseline flags, and call only the probes that the CPU can run.
+add_compile_options(-O2)  # The 16-bit divisions try four billion sums on each back end.
 nnpool_add_test_program(nnpool-simd-test conversions_test.cpp division_test.cpp lanes_test.cpp probes.cpp)
 
 function(nnpool_add_probe name isa)

@@ -52,6 +52,18 @@ T plain_mean(const Mean& mean, std::int64_t sum, std::int32_t cells, std::int32_
       std::clamp<std::int64_t>(rounded, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
 }
 
+/// The mean never falls as the sum rises, so between two equal ones there is no need to divide.
+template <class T, class Plain>
+void fill_rising(const std::int32_t* sums, T* means, std::size_t count, const Plain& plain) {
+  const T first = plain(sums[0]);
+  if (first == plain(sums[count - 1])) {
+    std::fill_n(means, count, first);
+    return;
+  }
+  fill_rising(sums, means, count / 2, plain);
+  fill_rising(sums + count / 2, means + count / 2, count - count / 2, plain);
+}
+
 /// Adds the finishing steps that it met to `met`.
 template <class T>
 void expect_every_sum(Divisions<T> Probe::*of_type, const Mean& mean, std::int32_t last_divisor,
@@ -70,20 +82,20 @@ void expect_every_sum(Divisions<T> Probe::*of_type, const Mean& mean, std::int32
     for (std::int32_t first = cells * std::numeric_limits<T>::min(); first <= greatest; first += batch) {
       const auto count =
           static_cast<std::size_t>(std::min(batch, greatest - first + 32)) / probe_granule * probe_granule;
-      for (std::size_t i = 0; i < count; ++i) {
-        sums[i] = std::min(first + static_cast<std::int32_t>(i), greatest);
-        wanted[i] = plain_mean<T>(mean, sums[i], cells, divisor);
-      }
+      for (std::int32_t i = 0; i < batch; ++i) sums.begin()[i] = std::min(first + i, greatest);
+      fill_rising(sums.data(), wanted.data(), count,
+                  [&](std::int32_t sum) { return plain_mean<T>(mean, sum, cells, divisor); });
       for (const Probe* probe : probes) {
         const Divisions<T>& all = probe->*of_type;
         for (const Division<T> division :
              {all.wide, r.word_division ? all.words : nullptr, r.small_division ? all.small : nullptr}) {
           if (division == nullptr) continue;
           division(arithmetic, cells, divisor, mean.padded, sums.data(), got.data(), count);
+          if (std::equal(got.data(), got.data() + count, wanted.data())) continue;
           const auto wrong =
               static_cast<std::size_t>(std::mismatch(got.data(), got.data() + count, wanted.data()).first - got.data());
-          ASSERT_EQ(wrong, count) << probe->name << " gives " << +got[wrong] << " for " << sums[wrong] << " / "
-                                  << divisor << ", not " << +wanted[wrong];
+          FAIL() << probe->name << " gives " << +got[wrong] << " for " << sums[wrong] << " / " << divisor << ", not "
+                 << +wanted[wrong];
         }
       }
     }
