@@ -76,7 +76,9 @@ if(TARGET nnpool_cases)
 endif()
 
 add_test(NAME unit COMMAND nnpool-tests "--gtest_filter=-*KernelSweep.*:*Stack*.*:*Large*.*")
-add_test(NAME kernels COMMAND nnpool-tests "--gtest_filter=*KernelSweep.*")
+foreach(type IN ITEMS f32 f16 bf16 s8 u8 s16)
+  add_test(NAME kernels_${type} COMMAND nnpool-tests "--gtest_filter=*KernelSweep.*/${type}")
+endforeach()
 add_test(NAME large COMMAND nnpool-tests "--gtest_filter=*Large*.*")
 set_tests_properties(large PROPERTIES LABELS large)
 # Sanitizers enlarge frames, or move them off the stack.

@@ -82,7 +82,10 @@ class Reference {
   }
 
   Expected pool(std::int64_t image, std::int64_t channel, const Bin& bin) const {
-    if (layer_.op == Op::max) return finish(maximum(image, channel, bin));
+    if (layer_.op == Op::max) {
+      const Expected best = maximum(image, channel, bin);
+      return type_.is_float() && !layer_.is_clamped() ? best : finish(best);
+    }
     if (type_.is_float()) {
       FloatWindow window(layer_, bin);
       scan(image, channel, bin, [&](double cell, std::int64_t /*index*/) { window.add(cell); });

@@ -35,6 +35,7 @@ class Trial {
     if (conditions.indices) indices_.emplace(shape_, Dims(), sizeof(std::int64_t), conditions.output, kFiller);
     DataSource source(type, conditions.data, random_);
     for (std::size_t place = 0; place < input_.size(); ++place) input_.set_bits(place, source.next());
+    has_subnormals_ = type.is_float() && (conditions.data == Data::extremes || conditions.data == Data::subnormal);
     if (conditions.qmin > 0 || conditions.qmax < 255) place_clamp(conditions.qmin, conditions.qmax);
   }
 
@@ -79,7 +80,7 @@ class Trial {
     if (subject.output_shape != shape_) {
       return "the output shape is " + describe(subject.output_shape) + ", not " + describe(shape_);
     }
-    const bool may_flush = flushes_subnormals(subject.isa.value_or(best_isa()));
+    const bool may_flush = has_subnormals_ && flushes_subnormals(subject.isa.value_or(best_isa()));
     if (expected_.empty() || flushed_ != may_flush) {
       flushed_ = may_flush;
       expected_ = Reference(layer_, type_, input_.data(), {conditions_.relative_error, flushed_}).all();
@@ -207,6 +208,7 @@ class Trial {
   GuardedTensor output_;
   std::optional<GuardedTensor> indices_;
   std::vector<Expected> expected_;
+  bool has_subnormals_ = false;
   bool flushed_ = false;
 };
 

@@ -21,6 +21,11 @@ struct Variant {
   Convention convention = Convention::exact;
   float output_scale = 1;
   bool indices = false;
+
+  // These run on 32-bit lanes, a vector at a time, so that four vectors show all that longer rows would.
+  std::int64_t longest() const {
+    return indices || p != 2 || convention == Convention::onnxruntime ? 33 : kLengths.back();
+  }
 };
 
 std::vector<Variant> variants(const ElementType& type) {
@@ -43,6 +48,7 @@ TEST_P(KernelSweep, ReachesEveryKernelAndMatchesTheReference) {
   Random random(1);
   for (const Variant& variant : variants(type())) {
     for (const std::int64_t length : kLengths) {
+      if (length > variant.longest()) break;
       for (Layer& layer : layer_families(variant.op, length)) {
         const bool is_peer_defined = layer.mode != Mode::adaptive && layer.axes.back().dilation == 1;
         layer.p = variant.p;
