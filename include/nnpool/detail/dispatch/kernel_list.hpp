@@ -80,7 +80,7 @@ constexpr void add_max_kernels(KernelList& list) {
   list.add<Along<R>, is_max>("along_max");
   list.add<AlongPixels<R>, is_max>("along_pixels_max");
   list.add<FoldedRows<R>, is_max>("folded_rows_max");
-  list.add<ShiftedRows<R>, is_max>("shifted_rows_max");
+  list.add<ShiftedRows<R, has_every_kernel<T>>, is_max>("shifted_rows_max");
 }
 
 /// `Few` does windows of a few taps, where `IsFew` holds; `Many` any others; `Run` reduces along a run.
@@ -103,8 +103,8 @@ constexpr void add_sum_kernels(KernelList& list) {
   list.add<Along<Run>, does<Reduction::sum>>("along_sum");
   list.add<AlongPixels<Many>, IsMany>("along_pixels_sum");
   list.add<FoldedRows<Many>, IsMany>("folded_rows_sum");
-  if constexpr (sizeof(T) == 1) list.add<ShiftedRows<Few>, IsFew>("shifted_rows_small_sum");
-  list.add<ShiftedRows<Many>, IsMany>("shifted_rows_sum");
+  if constexpr (sizeof(T) == 1) list.add<ShiftedRows<Few, true>, IsFew>("shifted_rows_small_sum");
+  list.add<ShiftedRows<Many, sizeof(T) == 4>, IsMany>("shifted_rows_sum");
 }
 
 template <class Simd, class T>

@@ -57,7 +57,8 @@ struct Listed {
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_alike(p, job, reduce); }
 };
 
-/// Windows of up to four taps: the list is in registers, and each output is one unrolled tree of loads.
+/// Windows of up to four taps, and whole ones of eight: the list is in registers, and each output is one unrolled tree
+/// of loads.
 template <class R>
 struct Direct {
   using T = typename R::Element;
@@ -93,6 +94,8 @@ struct Direct {
     NanWatch<R> watch;
     if (pixels.tap_count == 4) {
       reduce_taps<4>(p, job, pixels, reducer, scale, watch);
+    } else if (pixels.tap_count == 8) {
+      reduce_taps<8>(p, job, pixels, reducer, scale, watch);
     } else if (pixels.tap_count == 3) {
       reduce_taps<3>(p, job, pixels, reducer, scale, watch);
     } else if (pixels.tap_count == 2) {
@@ -105,7 +108,10 @@ struct Direct {
 
   static constexpr Offset row_granule = 1;
   static constexpr bool splits_rows = true;
-  static bool suits(const Problem& p) { return p.channels >= lanes && p.taps <= 4; }
+  static bool suits(const Problem& p) {
+    return p.channels >= lanes &&
+           (p.taps <= 4 || (p.taps == 8 && is_all_interior(p.z) && is_all_interior(p.y) && is_all_interior(p.x)));
+  }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_alike(p, job, reduce); }
 };
 

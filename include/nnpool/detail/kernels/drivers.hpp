@@ -44,6 +44,31 @@ struct Pixels {
   Footprint footprint;
 };
 
+inline constexpr Offset chunk_tile_bytes = 4096;
+
+/// Part of a window: `rows` rows of `taps` pixels.
+struct Chunk {
+  Offset rows, row_step, taps, step;
+  /// The tile holds nothing yet.
+  bool first;
+};
+
+/// A tile holds one accumulator for each vector of a pixel's channels, and its totals are at most twice the size.
+struct ChunkKernel {
+  Offset lanes, element_bytes, lane_bytes;
+  /// The channels in add_chunk's widest pass, and in a full tile.
+  Offset pass_channels, tile_channels;
+  /// As a reducer's.
+  Offset capacity;
+  bool rounds;
+  bool (*add_chunk)(const void* input, Offset channels, const Chunk&, void* tile);
+  /// The same for rows of four taps, with the rows outermost.
+  bool (*sweep)(const void* input, Offset channels, const Chunk&, void* tile);
+  void (*spill)(const void* tile, Offset channels, bool first, void* totals);
+  void (*finish)(const Problem&, const Footprint&, const void* tile, Offset channels, Offset pixels, void* output);
+  void (*finish_totals)(const Problem&, const Footprint&, const void* totals, Offset channels, void* output);
+};
+
 enum class RunAxis { channels, columns, planes };
 
 /// Evenly spaced outputs whose windows have one shape, and so can share a vector.
@@ -168,6 +193,7 @@ NNPOOL_DRIVER Taps border_taps(const Axis& axis, Offset output);
 NNPOOL_DRIVER bool for_each_pixel(const Problem& p, const Job& job, Offset block, Visit<Pixel> visit);
 
 NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<Pixels> visit);
+NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const ChunkKernel& kernel);
 NNPOOL_DRIVER bool for_each_run(const Problem& p, const Job& job, Visit<Run> visit);
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripKernel& kernel);
 NNPOOL_DRIVER bool for_each_batch(const Problem& p, const Job& job, const LineKernel& kernel);

@@ -14,7 +14,8 @@ NNPOOL_INLINE Offset windows_per_vector(const Problem& p, Offset lanes) {
 }
 
 /// One shifted load for each tap gives the stride-1 results, and one shuffle picks those that the stride wants.
-template <class R>
+/// `Unrolled` adds loops for strided windows of two and three taps.
+template <class R, bool Unrolled = false>
 struct ShiftedRows {
   using T = typename R::Element;
   using Acc = typename R::Acc;
@@ -31,6 +32,27 @@ struct ShiftedRows {
     NNPOOL_KEEP_ROLLED
     for (Offset tap = 3; NNPOOL_RARELY(tap < taps); ++tap) acc = R::combine(acc, simd::load<Acc>(from + tap * step));
     return acc;
+  }
+
+  /// What the whole windows of a line share.
+  struct Steps {
+    Offset taps, tap, input, output;
+    simd::Picker<Acc> pick;
+    bool picks;
+  };
+
+  /// Whole vectors of whole windows, from `at` to `last`. `Taps` is 0 where only `steps` knows the count.
+  template <Offset Taps>
+  static Offset store_plain(const Problem& p, const Steps& given, const Lane* from, T* to, Offset at, Offset last,
+                            const Scale& whole) {
+    const R reducer(p.arithmetic);
+    const Steps steps = given;
+    const Scale scale = whole;
+    for (; at <= last; at += steps.output, from += steps.input) {
+      const Acc acc = reduce_taps(from, Taps != 0 ? Taps : steps.taps, steps.tap);
+      reducer.store(to + at, Taps != 0 || steps.picks ? steps.pick(acc) : acc, scale);
+    }
+    return at;
   }
 
   /// The Scales of a line: one for its whole windows, and those of its first few vectors at a border.
@@ -69,7 +91,12 @@ struct ShiftedRows {
     const bool picks = p.x.stride > 1;
     const Offset step = picks ? windows_per_vector(p, lanes) * p.channels : lanes;
     const Offset line_step = step * p.x.stride;
-    const simd::Picker<Acc> pick(p.channels, p.x.stride, picks ? step : 0);
+    const Steps steps = {taps, tap_step, line_step, step, {p.channels, p.x.stride, picks ? step : 0}, picks};
+    auto plain = store_plain<0>;
+    if constexpr (Unrolled) {
+      if (picks && taps == 2) plain = store_plain<2>;
+      if (picks && taps == 3) plain = store_plain<3>;
+    }
     const Offset first_plain = R::idempotent ? 0 : batch.interior.begin;
     const Lane* tile = static_cast<const Lane*>(memory);
     Scales scales;
@@ -82,19 +109,16 @@ struct ShiftedRows {
       const Offset last_fit = larger(batch.output_end - line->output, outputs) - lanes;
       const Offset last_whole = R::idempotent ? unlimited : batch.interior.end - step;
       const Offset last_plain = smaller(smaller(last_fit, outputs - 1), last_whole);
-      const auto reduce_at = [&](Offset from) NNPOOL_ALWAYS_INLINE {
-        const Acc acc = reduce_taps(tile + from, taps, tap_step);
-        return picks ? pick(acc) : acc;
-      };
-      for (Offset at = 0, from = 0, border = 0; at < outputs; at += step, from += line_step) {
-        if (at >= first_plain) {
-          for (; at <= last_plain; at += step, from += line_step) reducer.store(to + at, reduce_at(from), scales.whole);
+      for (Offset at = 0, border = 0; at < outputs; at += step) {
+        if (at >= first_plain && at <= last_plain) {
+          at = plain(p, steps, tile + at * p.x.stride, to, at, last_plain, scales.whole);
           if (at >= outputs) break;
         }
+        const Acc acc = reduce_taps(tile + at * p.x.stride, taps, tap_step);
         // At a border, or with no room for a whole vector.
         const bool whole = at >= first_plain && at <= last_whole;
         Array<T, lanes> staged;
-        reducer.store(at <= last_fit ? to + at : staged, reduce_at(from),
+        reducer.store(at <= last_fit ? to + at : staged, picks ? steps.pick(acc) : acc,
                       whole ? scales.whole : border_scale(reducer, batch, at, border++, scales));
         if (at > last_fit) copy_elements(to + at, staged, smaller(step, outputs - at));
       }

@@ -18,6 +18,8 @@ NNPOOL_INLINE bool is_interior(const Axis& axis, Offset output) {
   return output >= axis.interior_begin && output < axis.interior_end;
 }
 
+NNPOOL_INLINE bool is_all_interior(const Axis& axis) { return axis.interior_end - axis.interior_begin == axis.output; }
+
 NNPOOL_INLINE Taps taps_at(const Axis& axis, Offset output) {
   if (!is_interior(axis, output)) return border_taps(axis, output);
   const auto kernel = static_cast<std::int32_t>(axis.kernel);
@@ -67,6 +69,21 @@ NNPOOL_INLINE void for_each_output_row(const Problem& p, const Box& box, const V
   for (Offset z = box.z.begin; z < box.z.end; ++z) {
     const Taps depth = taps_at(p.z, z);
     for (Offset y = box.y.begin; y < box.y.end; ++y) visit(Cells{depth, taps_at(p.y, y), one_tap}, z, y);
+  }
+}
+
+/// Calls visit(cells, input, output, pixels) for each stretch of neighbouring pixels whose windows are alike, with
+/// the first one's window, and the offsets of its first cell and its output in channel 0.
+template <class Visitor>
+NNPOOL_INLINE void for_each_stretch(const Problem& p, const Box& box, const Visitor& visit) {
+  for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
+    for_each_output_row(p, box, [&](const Cells& outer, Offset z, Offset y) NNPOOL_ALWAYS_INLINE {
+      for (Offset x = box.x.begin, pixels = 0; x < box.x.end; x += pixels) {
+        const Cells cells = {outer.z, outer.y, taps_at(p.x, x)};
+        pixels = end_of_alike(p.x, x, box.x.end) - x;
+        visit(cells, plane * p.input_plane_step + offset_of(p, cells), output_offset(p, plane, z, y, x), pixels);
+      }
+    });
   }
 }
 

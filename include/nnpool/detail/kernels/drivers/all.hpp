@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nnpool/detail/kernels/drivers/batches.hpp"
+#include "nnpool/detail/kernels/drivers/chunks.hpp"
 #include "nnpool/detail/kernels/drivers/pixels.hpp"
 #include "nnpool/detail/kernels/drivers/runs.hpp"
 #include "nnpool/detail/kernels/drivers/strips.hpp"

@@ -47,28 +47,21 @@ NNPOOL_DRIVER bool for_each_pixel(const Problem& p, const Job& job, Offset block
 }
 
 NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<Pixels> visit) {
-  const Box& box = job.box;
+  const Offset channel = job.box.channels.begin;
   Pixels pixels;
   bool nan = false;
-  for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
-    for_each_output_row(p, box, [&](Cells cells, Offset z, Offset y) NNPOOL_ALWAYS_INLINE {
-      for (Offset x = box.x.begin; x < box.x.end; x += pixels.count) {
-        cells.x = taps_at(p.x, x);
-        const Offset first = plane * p.input_plane_step + offset_of(p, cells) + box.channels.begin;
-        int count = 0;
-        for_each_row(p, cells, [&](Offset row) NNPOOL_ALWAYS_INLINE {
-          NNPOOL_KEEP_ROLLED
-          for (Offset column = 0; column < cells.x.cells; ++column)
-            pixels.taps[count++] = first + row + column * p.x.tap_step;
-        });
-        pixels.output = output_offset(p, plane, z, y, x) + box.channels.begin;
-        pixels.count = end_of_alike(p.x, x, box.x.end) - x;
-        pixels.tap_count = count;
-        pixels.footprint = footprint_of(cells);
-        nan = visit(p, job, pixels) || nan;
-      }
+  for_each_stretch(p, job.box, [&](const Cells& cells, Offset input, Offset output, Offset count) NNPOOL_ALWAYS_INLINE {
+    Offset* next = pixels.taps;
+    for_each_row(p, cells, [&](Offset row) NNPOOL_ALWAYS_INLINE {
+      NNPOOL_KEEP_ROLLED
+      for (Offset column = 0; column < cells.x.cells; ++column) *next++ = input + channel + row + column * p.x.tap_step;
     });
-  }
+    pixels.output = output + channel;
+    pixels.tap_count = next - pixels.taps;
+    pixels.count = count;
+    pixels.footprint = footprint_of(cells);
+    nan = visit(p, job, pixels) || nan;
+  });
   return nan;
 }
 

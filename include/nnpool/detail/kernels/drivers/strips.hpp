@@ -32,8 +32,7 @@ class StripSchedule {
     const Offset block = one_strip ? unlimited : larger<Offset>(band / p_.y.output, 1);
     // Slices follow on evenly from one plane to the next, if their windows tile the depth.
     const Axis& z = p_.z;
-    const bool even =
-        z.output == 1 || (z.interior_end - z.interior_begin == z.output && z.output * z.stride == z.input);
+    const bool even = z.output == 1 || (is_all_interior(z) && z.output * z.stride == z.input);
     const Offset end = (box.planes.end - 1) * z.output + box.z.end;
     Strips strips = {job_.input,
                      job_.output,
@@ -211,9 +210,7 @@ class StripSchedule {
 inline namespace NNPOOL_DRIVERS {
 
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripKernel& kernel) {
-  const auto tiles = [](const Axis& axis) {
-    return axis.interior_end - axis.interior_begin == axis.output && axis.output * axis.stride == axis.input;
-  };
+  const auto tiles = [](const Axis& axis) { return is_all_interior(axis) && axis.output * axis.stride == axis.input; };
   if (p.z.kernel > 1 || p.z.input != p.z.output || !tiles(p.z) || !tiles(p.y))
     return StripSchedule(p, job, kernel).run();
   // Windows that tile the height pass from one slice or plane to the next as if all were one tall plane.

@@ -1,0 +1,148 @@
+// Cuts channels-last windows into chunks for across.hpp, and empties the tile into totals before it can overflow or
+// gather too much rounding error.
+#pragma once
+
+#include <cstdint>
+
+#include "nnpool/detail/kernels/taps.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+class ChunkSchedule {
+ public:
+  ChunkSchedule(const Problem& p, const Job& job, const ChunkKernel& kernel)
+      : p_(p), job_(job), kernel_(kernel), sweeps_(prefers_sweeps(p, kernel)) {}
+
+  /// `pixels` neighbouring outputs whose windows are alike.
+  NNPOOL_INLINE void reduce(const Cells& cells, Offset input, Offset output, Offset pixels) {
+    const Span& all = job_.box.channels;
+    const Footprint footprint = footprint_of(cells);
+    const Offset rows = chunk_rows(cells.x.cells);
+    if (sweeps_ || cells.z.cells > 1 || cells.y.cells > rows || cells.x.cells > chunk_taps()) {
+      for (Offset i = 0; i < pixels; ++i) {
+        for (Offset left = length(all); left > 0; left -= kernel_.tile_channels) {
+          const Offset first = all.end - larger(left, kernel_.lanes);
+          reduce_large(cells, input + i * window_step(p_.x) + first,
+                       bounded(left, kernel_.lanes, kernel_.tile_channels));
+          finish(footprint, output + i * p_.x.output_step + first, 1);
+        }
+      }
+      return;
+    }
+    // Each window is one chunk, so the tile has room for several.
+    const Chunk chunk = {cells.y.cells, p_.y.tap_step, cells.x.cells, p_.x.tap_step, true};
+    channels_ = length(all);
+    spilled_ = false;
+    const Offset bytes = ((channels_ + kernel_.lanes - 1) & -kernel_.lanes) * kernel_.lane_bytes;
+    for (Offset done = 0, count = 0; done < pixels; done += count) {
+      for (count = 0; done + count < pixels && (count + 1) * bytes <= chunk_tile_bytes; ++count) {
+        const void* const from = cell(input + (done + count) * window_step(p_.x) + all.begin);
+        nan_ = kernel_.add_chunk(from, channels_, chunk, tile_ + count * bytes) || nan_;
+      }
+      finish(footprint, output + done * p_.x.output_step + all.begin, count);
+    }
+  }
+
+  bool saw_nan() const { return nan_; }
+
+ private:
+  /// A chunk adds at most 18 levels to a float sum, and each later chunk or swept pixel one more.
+  static constexpr Offset float_additions = 30;
+
+  /// add_chunk is at its best where a pixel is one or two of its widest passes. A sweep needs three vectors or
+  /// more, or it waits for its own stores.
+  static bool prefers_sweeps(const Problem& p, const ChunkKernel& kernel) {
+    const Offset pass = kernel.pass_channels;
+    return p.channels != pass && p.channels != 2 * pass &&
+           p.channels > (pass == 4 * kernel.lanes ? 2 : 3) * kernel.lanes;
+  }
+
+  /// A row of t taps adds t / 4 + t % 4 levels to a float sum, and a chunk may have 16.
+  Offset chunk_taps() const { return kernel_.rounds ? 55 : 256; }
+  Offset chunk_rows(std::int32_t taps) const {
+    if (sweeps_ || taps > 16) return 1;
+    return kernel_.rounds ? 16 / (taps / 4 + taps % 4) : 16;
+  }
+
+  const void* cell(Offset offset) const { return advanced(job_.input, offset, kernel_.element_bytes); }
+
+  void finish(const Footprint& footprint, Offset output, Offset pixels) {
+    void* const to = advanced(job_.output, output, kernel_.element_bytes);
+    if (spilled_) {
+      kernel_.finish_totals(p_, footprint, totals_, channels_, to);
+    } else {
+      kernel_.finish(p_, footprint, tile_, channels_, pixels, to);
+    }
+  }
+
+  /// Whether the tile is empty, once it has room for `taps` more, which are `additions` for a float.
+  bool make_room(Offset taps, Offset additions) {
+    const Offset capacity = kernel_.rounds ? float_additions : kernel_.capacity;
+    const Offset weight = kernel_.rounds ? additions : taps;
+    if (held_ > capacity - weight) spill();
+    held_ += weight;
+    return held_ == weight;
+  }
+
+  void spill() {
+    kernel_.spill(tile_, channels_, !spilled_, totals_);
+    spilled_ = true;
+    held_ = 0;
+  }
+
+  NNPOOL_OUTLINE void reduce_large(const Cells& cells, Offset input, Offset channels) {
+    const Offset columns = cells.x.cells;
+    const Offset step = p_.x.tap_step;
+    const Offset quarter = sweeps_ ? columns / 4 : 0;
+    const Offset most_rows = chunk_rows(cells.x.cells);
+    channels_ = channels;
+    held_ = 0;
+    spilled_ = false;
+    for (Offset slice = 0; slice < cells.z.cells; ++slice) {
+      for (Offset row = 0, rows = 0; row < cells.y.cells; row += rows) {
+        rows = smaller(most_rows, cells.y.cells - row);
+        const Offset first = input + slice * p_.z.tap_step + row * p_.y.tap_step;
+        for (Offset column = 4 * quarter, taps = 0; column < columns; column += taps) {
+          // Whole trees of four, while more remain.
+          taps = columns - column <= chunk_taps() ? columns - column : chunk_taps() & ~Offset{3};
+          const Chunk chunk = {rows, p_.y.tap_step, taps, step, make_room(rows * taps, 1)};
+          nan_ = kernel_.add_chunk(cell(first + column * step), channels, chunk, tile_) || nan_;
+        }
+        for (Offset column = 0, pixels = 0; column < quarter; column += pixels) {
+          pixels = smaller<Offset>(quarter - column, kernel_.rounds ? float_additions - 1 : 63);
+          const Chunk chunk = {pixels, step, 4, quarter * step, make_room(4 * pixels, pixels)};
+          nan_ = kernel_.sweep(cell(first + column * step), channels, chunk, tile_) || nan_;
+        }
+      }
+    }
+    if (spilled_) spill();
+  }
+
+  alignas(64) Array<unsigned char, chunk_tile_bytes> tile_;
+  alignas(64) Array<unsigned char, 2 * chunk_tile_bytes> totals_;
+  const Problem& p_;
+  const Job& job_;
+  const ChunkKernel& kernel_;
+  bool sweeps_;
+  /// The channels in the tile, and how full it is.
+  Offset channels_ = 0, held_ = 0;
+  bool spilled_ = false, nan_ = false;
+};
+
+}  // namespace NNPOOL_KERNELS
+
+// NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const ChunkKernel& kernel) {
+  ChunkSchedule schedule(p, job, kernel);
+  for_each_stretch(p, job.box,
+                   [&](const Cells& cells, Offset input, Offset output, Offset pixels)
+                       NNPOOL_ALWAYS_INLINE { schedule.reduce(cells, input, output, pixels); });
+  return schedule.saw_nan();
+}
+
+}  // namespace NNPOOL_DRIVERS
+// NOLINTEND(misc-definitions-in-headers)
+}  // namespace nnpool::detail
