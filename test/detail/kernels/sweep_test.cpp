@@ -1,6 +1,7 @@
 // Every kernel of the table, on every instruction set, at sizes below, at and above each tile width.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 
 #include "support/compare.hpp"
@@ -66,6 +67,35 @@ TEST_P(KernelSweep, ReachesEveryKernelAndMatchesTheReference) {
     }
   }
   EXPECT_EQ(coverage.unreached(), std::vector<std::string>()) << coverage.table();
+}
+
+// Every short window, with every padding, on axes so short that an output can touch both ends.
+std::vector<Axis> tiny_axes(std::int64_t kernel, std::int64_t stride) {
+  std::vector<Axis> axes;
+  for (std::int64_t size = 1; size <= 4; ++size) {
+    for (std::int64_t begin = 0; begin < kernel; ++begin) {
+      for (std::int64_t end = std::max<std::int64_t>(kernel - size - begin, 0); end < kernel; ++end) {
+        axes.push_back({size, kernel, stride, begin, end});
+      }
+    }
+  }
+  return axes;
+}
+
+TEST_P(KernelSweep, BordersMayMeet) {
+  Conditions conditions;
+  for (const Axis& usual : {Axis{9, 2, 1}, Axis{9, 2, 2}, Axis{9, 3, 1, 1, 1}, Axis{9, 3, 2, 1, 1}}) {
+    for (const Axis& tiny : tiny_axes(usual.kernel, usual.stride)) {
+      for (const Layout layout : kLayouts) {
+        for (const Op op : {Op::max, Op::average}) {
+          const std::int64_t channels = layout == Layout::channels_last ? 33 : 3;
+          conditions.input.guard = op == Op::max ? Guard::before : Guard::after;
+          ASSERT_EQ(compare({op, layout, Mode::window, 1, channels, {usual, tiny}}, type(), conditions), "");
+          ASSERT_EQ(compare({op, layout, Mode::window, 1, channels, {tiny, usual}}, type(), conditions), "");
+        }
+      }
+    }
+  }
 }
 
 // Planes of the greatest and the least values, just short of and just past each size that fills an accumulator.
