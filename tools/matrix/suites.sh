@@ -54,7 +54,7 @@ run_on_cpu() {
   expect_output "instruction sets: $3"$'\n11 passed, 0 failed, 0 skipped' \
     "${qemu[@]}" "$bin/nnpool-check" test/tools/cases.jsonl
   # sed drops the table of kernels reached.
-  NNPOOL_CALLS=$few_calls "${qemu[@]}" "$bin/nnpool-random-test" --gtest_filter='*RandomCalls*' --gtest_brief=1 |
+  NNPOOL_CALLS=100 "${qemu[@]}" "$bin/nnpool-random-test" --gtest_filter='*RandomCalls*' --gtest_brief=1 |
     sed -E '/^  [a-z0-9_]+ +(scalar|sse2) [0-9]/d'
   "${qemu[@]}" "$bin/example_q_format" >/dev/null
 }
