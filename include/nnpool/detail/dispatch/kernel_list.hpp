@@ -74,7 +74,7 @@ constexpr void add_max_kernels(KernelList& list) {
   list.add<Strip<R, 3, 1>, is_max>("strip_3s1_max");
   list.add<Strip<R, 3, 2>, is_max>("strip_3s2_max");
   list.add<Strip<R, 2, 2>, is_max>("strip_2s2_max");
-  if constexpr (has_every_kernel<T>) list.add<Strip<R, 2, 1>, is_max>("strip_2s1_max");
+  list.add<Strip<R, 2, 1>, is_max>("strip_2s1_max");
   list.add<Strip<R, 1, 2>, is_max>("strip_1s2_max");
   list.add<WideAlong<R>, is_max>("wide_along_max");
   list.add<Along<R>, is_max>("along_max");

@@ -14,7 +14,7 @@ NNPOOL_INLINE Offset windows_per_vector(const Problem& p, Offset lanes) {
 }
 
 /// One shifted load for each tap gives the stride-1 results, and one shuffle picks those that the stride wants.
-/// `Unrolled` adds loops for strided windows of two and three taps.
+/// `Unrolled` adds loops for windows of two and three taps.
 template <class R, bool Unrolled = false>
 struct ShiftedRows {
   using T = typename R::Element;
@@ -50,7 +50,7 @@ struct ShiftedRows {
     const Scale scale = whole;
     for (; at <= last; at += steps.output, from += steps.input) {
       const Acc acc = reduce_taps(from, Taps != 0 ? Taps : steps.taps, steps.tap);
-      reducer.store(to + at, Taps != 0 || steps.picks ? steps.pick(acc) : acc, scale);
+      reducer.store(to + at, steps.picks ? steps.pick(acc) : acc, scale);
     }
     return at;
   }
@@ -88,14 +88,14 @@ struct ShiftedRows {
     const auto taps = static_cast<std::int32_t>(p.x.kernel);
     const Offset tap_step = p.x.dilation * p.channels;
     const Offset outputs = batch.outputs;
-    const bool picks = p.x.stride > 1;
-    const Offset step = picks ? windows_per_vector(p, lanes) * p.channels : lanes;
+    const Offset step = p.x.stride > 1 ? windows_per_vector(p, lanes) * p.channels : lanes;
+    const bool picks = p.x.stride > 1 && step > p.channels;
     const Offset line_step = step * p.x.stride;
     const Steps steps = {taps, tap_step, line_step, step, {p.channels, p.x.stride, picks ? step : 0}, picks};
     auto plain = store_plain<0>;
     if constexpr (Unrolled) {
-      if (picks && taps == 2) plain = store_plain<2>;
-      if (picks && taps == 3) plain = store_plain<3>;
+      if (taps == 2) plain = store_plain<2>;
+      if (taps == 3) plain = store_plain<3>;
     }
     const Offset first_plain = R::idempotent ? 0 : batch.interior.begin;
     const Lane* tile = static_cast<const Lane*>(memory);

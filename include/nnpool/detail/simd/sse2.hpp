@@ -188,14 +188,17 @@ struct LaneShuffle {
 
   NNPOOL_INLINE void set(const std::uint8_t* lanes) { __builtin_memcpy(sources, lanes, count); }
   NNPOOL_OUTLINE U8 operator()(U8 v) const {
-    // NOLINTNEXTLINE(modernize-use-using): g++ ignores the attribute on an alias of a dependent type.
-    typedef Lane Lanes __attribute__((vector_size(16)));
     Lane from[count];
     __builtin_memcpy(from, &v, 16);
-    Lanes to{};
-    NNPOOL_UNROLL
-    for (std::size_t i = 0; i < count; ++i) to[i] = from[sources[i]];
-    return reinterpret<U8>(to);
+    // Assembled in registers: a vector load would wait for narrower stores.
+    const auto word = [&](std::size_t first) NNPOOL_ALWAYS_INLINE {
+      std::uint32_t bits = 0;
+      NNPOOL_UNROLL
+      for (std::size_t i = 0; i < count / 4; ++i)
+        bits |= std::uint32_t{from[sources[first * (count / 4) + i]]} << (i * 8 * Bytes);
+      return _mm_cvtsi32_si128(static_cast<int>(bits));
+    };
+    return _mm_unpacklo_epi64(_mm_unpacklo_epi32(word(0), word(1)), _mm_unpacklo_epi32(word(2), word(3)));
   }
 };
 
