@@ -87,9 +87,10 @@ constexpr void add_max_kernels(KernelList& list) {
 template <class Few, Condition IsFew, class Many, Condition IsMany, class Run>
 constexpr void add_sum_kernels(KernelList& list) {
   using T = typename Many::Element;
+  using Even = std::conditional_t<sizeof(T) == 1, EvenAverage<simd::Native, T>, Few>;
   list.add<Slide<Few, 1>, IsFew>("slide_3s1_sum");
   if constexpr (has_every_kernel<T>) list.add<Slide<Few, 2>, IsFew>("slide_3s2_sum");
-  list.add<Direct<Few>, IsFew>("direct_sum");
+  list.add<Direct<Even>, IsFew>("direct_sum");
   if constexpr (sizeof(T) == 1) {
     list.add<Listed<BytePairSum<simd::Native, T>>, IsMany>("listed_byte_pair_sum");
     list.add<Across<BytePairSum<simd::Native, T>>, IsMany>("across_byte_pair_sum");
@@ -99,7 +100,7 @@ constexpr void add_sum_kernels(KernelList& list) {
   list.add<Across<Many>, IsMany>("across_sum");
   list.add<Strip<Few, 3, 1>, IsFew>("strip_3s1_sum");
   list.add<Strip<Few, 3, 2>, IsFew>("strip_3s2_sum");
-  list.add<Strip<Few, 2, 2>, IsFew>("strip_2s2_sum");
+  list.add<Strip<Even, 2, 2>, IsFew>("strip_2s2_sum");
   list.add<Along<Run>, does<Reduction::sum>>("along_sum");
   list.add<AlongPixels<Many>, IsMany>("along_pixels_sum");
   list.add<FoldedRows<Many>, IsMany>("folded_rows_sum");

@@ -13,7 +13,8 @@ enum Place { first_place, middle_place, last_place };
 /// Whether the axis has that window, with padding under its first and its last output at most.
 NNPOOL_INLINE bool is_walkable(const Axis& axis, Offset kernel, Offset stride) {
   return !axis.adaptive && axis.kernel == kernel && axis.stride == stride && axis.dilation == 1 &&
-         axis.pad_begin <= bounded<Offset>(kernel - stride, 0, 1) && axis.output - axis.interior_end <= 1;
+         axis.pad_begin <= bounded<Offset>(kernel - stride, 0, 1) &&
+         (axis.output == 1 || (axis.output - std::int64_t{2}) * stride - axis.pad_begin + kernel <= axis.input);
 }
 
 /// For a walkable axis: whether the middle tap of three is always a cell.

@@ -152,6 +152,16 @@ struct BytePairSum {
   };
   struct Acc {
     Words words, upper;
+
+    // Member by member: g++ for Arm copies the whole through the stack.
+    NNPOOL_INLINE Acc(Words all, Words high) : words(all), upper(high) {}
+    Acc() = default;
+    NNPOOL_INLINE Acc(const Acc& other) : words(other.words), upper(other.upper) {}
+    NNPOOL_INLINE Acc& operator=(const Acc& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+      words = other.words;
+      upper = other.upper;
+      return *this;
+    }
   };
   /// part[i] holds elements i, i + 4, i + 8...
   struct Total {
@@ -233,6 +243,17 @@ struct SmallAverage : WordLanes<Simd, T>, WordDivision<Simd, T, true> {
   static constexpr Offset capacity = small_divisor_limit;
 
   NNPOOL_INLINE explicit SmallAverage(const Arithmetic& given) : WordDivision<Simd, T, true>(given.requantization) {}
+};
+
+/// The same for kernels whose windows are mostly even, where asking whether there are ties costs more than it saves.
+template <class Simd, class T>
+struct EvenAverage : SmallAverage<Simd, T> {
+  using Base = SmallAverage<Simd, T>;
+  using Base::Base;
+
+  NNPOOL_INLINE void store(T* to, typename Base::Acc sums, const typename Base::Scale& factors) const {
+    Base::store(to, sums, {factors.bias, factors.magic, factors.divisor, factors.ties, true});
+  }
 };
 
 }  // namespace NNPOOL_KERNELS

@@ -51,11 +51,14 @@ struct WordDivision {
   NNPOOL_INLINE static Words splat(std::int32_t value) { return Words(static_cast<std::int16_t>(value)); }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const {
+    static constexpr std::uint16_t ceilings[] = {0,    65535, 32768, 21846, 16384, 13108, 10923,
+                                                 9363, 8192,  7282,  6554,  5958,  5462};
+    static_assert(sizeof ceilings / sizeof ceilings[0] == small_divisor_limit + 1);
     const std::int32_t divisor = f.counted;
     const std::int32_t cells = cells_of(f);
     const std::int32_t ties = divisor % 2 == 0 ? tie_bit : 0;
     const std::int32_t half = Small && divisor == 1 ? 1 : divisor / 2;
-    const std::int32_t magic = smaller<std::int32_t>((Small ? 65535 + divisor : 65536) / divisor, 65535);
+    const std::int32_t magic = Small ? ceilings[divisor] : smaller<std::int32_t>(65536 / divisor, 65535);
     return {splat(cells * CellBias + (divisor - cells) * padding + half), splat(magic), splat(divisor), splat(ties),
             ties != 0};
   }
