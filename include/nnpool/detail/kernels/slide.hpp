@@ -85,28 +85,35 @@ struct Slide {
     const bool prefetches = p.input_plane_step > static_cast<Offset>((1 << 20) / sizeof(T));
     std::uintptr_t next_input = address_of(column.input, column.bottom + p.y.input_step);
     std::uintptr_t next_output = address_of(output, rows * p.y.output_step);
-    const Walk<3, S> walk(p.x, {0, p.x.output});
+
     const Offset input_step = p.x.input_step;
     const Offset output_step = p.x.output_step;
     const Offset lower = p.y.output_step;
     const Offset last = channels.end - lanes;
-    for (Offset left = length(channels); left > 0; left -= 2 * lanes) {
-      const Offset first = smaller(channels.end - left, last);
-      const Offset second = column.second = smaller(lanes, last - first);
-      Offset to = first;
-      walk.run(column, depth.cells == 1, first, input_step, scales,
-               [&](const Line& line, const Scales& scale) NNPOOL_ALWAYS_INLINE {
-                 NNPOOL_UNROLL
-                 for (int row = 0; row < rows; ++row) {
-                   T* const pixel = as_base(output + to + row * lower);
-                   reducer.store(pixel, line.part[2 * row], scale.row[row]);
-                   reducer.store(pixel + second, line.part[2 * row + 1], scale.row[row]);
-                 }
-                 to += output_step;
-                 if (!prefetches) return;
-                 next_input = simd::prefetch<2 * S * pixel_bytes>(next_input);
-                 next_output = simd::prefetch<rows * pixel_bytes>(next_output);
-               });
+    // A walk that shares cache lines with the next is kept short enough that they are still there.
+    const bool shares_lines = S == 1 && p.channels > 2 * lanes &&
+                              (pixel_bytes < 64 || static_cast<std::size_t>(input_step) * sizeof(T) % 64 != 0);
+    for (Offset x = 0, end = 0; x < p.x.output; x = end, scales[first_place] = scales[middle_place]) {
+      end = shares_lines && p.x.output - x > 48 ? x + 32 : p.x.output;
+      const Walk<3, S> walk(p.x, {x, end});
+      for (Offset left = length(channels); left > 0; left -= 2 * lanes) {
+        const Offset first = smaller(channels.end - left, last);
+        const Offset second = column.second = smaller(lanes, last - first);
+        Offset to = first + x * output_step;
+        walk.run(column, depth.cells == 1, first, input_step, scales,
+                 [&](const Line& line, const Scales& scale) NNPOOL_ALWAYS_INLINE {
+                   NNPOOL_UNROLL
+                   for (int row = 0; row < rows; ++row) {
+                     T* const pixel = as_base(output + to + row * lower);
+                     reducer.store(pixel, line.part[2 * row], scale.row[row]);
+                     reducer.store(pixel + second, line.part[2 * row + 1], scale.row[row]);
+                   }
+                   to += output_step;
+                   if (!prefetches) return;
+                   next_input = simd::prefetch<2 * S * pixel_bytes>(next_input);
+                   next_output = simd::prefetch<rows * pixel_bytes>(next_output);
+                 });
+      }
     }
     return column.watch.fired();
   }

@@ -56,14 +56,15 @@ struct WidePasses {
       Out* to = static_cast<Out*>(output) + line * shape.output_step;
       for (const In* const end = from + elements; from < end; from += lanes, to += lanes) {
         Acc out[4];
-        reduce_quad<Fresh>(quad, from, watch, out);
+        reduce_quad<Fresh>(quad, as_base(from), watch, out);
         if (masks) {
           NNPOOL_UNROLL
           for (Acc& acc : out) acc = R::keep(acc, mask);
         }
+        Out* const base = as_base(to);
         // In descending order, so that an output that exists overwrites those that repeat it.
         NNPOOL_UNROLL
-        for (int i = 3; i >= 0; --i) simd::store_exact(to + quad.outputs[i], out[i]);
+        for (int i = 3; i >= 0; --i) simd::store_exact(base + quad.outputs[i], out[i]);
       }
     }
     return watch.fired();
@@ -80,6 +81,7 @@ struct WidePasses {
 
   template <int Count>
   NNPOOL_INLINE static Acc reduce_shifted(const ShiftedLines& shape, const Lane* from) {
+    from = as_base(from);
     Acc acc = simd::load<Acc>(from);
     NNPOOL_UNROLL
     for (int i = 1; i < Count; ++i) acc = R::combine(acc, simd::load<Acc>(from + shape.taps[i]));
