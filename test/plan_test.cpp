@@ -76,6 +76,17 @@ TEST(PlanTest, ACopyOfItsBytesOutlivesItAndItsDescriptor) {
   EXPECT_EQ(output, (std::array<float, 2>{3, 7}));
 }
 
+TEST(PlanTest, UsefulPartsGrowWithTheTensorUpToTheWorkItems) {
+  const auto plan_of = [](const Dims& shape) {
+    return *make_plan<float>(Descriptor(Op::average, Layout::channels_first, shape).global());
+  };
+  EXPECT_EQ(Plan<float>().useful_parts(), 1);
+  EXPECT_EQ(plan_of({0, 64, 7, 7}).useful_parts(), 1);
+  EXPECT_EQ(plan_of({1, 64, 7, 7}).useful_parts(), 1);
+  EXPECT_EQ(plan_of({1, 64, 128, 128}).useful_parts(), 16);
+  EXPECT_EQ(plan_of({1, 3, 2048, 2048}).useful_parts(), 3);
+}
+
 TEST(PlanTest, PartsCoverTheWorkItemsEvenly) {
   const Plan<float> plan = *make_plan<float>(pairs(1000));
   for (const std::int64_t count : {1, 2, 3, 7, 999, 1000, 5000}) {

@@ -43,6 +43,9 @@ class Plan {
   /// The number of independent pieces of the output. Any split of them gives the same bits as one call.
   NNPOOL_TAGGED std::int64_t work_items() const noexcept { return schedule_.items; }
 
+  /// The most parts that are worth a task each in a thread pool: a few microseconds of work or more. At least 1.
+  NNPOOL_TAGGED std::int64_t useful_parts() const noexcept { return detail::useful_parts(schedule_); }
+
   /// Piece `index` of `count` near-equal ranges that cover the work items. Empty unless 0 <= index < count.
   NNPOOL_TAGGED Range part(std::int64_t index, std::int64_t count) const noexcept {
     if (index < 0 || index >= count) return {0, 0};

@@ -5,7 +5,6 @@
 #define ORT_API_MANUAL_INIT
 #include <onnxruntime_cxx_api.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <nnpool/nnpool.hpp>
@@ -38,9 +37,8 @@ nnpool::Window read_window(const Ort::ConstKernelInfo& node) {
 
 // Runs a plan on the session's thread pool, in parts large enough to repay waking a thread.
 void run_in_parts(const Ort::KernelContext& context, const nnpool::Plan<float>& plan, const float* input,
-                  std::int64_t input_elements, float* output) {
-  constexpr std::int64_t kElementsPerPart = std::int64_t{32} * 1024;
-  const std::int64_t parts = std::min(plan.work_items(), input_elements / kElementsPerPart + 1);
+                  float* output) {
+  const std::int64_t parts = plan.useful_parts();
   auto run_part = [&](std::size_t index) {
     plan.run(input, output, plan.part(static_cast<std::int64_t>(index), parts));
   };
@@ -73,7 +71,7 @@ class PoolingKernel {
 
     const nnpool::Dims& shape = plan->output_shape();
     auto* output = context.GetOutput(0, {shape.begin(), shape.end()}).GetTensorMutableData<float>();
-    run_in_parts(context, *plan, input.GetTensorData<float>(), input_shape.elements(), output);
+    run_in_parts(context, *plan, input.GetTensorData<float>(), output);
   }
 
  private:

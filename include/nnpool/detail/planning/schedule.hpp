@@ -61,6 +61,16 @@ inline void divide_work(Schedule& schedule) noexcept {
   }
 }
 
+/// One for each 256 KiB read and written.
+inline std::int64_t useful_parts(const Schedule& schedule) noexcept {
+  const Problem& p = schedule.problem;
+  const auto parts = [&](Offset cells) {
+    return std::int64_t{schedule.batches} * p.planes * cells * p.channels * schedule.element_bytes >> 18;
+  };
+  const std::int64_t all = parts(p.z.input * p.y.input * p.x.input) + parts(p.z.output * p.y.output * p.x.output);
+  return at_least<std::int64_t>(at_most(all, schedule.items), 1);
+}
+
 inline void run_job(const KernelTable& table, const Kernel& kernel, const Problem& problem, const Job& job) noexcept {
   const KernelFunction reduce = job.indices != nullptr ? table.max_with_indices : kernel.run;
   if (reduce(problem, job)) table.mark_nans(problem, job);
