@@ -93,7 +93,8 @@ struct Slide {
     // A walk that shares cache lines with the next is kept short enough that they are still there.
     const bool shares_lines = S == 1 && p.channels > 2 * lanes &&
                               (pixel_bytes < 64 || static_cast<std::size_t>(input_step) * sizeof(T) % 64 != 0);
-    for (Offset x = 0, end = 0; x < p.x.output; x = end, scales[first_place] = scales[middle_place]) {
+    for (Offset x = 0, end = 0; x < p.x.output; x = end) {
+      if (x > 0) scales[first_place] = scales[middle_place];
       end = shares_lines && p.x.output - x > 48 ? x + 32 : p.x.output;
       const Walk<3, S> walk(p.x, {x, end});
       for (Offset left = length(channels); left > 0; left -= 2 * lanes) {

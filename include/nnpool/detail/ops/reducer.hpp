@@ -15,7 +15,8 @@
 //   mask(begin, end), keep(acc, mask)      keep sets the lanes outside [begin, end) to the identity.
 //   Accumulation             A type with all but the finish, which reducers share to share code.
 // and those for kernels that reduce along a run, where any lane may take any element:
-//   span, load_span(p), span_mask(begin, end), load_span(p, mask)   load_span reads `span` elements.
+//   span, load_span(p), span_mask(begin, end)   load_span reads `span` elements. If that is more than `lanes`, it
+//                            also takes the mask.
 #pragma once
 
 #include <cstdint>

@@ -21,7 +21,10 @@
 //   partial_sums(v)         32-bit lanes whose total is that of v's lanes.
 //   high_bytes              The upper byte of each 16-bit word.
 //   add_byte_pairs(v, mask) 16-bit sums of neighbouring bytes, less those outside the mask.
-//   interleave_bytes, even_groups, odd_groups, restore_order, LaneShuffle   See shuffles.hpp.
+// and, for shuffles.hpp to build on:
+//   interleave_bytes<N>     Zips groups of N bytes, within each 16: a gets the lower halves' and b the upper.
+//   even_groups<N>, odd_groups<N>   Every other group of a, then of b, once restore_order has been applied.
+//   LaneShuffle<N>          Moves lanes of N bytes, by indices given at run time.
 #pragma once
 
 #include <cstddef>

@@ -34,21 +34,15 @@ class StripSchedule {
     const Axis& z = p_.z;
     const bool even = z.output == 1 || (is_all_interior(z) && z.output * z.stride == z.input);
     const Offset end = (box.planes.end - 1) * z.output + box.z.end;
-    Strips strips = {job_.input,
-                     job_.output,
-                     0,
-                     0,
-                     p_.x.input,
-                     z.tap_step,
-                     p_.x.output,
-                     {},
-                     {},
-                     0,
-                     0,
-                     0,
-                     z.output == 1 ? p_.input_plane_step : window_step(z),
-                     z.output_step,
-                     &upcoming_};
+    Strips strips = {};
+    strips.input = job_.input;
+    strips.output = job_.output;
+    strips.pitch = p_.x.input;
+    strips.output_pitch = p_.x.output;
+    strips.slice_step = z.tap_step;
+    strips.sheet_step = z.output == 1 ? p_.input_plane_step : window_step(z);
+    strips.output_sheet_step = z.output_step;
+    strips.upcoming = &upcoming_;
     Offset plane = box.planes.begin;
     Offset slice = box.z.begin;
     for (Offset sheet = plane * z.output + slice; sheet < end; sheet += strips.sheets) {
