@@ -41,7 +41,8 @@ bool any_axis(const Layer& layer, bool (*test)(const Axis&)) {
 void adopt_convention(Convention convention, const ElementType& type, Layer& layer) {
   if (any_axis(layer, [](const Axis& axis) { return axis.dilation != 1; })) return;
   const bool window = layer.mode == Mode::window;
-  const bool global = layer.mode == Mode::global;
+  // Adaptive pooling to one output is global pooling.
+  const bool global = !window && !any_axis(layer, [](const Axis& axis) { return axis.output > 1; });
   if (convention == Convention::tflite && (window || global)) {
     layer.count_padding = false;
     layer.divisor = 0;
