@@ -123,6 +123,38 @@ TEST_P(OneNonFiniteCell, ChangesOnlyTheOutputsWhoseWindowHoldsIt) {
   EXPECT_GT(changed, kLayers);
 }
 
+// Some kernels look for NaN in only part of each window, and rely on its neighbours for the rest. A work item run
+// alone has none.
+TEST_P(OneNonFiniteCell, ReachesItsMaximaFromAnyCellInAnyWorkItem) {
+  const std::size_t bytes = type().bytes;
+  for (const Layer& layer : layer_families(Op::max, 9)) {
+    const Dims shape = reference_shape(layer);
+    const std::int64_t elements = layer.input_shape().elements();
+    std::vector<unsigned char> input(static_cast<std::size_t>(elements) * bytes);
+    std::vector<unsigned char> output(static_cast<std::size_t>(shape.elements()) * bytes);
+    const Subject plan = type().plan(layer.descriptor(), best_isa());
+    // Every pixel in turn, in a channel that moves on.
+    const std::int64_t channels = layer.layout == Layout::channels_last ? layer.channels : 1;
+    for (std::int64_t pixel = 0; pixel < elements / channels; ++pixel) {
+      const std::int64_t place = pixel * channels + pixel % channels;
+      const Dims cell = coordinate_of(layer.input_shape(), place);
+      type().store(&input[static_cast<std::size_t>(place) * bytes], kNan);
+      std::vector<unsigned char> whole(output.size());
+      plan.run(input.data(), whole.data(), nullptr, nullptr);
+      for (Range item{0, 1}; item.begin < plan.work_items; item = {item.end, item.end + 1}) {
+        plan.run(input.data(), output.data(), nullptr, &item);
+      }
+      for (std::size_t at = 0; at < output.size(); at += bytes) {
+        const bool is_held = holds(layer, coordinate_of(shape, static_cast<std::int64_t>(at / bytes)), cell);
+        ASSERT_TRUE(std::isnan(type().load(&output[at])) == is_held && std::isnan(type().load(&whole[at])) == is_held)
+            << describe(layer) << ", kernel " << plan.kernel << ": NaN at " << describe(cell) << ", output "
+            << at / bytes;
+      }
+      type().store(&input[static_cast<std::size_t>(place) * bytes], 0);
+    }
+  }
+}
+
 NNPOOL_TYPED_SUITE(Splits, floats);
 
 // Which zero or which NaN comes out depends on the order of operands, which a tail or a border may change.
@@ -133,6 +165,8 @@ TEST_P(Splits, KeepTheBitsOfZerosAndNans) {
     std::vector<Layer> layers = layer_families(op, 33);
     layers.push_back({op, Layout::channels_first, Mode::window, 1, 3, {{514, 3, 1, 1, 2}}});
     layers.push_back({op, Layout::channels_last, Mode::global, 1, 64, {{418}}});
+    for (const Layout layout : kLayouts)
+      layers.push_back({op, layout, Mode::window, 1, 9, {{14, 7, 1, 3, 3}, {9, 7, 1, 3, 3}}});
     for (const Layer& layer : layers) {
       for (const Data data : {Data::zeros, Data::ties, Data::special}) {
         conditions.data = data;

@@ -143,6 +143,16 @@ TEST(LargeTensors, AnAxisOfTwoToThe24AndTwoCells) {
   }
 }
 
+// Kernels that prefetch take other loops here.
+TEST(LargeTensors, ThatOutgrowTheCaches) {
+  for (const Op op : {Op::max, Op::average}) {
+    for (const Axis& window : {Axis{281, 3, 1, 1, 1}, Axis{281, 3, 2, 1, 1}, Axis{281, 5, 1, 2, 2}}) {
+      expect_last_outputs({op, Layout::channels_last, Mode::window, 1, 40, {window, window}}, tested_type("f32"),
+                          false);
+    }
+  }
+}
+
 NNPOOL_TYPED_SUITE(LargeWindows, any);
 
 TEST_P(LargeWindows, OfMillionsOfCells) {

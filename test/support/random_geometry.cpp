@@ -76,10 +76,12 @@ void draw_network_window(Random& random, Layer& layer) {
                                          {1, 3, 1},
                                          {1, 3, 2, 1, 1},
                                          {1, 3, 2, 0, 1},
-                                         {1, 3, 2}});
+                                         {1, 3, 2},
+                                         {1, 5, 1, 2, 2}});
   std::fill(layer.axes.begin(), layer.axes.end(), window);
   const bool channels_last = layer.layout == Layout::channels_last;
-  layer.channels = channels_last ? random.between(4, 80) : random.between(1, random.pick({3, 12, 60}));
+  layer.channels =
+      channels_last ? random.between(2, random.pick({6, 80, 80, 80})) : random.between(1, random.pick({3, 12, 60}));
   for (Axis& axis : layer.axes) axis.size = random.between(2, random.pick({5, 9, channels_last ? 20 : 120}));
 }
 

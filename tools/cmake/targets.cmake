@@ -94,8 +94,13 @@ function(nnpool_add_instruction_set isa)
     list(APPEND sources "${source}")
     # Copying loop headers costs 8% in size for about 2% in speed: worth it only on the paths that most programs run.
     if(isa MATCHES "scalar|sse2" OR type MATCHES "16$")
-      set_source_files_properties("${source}" PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ch>")
+      set_property(SOURCE "${source}" PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ch>")
+      # clang's nearest switch is -Os, which leaves these loops as they are.
+      if(NNPOOL_KERNEL_OPTIMIZATION STREQUAL "-O2" AND NOT type STREQUAL "drivers")
+        set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Os>")
+      endif()
     endif()
+  
 
   endforeach()
   nnpool_add_dispatch_library(nnpool_${isa} ${sources})

@@ -98,6 +98,38 @@ TEST_P(KernelSweep, BordersMayMeet) {
   }
 }
 
+// Layers that take several of their kernel's tiles, bands or pieces on each axis, with a short one left over.
+TEST_P(KernelSweep, TilesJoinUp) {
+  const auto same = [](std::int64_t size, std::int64_t kernel) {
+    return Axis{size, kernel, 1, kernel / 2, kernel / 2};
+  };
+  const auto pixels = [](Op op, std::int64_t channels, const std::vector<Axis>& axes) {
+    return Layer{op, Layout::channels_last, Mode::window, 1, channels, axes};
+  };
+  const auto vector = static_cast<std::int64_t>(32 / type().bytes);
+  std::vector<Layer> layers = {pixels(Op::max, 5 * vector, {same(13, 7), same(35, 7)}),
+                               pixels(Op::max, vector, {same(21, 19), same(5, 19)}),
+                               pixels(Op::max, vector + 1, {same(4, 4), same(70, 4)}),
+                               pixels(Op::max, vector, {same(4, 5), same(47 * 48 + 1, 5)}),
+                               pixels(Op::max, 1, {same(11, 4), same(3001, 7)}),
+                               pixels(Op::max, 3, {same(7, 5), same(401, 4)})};
+  for (const Op op : {Op::max, Op::average}) {
+    layers.push_back(pixels(op, vector + 1, {same(19, 5), same(51, 5)}));
+    layers.push_back(pixels(op, vector + 1, {same(17, 5), same(48, 5)}));
+    layers.push_back(pixels(op, vector + 1, {same(5, 3), same(3, 3), same(49, 3)}));
+    layers.push_back(pixels(op, 2 * vector + 1, {same(3, 3), same(83, 3)}));
+    layers.push_back(pixels(op, 17 * vector + 1, {same(5, 3), same(4, 3)}));
+    layers.push_back(pixels(op, 64 * vector, {same(3, 3), same(4, 3)}));
+    layers.push_back(pixels(op, 4, {{7, 3, 2, 1, 1}, {8, 3, 2, 0, 1}}));
+  }
+  Conditions conditions;
+  conditions.pieces = 7;
+  for (const Layer& layer : layers) {
+    conditions.input.guard = ++conditions.seed % 2 == 0 ? Guard::before : Guard::after;
+    ASSERT_EQ(compare(layer, type(), conditions), "");
+  }
+}
+
 // Planes of the greatest and the least values, just short of and just past each size that fills an accumulator.
 TEST_P(KernelSweep, AccumulatorsWidenInTime) {
   for (const std::int64_t edge : {32, 128, 256, 1024, 32768, 65536}) {

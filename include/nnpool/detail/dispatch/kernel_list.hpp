@@ -17,8 +17,12 @@
 #include "nnpool/detail/kernels/along.hpp"
 #include "nnpool/detail/kernels/along_pixels.hpp"
 #include "nnpool/detail/kernels/direct.hpp"
+#include "nnpool/detail/kernels/packed.hpp"
 #include "nnpool/detail/kernels/rows.hpp"
+#include "nnpool/detail/kernels/separable.hpp"
 #include "nnpool/detail/kernels/slide.hpp"
+#include "nnpool/detail/kernels/slide_pixels.hpp"
+#include "nnpool/detail/kernels/stacked.hpp"
 #include "nnpool/detail/kernels/strip.hpp"
 #include "nnpool/detail/kernels/wide.hpp"
 #include "nnpool/detail/ops/byte_sum.hpp"
@@ -35,7 +39,7 @@ bool does(const Problem& p) {
 }
 
 struct KernelList {
-  Kernel kernels[40];
+  Kernel kernels[48];
   std::size_t count;
 
   template <class Loop, Condition Applies>
@@ -65,8 +69,14 @@ template <class Simd, class T>
 constexpr void add_max_kernels(KernelList& list) {
   using R = Max<Simd, T>;
   constexpr Condition is_max = does<Reduction::max>;
-  list.add<Slide<R, 1>, is_max>("slide_3s1_max");
-  if constexpr (has_every_kernel<T>) list.add<Slide<R, 2>, is_max>("slide_3s2_max");
+  if constexpr (sizeof(T) == 1) list.add<Slide<R, 2, 1>, is_max>("slide_3s2_max");
+  if constexpr (has_every_kernel<T>) {
+    list.add<Slide<R, 1>, is_max>("slide_3s1_max");
+    list.add<Stacked<R, 3>, is_max>("stacked_3s2_max");
+    list.add<Stacked<R, 2>, is_max>("stacked_2s1_max");
+    list.add<Separable<R, 5>, is_max>("separable_5s1_max");
+  }
+  list.add<Separable<R, 3>, is_max>("separable_3s1_max");
   list.add<WideAcross<R>, is_max>("wide_across_max");
   list.add<Direct<R>, is_max>("direct_max");
   list.add<Listed<R>, is_max>("listed_max");
@@ -74,8 +84,12 @@ constexpr void add_max_kernels(KernelList& list) {
   list.add<Strip<R, 3, 1>, is_max>("strip_3s1_max");
   list.add<Strip<R, 3, 2>, is_max>("strip_3s2_max");
   list.add<Strip<R, 2, 2>, is_max>("strip_2s2_max");
-  list.add<Strip<R, 2, 1>, is_max>("strip_2s1_max");
   list.add<Strip<R, 1, 2>, is_max>("strip_1s2_max");
+  if constexpr (has_every_kernel<T>) {
+    list.add<Strip<R, 2, 1>, is_max>("strip_2s1_max");
+    list.add<Packed<R>, is_max>("packed_max");
+  }
+  if constexpr (sizeof(T) == 4 && R::lanes >= 8) list.add<SlidePixels<R>, is_max>("slide_pixels_max");
   list.add<WideAlong<R>, is_max>("wide_along_max");
   list.add<Along<R>, is_max>("along_max");
   list.add<AlongPixels<R>, is_max>("along_pixels_max");
@@ -88,8 +102,17 @@ template <class Few, Condition IsFew, class Many, Condition IsMany, class Run>
 constexpr void add_sum_kernels(KernelList& list) {
   using T = typename Many::Element;
   using Even = std::conditional_t<sizeof(T) == 1, EvenAverage<simd::Native, T>, Few>;
-  list.add<Slide<Few, 1>, IsFew>("slide_3s1_sum");
-  if constexpr (has_every_kernel<T>) list.add<Slide<Few, 2>, IsFew>("slide_3s2_sum");
+  if constexpr (has_every_kernel<T>) list.add<Slide<Few, 1>, IsFew>("slide_3s1_sum");
+  if constexpr (sizeof(T) == 1) {
+    // Widening loads cost enough that sharing columns beats reading in order. No 3x3x3 average of bytes is small.
+    list.add<Slide<Few, 2>, IsFew>("slide_3s2_sum");
+  } else {
+    list.add<Separable<Few, 3>, IsFew>("separable_3s1_sum");
+  }
+  if constexpr (sizeof(T) == 4) {
+    list.add<Stacked<Few, 3>, IsFew>("stacked_3s2_sum");
+    list.add<Separable<Few, 5>, IsFew>("separable_5s1_sum");
+  }
   list.add<Direct<Even>, IsFew>("direct_sum");
   if constexpr (sizeof(T) == 1) {
     list.add<Listed<BytePairSum<simd::Native, T>>, IsMany>("listed_byte_pair_sum");
@@ -101,6 +124,8 @@ constexpr void add_sum_kernels(KernelList& list) {
   list.add<Strip<Few, 3, 1>, IsFew>("strip_3s1_sum");
   list.add<Strip<Few, 3, 2>, IsFew>("strip_3s2_sum");
   list.add<Strip<Even, 2, 2>, IsFew>("strip_2s2_sum");
+  if constexpr (has_every_kernel<T>) list.add<Packed<Even>, IsFew>("packed_sum");
+  if constexpr (sizeof(T) == 4 && Few::lanes >= 8) list.add<SlidePixels<Few>, IsFew>("slide_pixels_sum");
   list.add<Along<Run>, does<Reduction::sum>>("along_sum");
   list.add<AlongPixels<Many>, IsMany>("along_pixels_sum");
   list.add<FoldedRows<Many>, IsMany>("folded_rows_sum");
@@ -123,7 +148,7 @@ constexpr void add_vector_kernels(KernelList& list) {
     using Squares = FloatSum<Simd, T, Term::square>;
     constexpr Condition is_l2 = does<Reduction::l2>;
     add_sum_kernels<Sum, is_sum, Sum, is_sum, Sum>(list);
-    list.add<Listed<Squares>, is_l2>("listed_l2");
+    if constexpr (has_every_kernel<T>) list.add<Listed<Squares>, is_l2>("listed_l2");
     list.add<Across<Squares>, is_l2>("across_l2");
     list.add<Along<Squares>, is_l2>("along_l2");
     if constexpr (has_every_kernel<T>) list.add<ShiftedRows<Squares>, is_l2>("shifted_rows_l2");

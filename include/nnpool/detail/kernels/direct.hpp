@@ -6,6 +6,10 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+NNPOOL_INLINE bool for_each_listed(const Problem& p, const Job& job, Visit<Pixels> visit) {
+  return p.plain_windows ? for_each_plain_row(p, job, visit) : for_each_alike(p, job, visit);
+}
+
 /// Any window of up to `most_listed_taps`, two vectors' worth of accumulators at a time.
 template <class R>
 struct Listed {
@@ -24,7 +28,7 @@ struct Listed {
     const Offset* const pairs = pixels.taps + pixels.tap_count % 2;
     NanWatch<R> watch;
     for (Offset pixel = 0; pixel < pixels.count; ++pixel) {
-      const T* const input = static_cast<const T*>(job.input) + pixel * window_step(p.x);
+      const T* const input = static_cast<const T*>(job.input) + pixels.input + pixel * window_step(p.x);
       T* const output = static_cast<T*>(job.output) + pixels.output + pixel * p.x.output_step;
       // The last vectors overlap those before them.
       for (Offset left = channels; left > 0; left -= width * lanes) {
@@ -54,7 +58,7 @@ struct Listed {
   static constexpr Offset row_granule = 1;
   static constexpr bool splits_rows = true;
   static bool suits(const Problem& p) { return p.channels >= lanes && p.taps <= most_listed_taps; }
-  static bool run(const Problem& p, const Job& job) noexcept { return for_each_alike(p, job, reduce); }
+  static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };
 
 /// Windows of up to four taps, and whole ones of eight: the list is in registers, and each output is one unrolled tree
@@ -65,26 +69,90 @@ struct Direct {
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
 
+  /// `Width` neighbouring vectors, all of one tap before any of the next. The order of additions is that of any width.
+  template <int Count, int Width>
+  NNPOOL_INLINE static void reduce_vectors(const T* const* taps, Offset from, NanWatch<R>& watch, Acc* results) {
+    NNPOOL_UNROLL
+    for (int tap = 0; tap < Count; tap += 2) {
+      const bool paired = tap + 1 < Count;
+      Array<Acc, 2 * Width> v;
+      const int count = paired ? 2 : 1;
+      NNPOOL_UNROLL
+      for (int i = 0; i < count; ++i) {
+        const T* const first = Width > 1 ? as_base(taps[tap + i] + from) : taps[tap + i] + from;
+        NNPOOL_UNROLL
+        for (int j = 0; j < Width; ++j) v[i * Width + j] = R::load(first + j * lanes);
+      }
+      if (paired) {
+        watch_all<2 * Width>(watch, v);
+      } else {
+        watch_all<Width>(watch, v);
+      }
+      NNPOOL_UNROLL
+      for (int j = 0; j < Width; ++j) {
+        const Acc part = paired ? R::combine(v[j], v[Width + j]) : v[j];
+        results[j] = tap == 0 ? part : R::combine(results[j], part);
+      }
+    }
+  }
+
   template <int Count>
   NNPOOL_INLINE static void reduce_taps(const Problem& p, const Job& job, const Pixels& pixels, const R& reducer,
                                         const typename R::Scale& scale, NanWatch<R>& watch) {
+    // Hardware prefetchers follow two whole cache lines of each tap better, which shows on the type that waits longest
+    // for memory.
+    constexpr int width = sizeof(T) == 4 && Count > 2 && simd::vector_bytes >= 32 ? 4 : 1;
+    // Eight taps are two halves: the left column of a 2x2x2 window, and its right.
+    constexpr int halves = Count == 8 ? 2 : 1;
+    constexpr int half = Count / halves;
     const Offset input_step = window_step(p.x);
     const Offset output_step = p.x.output_step;
     const Offset last = length(job.box.channels) - lanes;
     T* const output = static_cast<T*>(job.output) + pixels.output;
     Array<const T*, Count> taps;
     NNPOOL_UNROLL
-    for (int i = 0; i < Count; ++i) taps[i] = static_cast<const T*>(job.input) + pixels.taps[i];
+    for (int i = 0; i < Count; ++i) {
+      taps[i % halves * half + i / halves] =
+          static_cast<const T*>(job.input) + pixels.input + (i == 0 ? 0 : pixels.taps[i]);
+    }
+    Array<Acc, width> results;
     const auto one_vector = [&](Offset from, Offset to) NNPOOL_ALWAYS_INLINE {
-      Array<Acc, Count> v;
-      NNPOOL_UNROLL
-      for (int i = 0; i < Count; ++i) v[i] = R::load(taps[i] + from);
-      reducer.store(output + to, reduce_loaded<Count>(watch, v), scale);
+      reduce_vectors<half, 1>(taps, from, watch, results);
+      if constexpr (halves == 2) {
+        const Acc first = results[0];
+        reduce_vectors<half, 1>(taps + half, from, watch, results);
+        results[0] = R::combine(first, results[0]);
+      }
+      reducer.store(output + to, results[0], scale);
     };
     for (Offset left = pixels.count, from = 0, to = 0; left > 0; --left, from += input_step, to += output_step) {
-      NNPOOL_KEEP_ROLLED
-      for (Offset c = 0; c < last; c += lanes) one_vector(from + c, to + c);
-      one_vector(from + last, to + last);
+      Offset c = 0;
+      if constexpr (width > 1) {
+        // The left half of a whole pixel waits in the output, so that each input row is read in order.
+        for (; halves == 2 && c + (width - 1) * lanes <= last; c += width * lanes) {
+          reduce_vectors<half, width>(taps, from + c, watch, results);
+          NNPOOL_UNROLL
+          for (int j = 0; j < width; ++j) simd::store(output + to + c + j * lanes, results[j]);
+        }
+        for (c = 0; c + (width - 1) * lanes <= last; c += width * lanes) {
+          reduce_vectors<half, width>(taps + Count - half, from + c, watch, results);
+          NNPOOL_UNROLL
+          for (int j = 0; j < width; ++j) {
+            T* const at = output + to + c + j * lanes;
+            reducer.store(at, halves == 2 ? R::combine(simd::load<Acc>(at), results[j]) : results[j], scale);
+          }
+        }
+        if (c >= last + lanes) continue;
+      }
+      // The last vector overlaps the one before it. Only the commonest window gets a loop that need not check.
+      if constexpr (Count == 4 && sizeof(T) != 2) {
+        NNPOOL_KEEP_ROLLED
+        for (; c < last; c += lanes) one_vector(from + c, to + c);
+        one_vector(from + last, to + last);
+      } else {
+        NNPOOL_KEEP_ROLLED
+        for (; c < last + lanes; c += lanes) one_vector(from + smaller(c, last), to + smaller(c, last));
+      }
     }
   }
 
@@ -109,10 +177,9 @@ struct Direct {
   static constexpr Offset row_granule = 1;
   static constexpr bool splits_rows = true;
   static bool suits(const Problem& p) {
-    return p.channels >= lanes &&
-           (p.taps <= 4 || (p.taps == 8 && is_all_interior(p.z) && is_all_interior(p.y) && is_all_interior(p.x)));
+    return p.channels >= lanes && (p.taps <= 4 || (p.taps == 8 && p.plain_windows));
   }
-  static bool run(const Problem& p, const Job& job) noexcept { return for_each_alike(p, job, reduce); }
+  static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };
 
 }  // namespace NNPOOL_KERNELS

@@ -38,10 +38,30 @@ inline constexpr int most_listed_taps = 36;
 
 /// Neighbouring output pixels whose windows have one shape.
 struct Pixels {
-  /// Offsets of the first one's cells, and of its output.
-  Offset taps[most_listed_taps], output;
+  /// Offsets of the first one's first cell and its output, and of its cells from that first.
+  Offset input, output;
+  const Offset* taps;
   Offset tap_count, count;
   Footprint footprint;
+};
+
+inline constexpr int most_packed_taps = 4;
+
+/// `count` rows of `vectors` vectors, each of which makes one or more whole pixels.
+struct PackedRows {
+  const Offset* taps;
+  Offset count, vectors;
+  Offset input_step, output_step, input_pitch, output_pitch;
+  /// Whether a vector holds several windows with gaps between them.
+  bool picks;
+};
+
+struct PackedKernel {
+  bool (*reduce)(const void* context, const PackedRows&, const void* input, void* output);
+  const void* context;
+  /// `step` is the output elements that a vector makes.
+  Offset lanes, element_bytes, step;
+  bool picks;
 };
 
 inline constexpr Offset chunk_tile_bytes = 4096;
@@ -110,6 +130,7 @@ struct StripKernel {
 
 inline constexpr Offset line_tile_bytes = 16384;
 inline constexpr Offset most_lines = 32;
+inline constexpr Offset most_line_rows = 64;
 /// The most outputs, in elements, whose windows a Batch lists.
 inline constexpr Offset most_listed = 512;
 
@@ -145,20 +166,83 @@ struct LineKernel {
   bool lists_all, lists_borders;
 };
 
-/// Four neighbouring stride-1 windows of k >= 4 taps on one axis, as element offsets. Padding is read as the nearest
-/// cell, which every window that has padding also holds.
-struct Quad {
-  /// The taps that only some of the four have.
-  Offset before[3], after[3];
-  /// The shared taps: from `core` to `core_last`, `step` apart.
-  Offset core, core_last, step;
-  /// An output that does not exist repeats the last one that does.
-  Offset outputs[4];
+/// The outputs of an axis whose windows may differ, where only the first and the last can have padding.
+enum Place { first_place, middle_place, last_place };
+
+inline constexpr int most_pair_rows = 5;
+inline constexpr Offset largest_pair_scale_bytes = 5 * widest_vector_bytes;
+
+/// Neighbouring pixels of two neighbouring output rows.
+struct RowPair {
+  /// The offsets of the input rows from the second. A row of padding is read as its neighbour.
+  Offset rows[most_pair_rows];
+  Offset pixels, channels, slices;
+  /// Whether the outermost taps on each side are cells.
+  bool has_top, has_bottom, has_left, has_right;
+  /// The addresses of the next pair's input and output, for a tensor that outgrows the caches; else 0.
+  std::uintptr_t next_input, next_output;
+  /// For each of the two rows, the Scale at each Place.
+  const void* scales[2][3];
 };
 
-/// `lines` runs of `vectors` whole vectors. Lanes from `kept` on become the identity.
-struct QuadLines {
-  Offset vectors, lines, input_step, output_step, kept;
+/// `input` is a cell of the second input row.
+using RowPairLoop = bool (*)(const Problem&, const RowPair&, const void* input, void* output);
+
+struct RowPairKernel {
+  /// `plain` takes one slice, no padding that must be masked, and no prefetching.
+  RowPairLoop plain, general;
+  /// Each is null for the reducers that have no use for it.
+  void (*set_scale)(const Problem&, const Footprint&, void* scale);
+  bool (*holds_nan)(const void* input, Offset pixels, Offset step, Offset channels);
+  Offset lanes, element_bytes;
+  /// The output rows that a loop makes: 2, or the upper alone for a reducer with no Scale.
+  Offset rows;
+};
+
+inline constexpr int most_separable_taps = 5;
+
+/// Parallel lines of stride-1 windows, two vectors of channels deep.
+struct SeparablePass {
+  /// In one line: the outputs, the padding before the cells, the cells, and the outputs that reach past them.
+  Offset outputs, lead, cells, trail;
+  Offset input_step, output_step;
+  Offset lines, line_input_step, line_output_step;
+  /// From the first vector to the second, in the tensor.
+  Offset second;
+  Offset slices, slice_step;
+};
+
+struct SeparableKernel {
+  bool (*down)(const SeparablePass&, const void* input, void* tile);
+  /// The footprints are those of a line's first two outputs, of a whole window twice, and of the trailing outputs.
+  void (*along)(const Problem&, const SeparablePass&, const Footprint*, const void* tile, void* output);
+  Offset lanes, element_bytes, vector_bytes;
+  /// Whether `along` reads the footprints.
+  bool counts;
+};
+
+inline constexpr Offset most_band_outputs = 16;
+
+/// Neighbouring stride-1 windows on one axis, few enough that they share a core of cells. Each window is that core,
+/// some of the cells before it and some of those after.
+struct Band {
+  Offset outputs;
+  /// The cells before the core, in it and after it.
+  Offset before, core, after;
+  /// In elements: the offset of the core's first cell, and the steps between cells and between outputs.
+  Offset input, input_step, output_step;
+};
+
+/// Evenly spaced vectors.
+struct Spacing {
+  Offset count, input_step, output_step;
+};
+
+/// The vectors at which a Band is reduced: a grid, taken four at a time along `inner`. Lanes from `kept` on become
+/// the identity.
+struct BandGrid {
+  Spacing outer, inner;
+  Offset kept;
 };
 
 /// `lines` runs of `outputs` elements, each the max of `count` shifted loads. A run narrower than a vector may be
@@ -171,20 +255,31 @@ struct ShiftedLines {
 /// The passes of a large stride-1 max. A tile holds lanes, which may be wider than the tensor's elements.
 struct WideKernel {
   Offset lanes, element_bytes, lane_bytes;
-  /// A Quad at every vector: from the input into a tile, and from a tile into the output.
-  bool (*quads_in)(const Quad&, const QuadLines&, const void* input, void* tile);
-  bool (*quads_out)(const Quad&, const QuadLines&, const void* tile, void* output);
-  /// to[i] = the max of from[i + j * step] for j < 4, for whole vectors up to `count`.
+  /// From the input into a tile, and from a tile into the output.
+  bool (*bands_in)(const Band&, const BandGrid&, const void* input, void* tile);
+  bool (*bands_out)(const Band&, const BandGrid&, const void* tile, void* output);
+  /// to[i] = the max of from[i + j * step] for j < 3, for whole vectors up to `count`.
   void (*spread)(const void* from, void* to, Offset count, Offset step);
   void (*store_lines)(const ShiftedLines&, const void* tile, void* output);
-  /// Sets whole vectors up to `count` to the identity.
-  void (*clear)(void* tile, Offset count);
+  /// Sets whole vectors up to `count` to the identity, in `lines` places `pitch` apart.
+  void (*clear)(void* tile, Offset count, Offset lines, Offset pitch);
 };
 
-inline constexpr Offset most_wide_columns = 80;
+inline constexpr Offset most_wide_taps = 60;
 inline constexpr Offset wide_tile_bytes = 11264;
 
 inline namespace NNPOOL_DRIVERS {
+
+/// Whether y and x have that window, with padding under their first and their last outputs at most.
+NNPOOL_DRIVER bool is_walkable(const Problem& p, Offset kernel, Offset stride);
+
+// The shapes that the drivers below take.
+NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset kernel, Offset stride);
+NNPOOL_DRIVER bool suits_strips(const Problem& p, Offset kernel, Offset stride);
+NNPOOL_DRIVER bool suits_separable(const Problem& p, Offset kernel);
+NNPOOL_DRIVER bool suits_wide_across(const Problem& p);
+NNPOOL_DRIVER bool suits_wide_along(const Problem& p, Offset lanes, Offset lane_bytes);
+NNPOOL_DRIVER bool suits_lines(const Problem& p, Offset lanes, Offset lane_bytes);
 
 /// For an output outside the axis's interior.
 NNPOOL_DRIVER Taps border_taps(const Axis& axis, Offset output);
@@ -193,10 +288,17 @@ NNPOOL_DRIVER Taps border_taps(const Axis& axis, Offset output);
 NNPOOL_DRIVER bool for_each_pixel(const Problem& p, const Job& job, Offset block, Visit<Pixel> visit);
 
 NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<Pixels> visit);
+/// The same at less cost, for plain windows.
+NNPOOL_DRIVER bool for_each_plain_row(const Problem& p, const Job& job, Visit<Pixels> visit);
+
+NNPOOL_DRIVER bool for_each_packed_row(const Problem& p, const Job& job, const PackedKernel& kernel);
 NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const ChunkKernel& kernel);
 NNPOOL_DRIVER bool for_each_run(const Problem& p, const Job& job, Visit<Run> visit);
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripKernel& kernel);
 NNPOOL_DRIVER bool for_each_batch(const Problem& p, const Job& job, const LineKernel& kernel);
+NNPOOL_DRIVER bool for_each_separable_tile(const Problem& p, const Job& job, const SeparableKernel& kernel);
+NNPOOL_DRIVER bool run_slides(const Problem& p, const Job& job, const RowPairKernel& kernel);
+NNPOOL_DRIVER bool run_stacks(const Problem& p, const Job& job, const RowPairKernel& kernel);
 NNPOOL_DRIVER bool run_wide_across(const Problem& p, const Job& job, const WideKernel& kernel);
 NNPOOL_DRIVER bool run_wide_along(const Problem& p, const Job& job, const WideKernel& kernel);
 

@@ -10,14 +10,6 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-inline constexpr Offset most_line_rows = 64;
-
-NNPOOL_INLINE bool suits_lines(const Problem& p, Offset lanes, Offset lane_bytes) {
-  return p.channels < lanes && p.x.input_step == p.channels && p.x.output_step == p.channels &&
-         p.z.kernel * p.y.kernel <= most_line_rows && extent_of(p.x) * p.channels * lane_bytes <= line_tile_bytes / 4 &&
-         p.x.stride <= extent_of(p.x) + lanes;
-}
-
 template <class R>
 struct LineMaker {
   using T = typename R::Element;
@@ -95,7 +87,7 @@ struct LineMaker {
         continue;
       }
       Offset at = 0;
-      for (; at + 4 * lanes <= cells; at += 4 * lanes)
+      for (; sizeof(T) != 2 && at + 4 * lanes <= cells; at += 4 * lanes)
         reduce_vectors<4>(watch, input + at, lanes, rows, count, to + at);
       for (; at < cells; at += 2 * lanes) {
         const Offset first = smaller(at, cells - lanes);

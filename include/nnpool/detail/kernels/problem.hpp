@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "nnpool/detail/ops/arithmetic.hpp"
+#include "nnpool/detail/simd/target.hpp"
 
 namespace nnpool::detail {
 
@@ -24,18 +25,27 @@ struct Axis {
   bool adaptive, counts_padding;
 };
 
+inline constexpr Offset most_plain_taps = 8;
+
 struct Problem {
   Axis z, y, x;
   Offset planes, channels;
   Offset input_plane_step, output_plane_step;
   /// The most cells that a window can hold.
   Offset taps;
+  /// Every window is whole, and has at most `most_plain_taps`. These are then their offsets from the first, in order.
+  bool plain_windows;
+  Offset plain_taps[most_plain_taps];
   /// No gaps anywhere, so a vector may run on from one row or plane into the next.
   bool dense_input, dense_output;
   /// The operation is Op::max; its indices count over the tensor, not within a plane.
   bool has_indices, tensor_indices;
   Arithmetic arithmetic;
 };
+
+inline namespace NNPOOL_KERNELS {
+NNPOOL_INLINE bool is_all_interior(const Axis& axis) { return axis.interior_end - axis.interior_begin == axis.output; }
+}  // namespace NNPOOL_KERNELS
 
 struct Span {
   Offset begin, end;

@@ -8,11 +8,6 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// The windows whose first pixels fit in one vector.
-NNPOOL_INLINE Offset windows_per_vector(const Problem& p, Offset lanes) {
-  return (lanes / p.channels - 1) / p.x.stride + 1;
-}
-
 /// One shifted load for each tap gives the stride-1 results, and one shuffle picks those that the stride wants.
 /// `Unrolled` adds loops for windows of two and three taps.
 template <class R, bool Unrolled = false>
@@ -88,7 +83,7 @@ struct ShiftedRows {
     const auto taps = static_cast<std::int32_t>(p.x.kernel);
     const Offset tap_step = p.x.dilation * p.channels;
     const Offset outputs = batch.outputs;
-    const Offset step = p.x.stride > 1 ? windows_per_vector(p, lanes) * p.channels : lanes;
+    const Offset step = elements_per_vector(p, lanes);
     const bool picks = p.x.stride > 1 && step > p.channels;
     const Offset line_step = step * p.x.stride;
     const Steps steps = {taps, tap_step, line_step, step, {p.channels, p.x.stride, picks ? step : 0}, picks};

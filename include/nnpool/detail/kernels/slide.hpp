@@ -1,150 +1,146 @@
-// Channels-last, 3x3 with stride 1 or 2, and any short depth: lanes are channels, and the window walks along x.
-// At stride 1 two output rows walk together, sharing two of their four input rows, so an output costs two loads
-// where a direct kernel takes nine. At stride 2 it costs six.
+// Channels-last, 3x3 with stride S: lanes are channels, and two output rows walk along x together. They share input
+// rows, and keep the shared columns in registers. An output costs two loads at stride 1 and five at stride 2, where a
+// direct kernel takes nine.
 #pragma once
 
-#include "nnpool/detail/kernels/walk.hpp"
+#include <cstddef>
+#include <cstdint>
+
+#include "nnpool/detail/kernels/row_pairs.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-template <class R, int S>
-struct Slide {
+template <class R, int S, int N = 2>
+struct Slide : RowPairs<R, 3, S, N> {
+  using Rows = RowPairs<R, 3, S, N>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
+  using Scale = typename R::Scale;
+  /// Two vectors of channels in the upper row, then the same in the lower.
+  using Column = Array<Acc, 4>;
   static constexpr Offset lanes = R::lanes;
-  static constexpr int rows = S == 1 ? 2 : 1;
-  using Line = Bundle<R, 2 * rows>;
+  static constexpr int height = Rows::height;
+  static constexpr std::size_t step_bytes = 4 * lanes * sizeof(T);
+  /// Taking two outputs a step saves a quarter of the horizontal work, which a long finish would hide.
+  static constexpr bool takes_pairs = S == 1 && (R::idempotent || R::rounds);
 
-  struct Scales {
-    Array<typename R::Scale, rows> row;
-  };
-
-  /// One column of two vectors of channels, for each output row.
-  struct Column : Section<R, 2 * rows> {
-    /// From the second input row to the first, third and last. A row of padding is read as its neighbour.
-    Offset above, below, bottom;
-    /// From the first vector to the second.
-    Offset second;
-    Acc above_mask, bottom_mask;
-
-    NNPOOL_INLINE Line load(const T* first) {
-      Line line;
-      Array<Acc, 2 * (rows + 2)> v;
-      NNPOOL_UNROLL
-      for (int i = 0; i < 2; ++i) {
-        const T* const from = as_base(first + i * second);
-        Acc* const column = v + i * (rows + 2);
-        column[0] = R::load(from + above);
-        column[1] = R::load(from);
-        if constexpr (S == 1) column[2] = R::load(from + below);
-        column[rows + 1] = R::load(from + bottom);
-        const Acc top = R::idempotent ? column[0] : R::keep(column[0], above_mask);
-        const Acc last = R::idempotent ? column[rows + 1] : R::keep(column[rows + 1], bottom_mask);
-        const Acc shared = S == 1 ? R::combine(column[1], column[2]) : R::combine(column[1], last);
-        line.part[i] = R::combine(top, shared);
-        if constexpr (S == 1) {
-          line.part[2 + i] = R::combine(shared, last);
-          watch_all<4>(this->watch, column);
-        }
-      }
-      if constexpr (S == 2) watch_all<6>(this->watch, v);
-      return line;
-    }
-  };
-
-  /// Output rows from y on, of one slice.
-  NNPOOL_OUTLINE static bool reduce(const Problem& p, const Span& channels, const Taps& depth, Offset y, const T* slice,
-                                    T* output) {
-    const R reducer(p.arithmetic);
-    Scales scales[3];
-    if constexpr (!R::idempotent) {
-      const Offset columns[] = {0, smaller<Offset>(1, p.x.output - 1), p.x.output - 1};
-      NNPOOL_KEEP_ROLLED
-      for (int i = 0; i < 3 * rows; ++i) {
-        scales[i / rows].row[i % rows] =
-            reducer.scale(footprint_of(Cells{depth, taps_at(p.y, y + i % rows), taps_at(p.x, columns[i / rows])}));
-      }
-    }
-    const Offset centre = y * S + 1 - p.y.pad_begin;
-    const bool has_above = centre > 0;
-    const bool has_bottom = centre + rows < p.y.input;
-    WithDepth<Column> column;
-    column.input = slice + centre * p.y.input_step;
-    column.slices = depth.cells;
-    column.slice_step = p.z.tap_step;
-    column.above = has_above ? -p.y.input_step : 0;
-    column.below = p.y.input_step;
-    column.bottom = (has_bottom ? rows : rows - 1) * p.y.input_step;
-    column.above_mask = R::mask(0, has_above ? lanes : 0);
-    column.bottom_mask = R::mask(0, has_bottom ? lanes : 0);
-
-    // A walk jumps from pixel to pixel, which hardware prefetchers follow poorly. So where the plane outgrows the
-    // cache, it asks for the rows of the next walks, in order, at the pace at which it uses its own.
-    constexpr std::size_t pixel_bytes = 2 * lanes * sizeof(T);
-    const bool prefetches = p.input_plane_step > static_cast<Offset>((1 << 20) / sizeof(T));
-    std::uintptr_t next_input = address_of(column.input, column.bottom + p.y.input_step);
-    std::uintptr_t next_output = address_of(output, rows * p.y.output_step);
-
-    const Offset input_step = p.x.input_step;
-    const Offset output_step = p.x.output_step;
-    const Offset lower = p.y.output_step;
-    const Offset last = channels.end - lanes;
-    // A walk that shares cache lines with the next is kept short enough that they are still there.
-    const bool shares_lines = S == 1 && p.channels > 2 * lanes &&
-                              (pixel_bytes < 64 || static_cast<std::size_t>(input_step) * sizeof(T) % 64 != 0);
-    for (Offset x = 0, end = 0; x < p.x.output; x = end) {
-      if (x > 0) scales[first_place] = scales[middle_place];
-      end = shares_lines && p.x.output - x > 48 ? x + 32 : p.x.output;
-      const Walk<3, S> walk(p.x, {x, end});
-      for (Offset left = length(channels); left > 0; left -= 2 * lanes) {
-        const Offset first = smaller(channels.end - left, last);
-        const Offset second = column.second = smaller(lanes, last - first);
-        Offset to = first + x * output_step;
-        walk.run(column, depth.cells == 1, first, input_step, scales,
-                 [&](const Line& line, const Scales& scale) NNPOOL_ALWAYS_INLINE {
-                   NNPOOL_UNROLL
-                   for (int row = 0; row < rows; ++row) {
-                     T* const pixel = as_base(output + to + row * lower);
-                     reducer.store(pixel, line.part[2 * row], scale.row[row]);
-                     reducer.store(pixel + second, line.part[2 * row + 1], scale.row[row]);
-                   }
-                   to += output_step;
-                   if (!prefetches) return;
-                   next_input = simd::prefetch<2 * S * pixel_bytes>(next_input);
-                   next_output = simd::prefetch<rows * pixel_bytes>(next_output);
-                 });
-      }
-    }
-    return column.watch.fired();
+  NNPOOL_INLINE static void join(Column& result, const Column& a, const Column& b) {
+    NNPOOL_UNROLL
+    for (int i = 0; i < 2 * N; ++i) result[i] = R::combine(a[i], b[i]);
+  }
+  NNPOOL_INLINE static void copy(Column& to, const Column& from) {
+    NNPOOL_UNROLL
+    for (int i = 0; i < 2 * N; ++i) to[i] = from[i];
   }
 
-  static constexpr Offset row_granule = rows;
-  static constexpr bool splits_rows = false;
+  /// `General` adds prefetching, and the masks that keep padding out of a sum.
+  template <bool General>
+  static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
+    const R reducer(p.arithmetic);
+    Array<Offset, height> rows;
+    NNPOOL_UNROLL
+    for (int i = 0; i < height; ++i) rows[i] = i == 1 ? 0 : pair.rows[i];
+    const Offset input_step = p.x.input_step;
+    const Offset output_step = p.x.output_step;
+    const Offset down = p.y.output_step;
+    const Acc top_mask = Rows::mask(pair.has_top);
+    const Acc bottom_mask = Rows::mask(pair.has_bottom);
+    const auto scale = [&](int row, Place place) NNPOOL_ALWAYS_INLINE -> const Scale& {
+      return *static_cast<const Scale*>(pair.scales[row][place]);
+    };
+    typename Rows::HeldScale upper = scale(0, middle_place);
+    typename Rows::HeldScale lower = scale(1, middle_place);
+    const Offset whole = pair.pixels - (pair.has_left ? 0 : 1) - (pair.has_right ? 0 : 1);
+    std::uintptr_t next_input = pair.next_input;
+    std::uintptr_t next_output = pair.next_output;
+    NanWatch<R> watch;
+    for (Offset c = 0, last = pair.channels - lanes; c < last + lanes; c += 2 * lanes) {
+      const Offset first = smaller(c, last);
+      const Offset second = smaller(lanes, last - first);
+      const T* from = static_cast<const T*>(input) + first;
+      T* to = static_cast<T*>(output) + first;
+      const auto load = [&](Column& column) NNPOOL_ALWAYS_INLINE {
+        NNPOOL_UNROLL
+        for (int j = 0; j < 2; ++j) {
+          const T* const base = as_base(from + j * second);
+          Array<Acc, height> v;
+          NNPOOL_UNROLL
+          for (int i = 0; i < height; ++i) {
+            v[i] = i > 0 && i <= N * S ? R::load(base + rows[i]) : Rows::load_unwatched(base + rows[i]);
+          }
+          watch_all<N * S>(watch, v + 1);
+          if constexpr (General && !R::idempotent) {
+            v[0] = R::keep(v[0], top_mask);
+            v[height - 1] = R::keep(v[height - 1], bottom_mask);
+          }
+          Rows::reduce_rows(v, column[j], column[2 + j]);
+        }
+      };
+      const auto load_next = [&](Column& column) NNPOOL_ALWAYS_INLINE {
+        from = as_base(from + input_step);
+        load(column);
+      };
+      const auto emit = [&](const Column& result, const Scale& of_upper, const Scale& of_lower) NNPOOL_ALWAYS_INLINE {
+        NNPOOL_UNROLL
+        for (int i = 0; i < 2 * N; ++i) {
+          reducer.store(as_base(to + i / 2 * down) + i % 2 * second, result[i], i < 2 ? of_upper : of_lower);
+        }
+        to = as_base(to + output_step);
+        if (!General || !NNPOOL_RARELY(next_input != 0)) return;
+        next_input = simd::prefetch<S * S * step_bytes>(next_input);
+        next_output = simd::prefetch<step_bytes>(next_output);
+      };
+      // The last column, and the last two combined.
+      Column one, two, fresh, result;
+      const auto take_middle = [&]() NNPOOL_ALWAYS_INLINE {
+        load_next(fresh);
+        join(two, one, fresh);
+      };
+      load(one);
+      if (S == 1 || !pair.has_left) {
+        take_middle();
+        copy(one, fresh);
+      }
+      if (!pair.has_left) emit(two, scale(0, first_place), scale(1, first_place));
+      NNPOOL_KEEP_ROLLED
+      for (Offset left = whole; left > 0; --left) {
+        if constexpr (S == 2) take_middle();
+        load_next(fresh);
+        join(result, two, fresh);
+        emit(result, upper, lower);
+        if (!takes_pairs || NNPOOL_RARELY(--left == 0)) {
+          join(two, one, fresh);
+          copy(one, fresh);
+          if (takes_pairs) break;
+          continue;
+        }
+        Column next;
+        load_next(next);
+        join(two, fresh, next);
+        join(result, one, two);
+        emit(result, upper, lower);
+        copy(one, next);
+      }
+      if (pair.has_right) continue;
+      if constexpr (S == 2) take_middle();
+      emit(two, scale(0, last_place), scale(1, last_place));
+    }
+    return watch.fired();
+  }
 
   static bool suits(const Problem& p) {
-    return p.channels >= lanes && p.z.kernel <= 5 && p.y.output >= rows && is_walkable(p.y, 3, S) &&
-           is_walkable(p.x, 3, S) && has_sure_centre(p.y);
+    // With pixels a multiple of 2 KiB apart, a walk stays within two sets of the cache, and separable.hpp is faster.
+    const bool thrashes = takes_pairs && p.x.input_step % (2048 / Offset{sizeof(T)}) == 0;
+    // One row at a time has fewer streams, and wins if the row that it shares with the next stays in cache.
+    if (N == 1 && (p.y.input_step > Offset{8192 / sizeof(T)} || outgrows_caches(p, sizeof(T)))) return false;
+    return p.channels >= lanes && !thrashes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, 3, S);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    const Box& box = job.box;
-    bool nan = false;
-    for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
-      for (Offset z = box.z.begin; z < box.z.end; ++z) {
-        const Taps depth = taps_at(p.z, z);
-        const T* const slice =
-            static_cast<const T*>(job.input) + plane * p.input_plane_step + depth.first * p.z.input_step;
-        // An odd last row shares its pair with the row before it.
-        for (Offset left = length(box.y); left > 0; left -= rows) {
-          const Offset y = box.y.end - larger<Offset>(left, rows);
-          nan = reduce(p, box.channels, depth, y, slice,
-                       static_cast<T*>(job.output) + output_offset(p, plane, z, y, 0)) ||
-                nan;
-        }
-      }
-    }
-    return nan;
+    // Only float sums are short enough of registers to gain from a plain loop.
+    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce<!R::rounds>, reduce<true>, N);
+    return run_slides(p, job, kernel);
   }
 };
 

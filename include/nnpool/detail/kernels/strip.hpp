@@ -155,10 +155,7 @@ struct Strip {
   static constexpr Offset row_granule = 1;
   static constexpr bool splits_rows = false;
 
-  static bool suits(const Problem& p) {
-    return p.channels == 1 && p.dense_input && p.dense_output && p.z.kernel <= (K == 1 ? 1 : 3) &&
-           is_walkable(p.y, K, S) && is_walkable(p.x, K, S) && (K < 3 || S > 1 || has_sure_centre(p.x));
-  }
+  static bool suits(const Problem& p) { return suits_strips(p, K, S); }
 
   static bool run(const Problem& p, const Job& job) noexcept {
     static constexpr StripKernel kernel = {walk, R::lanes, sizeof(T), Row::reach};

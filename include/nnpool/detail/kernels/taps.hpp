@@ -18,12 +18,30 @@ NNPOOL_INLINE bool is_interior(const Axis& axis, Offset output) {
   return output >= axis.interior_begin && output < axis.interior_end;
 }
 
-NNPOOL_INLINE bool is_all_interior(const Axis& axis) { return axis.interior_end - axis.interior_begin == axis.output; }
+/// Whether the axis has several windows, one cell apart.
+NNPOOL_INLINE bool slides(const Axis& axis) {
+  return !axis.adaptive && axis.stride == 1 && axis.dilation == 1 && axis.output > 1;
+}
+
+/// Where is_walkable: whether the middle tap of three is always a cell.
+NNPOOL_INLINE bool has_sure_centre(const Axis& axis) {
+  return (axis.output - 1) * axis.stride - axis.pad_begin < axis.input - 1;
+}
+
+NNPOOL_INLINE bool has_dense_rows(const Problem& p) {
+  return p.x.input_step == p.channels && p.x.output_step == p.channels;
+}
+
+NNPOOL_INLINE Taps whole_taps(const Axis& axis, Offset first = 0) {
+  const auto kernel = static_cast<std::int32_t>(axis.kernel);
+  return {first, kernel, kernel};
+}
+
+NNPOOL_INLINE Cells whole_window(const Problem& p) { return {whole_taps(p.z), whole_taps(p.y), whole_taps(p.x)}; }
 
 NNPOOL_INLINE Taps taps_at(const Axis& axis, Offset output) {
   if (!is_interior(axis, output)) return border_taps(axis, output);
-  const auto kernel = static_cast<std::int32_t>(axis.kernel);
-  return {static_cast<Offset>(std::int64_t{output} * axis.stride - axis.pad_begin), kernel, kernel};
+  return whole_taps(axis, static_cast<Offset>(std::int64_t{output} * axis.stride - axis.pad_begin));
 }
 
 /// Where the outputs from `output` on, below `end`, stop having windows of one shape, a stride apart.
@@ -52,12 +70,30 @@ NNPOOL_INLINE void for_each_row(const Problem& p, const Cells& c, const Visitor&
   }
 }
 
+/// With fewer channels than lanes: the windows whose first pixels fit in one vector.
+NNPOOL_INLINE Offset windows_per_vector(const Problem& p, Offset lanes) {
+  return (lanes / p.channels - 1) / p.x.stride + 1;
+}
+
+/// And the output elements that one vector of stride-1 results then holds.
+NNPOOL_INLINE Offset elements_per_vector(const Problem& p, Offset lanes) {
+  return p.x.stride > 1 ? windows_per_vector(p, lanes) * p.channels : lanes;
+}
+
 NNPOOL_INLINE std::int64_t extent_of(const Axis& axis) { return (axis.kernel - std::int64_t{1}) * axis.dilation + 1; }
 
 /// Stands in for an axis that the kernel reduces separately.
 inline constexpr Taps one_tap = {0, 1, 1};
 
 NNPOOL_INLINE Offset length(const Span& span) { return span.end - span.begin; }
+
+/// Up to `size` of the last `left` of `span`. Counting down cannot overflow, however near its limit the span ends.
+NNPOOL_INLINE Span next_piece(const Span& span, Offset left, Offset size) {
+  return {span.end - left, span.end - larger<Offset>(left - size, 0)};
+}
+
+/// The size of the fewest near-equal pieces, none over `most`, that make up `size`.
+NNPOOL_INLINE Offset even_share(Offset size, Offset most) { return (size - 1) / ((size - 1) / most + 1) + 1; }
 
 NNPOOL_INLINE Offset output_offset(const Problem& p, Offset plane, Offset z, Offset y, Offset x) {
   return plane * p.output_plane_step + z * p.z.output_step + y * p.y.output_step + x * p.x.output_step;
@@ -87,6 +123,19 @@ NNPOOL_INLINE void for_each_stretch(const Problem& p, const Box& box, const Visi
   }
 }
 
+/// For plain windows: calls visit(input, output) for each slice of the box, with the offsets of the first cell and the
+/// output of its first pixel in channel 0.
+template <class Visitor>
+NNPOOL_INLINE void for_each_plain_slice(const Problem& p, const Box& box, const Visitor& visit) {
+  const Offset corner = box.y.begin * window_step(p.y) + box.x.begin * window_step(p.x);
+  for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
+    for (Offset z = box.z.begin; z < box.z.end; ++z) {
+      visit(plane * p.input_plane_step + z * window_step(p.z) + corner,
+            output_offset(p, plane, z, box.y.begin, box.x.begin));
+    }
+  }
+}
+
 /// `count` elements of `bytes` each further on.
 NNPOOL_INLINE const void* advanced(const void* from, Offset count, Offset bytes) {
   return static_cast<const char*>(from) + count * bytes;
@@ -107,6 +156,12 @@ NNPOOL_INLINE T* as_base(T* pointer) {
 template <class T>
 NNPOOL_INLINE std::uintptr_t address_of(const T* from, Offset ahead) {
   return reinterpret_cast<std::uintptr_t>(from) + static_cast<std::uintptr_t>(ahead) * sizeof(T);
+}
+
+/// Whether a kernel that jumps about should prefetch. That costs a tenth or more while the tensors are in the
+/// last-level cache, and saves a third or more beyond it.
+NNPOOL_INLINE bool outgrows_caches(const Problem& p, Offset element_bytes, Offset cache_bytes = 8 << 20) {
+  return p.planes * p.input_plane_step > cache_bytes / element_bytes - p.planes * p.output_plane_step;
 }
 
 template <class T>

@@ -7,21 +7,6 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// The outputs of a walk whose windows may differ: an index into its three Scales.
-enum Place { first_place, middle_place, last_place };
-
-/// Whether the axis has that window, with padding under its first and its last output at most.
-NNPOOL_INLINE bool is_walkable(const Axis& axis, Offset kernel, Offset stride) {
-  return !axis.adaptive && axis.kernel == kernel && axis.stride == stride && axis.dilation == 1 &&
-         axis.pad_begin <= bounded<Offset>(kernel - stride, 0, 1) &&
-         (axis.output == 1 || (axis.output - std::int64_t{2}) * stride - axis.pad_begin + kernel <= axis.input);
-}
-
-/// For a walkable axis: whether the middle tap of three is always a cell.
-NNPOOL_INLINE bool has_sure_centre(const Axis& axis) {
-  return (axis.output - 1) * axis.stride - axis.pad_begin < axis.input - 1;
-}
-
 template <int K, int S>
 struct Walk {
   static constexpr int carried = K > S ? K - S : 0;
@@ -53,7 +38,7 @@ struct Walk {
     Line first = carried > 0 ? load_or_skip(start) : cross.identity();
     Line second = carried > 1 ? load_or_skip(start + 1) : cross.identity();
     const Offset fresh = origin + (start + carried) * step;
-    if (flat) {
+    if (Cross::has_flat_loop && flat) {
       run_full<false>(cross, first, second, fresh, step, scales, emit);
     } else {
       run_full<true>(cross, first, second, fresh, step, scales, emit);
@@ -83,6 +68,7 @@ struct Walk {
 /// Adds the depth axis to `Flat`, whose load(pointer) reduces one tap within one slice.
 template <class Flat>
 struct WithDepth : Flat {
+  static constexpr bool has_flat_loop = sizeof(typename Flat::T) != 2;
   const typename Flat::T* input;
   Offset slices, slice_step;
 

@@ -1,8 +1,9 @@
-// Large stride-1 max. Four neighbouring windows of k taps share all but six of their k + 3, so along each axis an
-// output costs about k / 4 loads. drivers/wide.hpp puts these passes together.
+// Large stride-1 max, by van Herk's method: a running max backward from the core of a Band, another forward, and one
+// more to join them. Along each axis an output costs three at most, whatever the window up to `most_band_outputs`.
+// drivers/wide.hpp puts these passes together.
 #pragma once
 
-#include "nnpool/detail/kernels/taps.hpp"
+#include "nnpool/detail/kernels/walk.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -14,57 +15,82 @@ struct WidePasses {
   using Lane = simd::LaneOf<Acc>;
   static constexpr Offset lanes = R::lanes;
 
-  /// The four outputs at one vector. `Fresh` says that `from` is the input, which may hold NaN.
-  template <bool Fresh, class In, class Watch>
-  NNPOOL_INLINE static void reduce_quad(const Quad& quad, const In* from, Watch& watch, Acc* out) {
-    const auto load = [&](Offset at) NNPOOL_ALWAYS_INLINE {
-      if constexpr (Fresh) {
-        return R::load(from + at);
-      } else {
-        return simd::load<Acc>(from + at);
-      }
-    };
-    const Acc b[] = {load(quad.before[0]), load(quad.before[1]), load(quad.before[2]), load(quad.core)};
-    const Acc a[] = {load(quad.after[0]), load(quad.after[1]), load(quad.after[2]), load(quad.core_last)};
-    watch_all<4>(watch, b);
-    watch_all<4>(watch, a);
-    Acc core = R::combine(b[3], a[3]);
-    NNPOOL_KEEP_ROLLED
-    for (Offset low = quad.core + quad.step, high = quad.core_last - quad.step; low <= high;
-         low += quad.step, high -= quad.step) {
-      const Acc pair[] = {load(low), load(high)};
-      watch_all<2>(watch, pair);
-      core = R::combine(core, R::combine(pair[0], pair[1]));
-    }
-    const Acc front = R::combine(b[2], core);
-    const Acc middle = R::combine(front, a[0]);
-    out[0] = R::combine(front, R::combine(b[0], b[1]));
-    out[1] = R::combine(middle, b[1]);
-    out[2] = R::combine(middle, a[1]);
-    out[3] = R::combine(R::combine(core, a[0]), R::combine(a[1], a[2]));
-  }
+  using Four = Bundle<R, 4>;
 
+  /// Where four vectors lie: at 0, `near`, `far` and their sum. Fewer than four are taken more than once.
+  struct Places {
+    Offset near, far;
+
+    NNPOOL_INLINE Places(Offset count, Offset step)
+        : near(count > 1 ? step : 0), far((bounded<Offset>(count, 2, 4) - 2) * step) {}
+    template <class Pointer>
+    NNPOOL_INLINE Pointer at(Pointer first, int i) const {
+      return as_base(first + i % 2 * near) + i / 2 * far;
+    }
+  };
+
+  /// `Fresh` says that `input` is the tensor, which may hold NaN. Operands keep the order of their cells, so that which
+  /// of two zeros wins does not depend on where a band starts.
   template <bool Fresh, class In, class Out>
-  static bool quads(const Quad& given, const QuadLines& shape, const void* input, void* output) {
-    const Quad quad = given;
-    const Offset elements = shape.vectors * lanes;
-    const Acc mask = R::mask(0, shape.kept);
-    const bool masks = Fresh && shape.kept < lanes;
+  static bool bands(const Band& given, const BandGrid& grid, const void* input, void* output) {
+    const Band band = given;
+    const Spacing inner = grid.inner;
+    const Places sources(inner.count, inner.input_step);
+    const Places targets(inner.count, inner.output_step);
+    const Acc mask = R::mask(0, grid.kept);
+    const bool masks = Fresh && grid.kept < lanes;
     NanWatch<R, Fresh && R::loses_nan> watch;
-    for (Offset line = 0, lines = shape.lines; line < lines; ++line) {
-      const In* from = static_cast<const In*>(input) + line * shape.input_step;
-      Out* to = static_cast<Out*>(output) + line * shape.output_step;
-      for (const In* const end = from + elements; from < end; from += lanes, to += lanes) {
-        Acc out[4];
-        reduce_quad<Fresh>(quad, as_base(from), watch, out);
-        if (masks) {
-          NNPOOL_UNROLL
-          for (Acc& acc : out) acc = R::keep(acc, mask);
+    const auto load = [&](const In* from) NNPOOL_ALWAYS_INLINE {
+      Four cells;
+      NNPOOL_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        if constexpr (Fresh) {
+          cells.part[i] = R::load(sources.at(from, i));
+        } else {
+          cells.part[i] = simd::load<Acc>(sources.at(from, i));
         }
-        Out* const base = as_base(to);
-        // In descending order, so that an output that exists overwrites those that repeat it.
+      }
+      watch_all<4>(watch, cells.part);
+      return cells;
+    };
+    const auto store = [&](Out* to, Four greatest) NNPOOL_ALWAYS_INLINE {
+      if (NNPOOL_RARELY(masks)) {
         NNPOOL_UNROLL
-        for (int i = 3; i >= 0; --i) simd::store_exact(base + quad.outputs[i], out[i]);
+        for (Acc& part : greatest.part) part = R::keep(part, mask);
+      }
+      NNPOOL_UNROLL
+      for (int i = 0; i < 4; ++i) simd::store_exact(targets.at(to, i), greatest.part[i]);
+    };
+    Array<Four, most_band_outputs> suffixes;
+    const Offset groups = (inner.count + 3) / 4;
+    const Offset back = inner.count > 4 ? 4 * groups - inner.count : 0;
+    for (Offset line = 0; line < grid.outer.count; ++line) {
+      const In* from = static_cast<const In*>(input) + band.input + line * grid.outer.input_step;
+      Out* first_output = static_cast<Out*>(output) + line * grid.outer.output_step;
+      for (Offset left = groups; left > 0;
+           --left, from += 4 * inner.input_step, first_output += 4 * inner.output_step) {
+        if (NNPOOL_RARELY(back > 0) && left == 1) {
+          from -= back * inner.input_step;
+          first_output -= back * inner.output_step;
+        }
+        const In* low = from;
+        const In* high = from;
+        Out* to = first_output;
+        Four running = load(low);
+        for (Offset i = band.core; i > 1; --i) running = Four::combine(running, load(high += band.input_step));
+        Four* suffix = suffixes;
+        for (; suffix != suffixes + band.before; ++suffix) {
+          *suffix = running;
+          running = Four::combine(load(low -= band.input_step), running);
+        }
+        store(to, running);
+        if (band.before < band.outputs - 1) *suffix = running;
+        running = Four::identity();
+        for (Offset i = 1; i < band.outputs; ++i) {
+          if (i <= band.after) running = Four::combine(running, load(high += band.input_step));
+          if (i >= band.outputs - band.before) --suffix;
+          store(to += band.output_step, Four::combine(*suffix, running));
+        }
       }
     }
     return watch.fired();
@@ -73,9 +99,8 @@ struct WidePasses {
   static void spread(const void* from, void* to, Offset count, Offset step) {
     for (Offset at = 0; at < count; at += lanes) {
       const Lane* const first = static_cast<const Lane*>(from) + at;
-      const Acc v[] = {simd::load<Acc>(first), simd::load<Acc>(first + step), simd::load<Acc>(first + 2 * step),
-                       simd::load<Acc>(first + 3 * step)};
-      simd::store(static_cast<Lane*>(to) + at, combine_all<4, R>(v));
+      const Acc v[] = {simd::load<Acc>(first), simd::load<Acc>(first + step), simd::load<Acc>(first + 2 * step)};
+      simd::store(static_cast<Lane*>(to) + at, combine_all<3, R>(v));
     }
   }
 
@@ -120,47 +145,34 @@ struct WidePasses {
     }
   }
 
-  static void clear(void* tile, Offset count) {
-    for (Offset at = 0; at < count; at += lanes)
-      simd::store(static_cast<Lane*>(tile) + at, simd::in_register(R::identity()));
+  static void clear(void* tile, Offset count, Offset lines, Offset pitch) {
+    for (Lane* line = static_cast<Lane*>(tile); lines > 0; --lines, line += pitch) {
+      for (Offset at = 0; at < count; at += lanes) simd::store(line + at, simd::in_register(R::identity()));
+    }
   }
 
-  static constexpr WideKernel kernel = {lanes,  sizeof(T),   sizeof(Lane), quads<true, T, Lane>, quads<false, Lane, T>,
+  static constexpr WideKernel kernel = {lanes,  sizeof(T),   sizeof(Lane), bands<true, T, Lane>, bands<false, Lane, T>,
                                         spread, store_lines, clear};
   static constexpr Offset row_granule = 4;
   static constexpr bool splits_rows = false;
-
-  NNPOOL_INLINE static bool slides(const Axis& axis, Offset least_kernel) {
-    return !axis.adaptive && axis.stride == 1 && axis.dilation == 1 && axis.kernel >= least_kernel && axis.output > 1;
-  }
 };
 
-/// Channels-last: quads down the rows into a tile, then quads along it.
+/// Channels-last: bands down the rows into a tile, then bands along it.
 template <class R>
 struct WideAcross : WidePasses<R> {
   using Passes = WidePasses<R>;
 
-  static bool suits(const Problem& p) {
-    return p.channels >= R::lanes && p.z.kernel == 1 && Passes::slides(p.y, 4) && Passes::slides(p.x, 4) &&
-           p.x.kernel <= most_wide_columns * 3 / 4;
-  }
+  static bool suits(const Problem& p) { return p.channels >= R::lanes && suits_wide_across(p); }
   static bool run(const Problem& p, const Job& job) noexcept { return run_wide_across(p, job, Passes::kernel); }
 };
 
-/// Fewer channels than lanes: quads down the rows into a tile whose gaps are the padding, then shifted loads along
-/// it. Each extra pass over the tile makes a tap stand for four times as many cells.
+/// Fewer channels than lanes: bands down the rows into a tile whose gaps are the padding, then shifted loads along
+/// it. Each extra pass over the tile makes a tap stand for three times as many cells.
 template <class R>
 struct WideAlong : WidePasses<R> {
   using Passes = WidePasses<R>;
 
-  static bool suits(const Problem& p) {
-    constexpr Offset tile = wide_tile_bytes / sizeof(typename Passes::Lane);
-    const bool fills_vectors = smaller(p.x.input, p.x.output) * p.channels >= R::lanes;
-    return p.channels < R::lanes && p.z.input == 1 && p.z.output == 1 && Passes::slides(p.y, 4) &&
-           Passes::slides(p.x, 1) && p.x.input_step == p.channels && p.x.output_step == p.channels &&
-           p.x.kernel <= tile / 16 / p.channels &&
-           (fills_vectors || (p.dense_input && p.dense_output && p.input_plane_step <= tile - R::lanes));
-  }
+  static bool suits(const Problem& p) { return suits_wide_along(p, R::lanes, sizeof(typename Passes::Lane)); }
   static bool run(const Problem& p, const Job& job) noexcept { return run_wide_along(p, job, Passes::kernel); }
 };
 

@@ -252,7 +252,7 @@ struct EvenAverage : SmallAverage<Simd, T> {
   using Base::Base;
 
   NNPOOL_INLINE void store(T* to, typename Base::Acc sums, const typename Base::Scale& factors) const {
-    Base::store(to, sums, {factors.bias, factors.magic, factors.divisor, factors.ties, true});
+    Base::store_means(to, Base::divide(sums, factors, true));
   }
 };
 

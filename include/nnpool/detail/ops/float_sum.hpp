@@ -34,7 +34,7 @@ struct FloatSum {
 
   /// Adding -0 changes no bit of any number.
   NNPOOL_INLINE static Acc identity() { return Acc(-0.0F); }
-  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return a + b; }
+  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return simd::add_in_order(a, b); }
   NNPOOL_INLINE static Acc load(const T* from) {
     const Acc x = simd::load<Acc>(from);
 
@@ -49,11 +49,13 @@ struct FloatSum {
   NNPOOL_INLINE Scale scale(const Footprint& outer, const std::int32_t*, const std::int32_t* counted) const {
     return simd::divide(Scale(1.0F), simd::to_float(divisors_of(arithmetic, outer, simd::load<Ints<Simd>>(counted))));
   }
+  /// Which of two NaNs an addition keeps depends on the compiler's order of operands, which may differ between a loop
+  /// and its tail. Unless `adds_in_order`, one pattern for all keeps the bits the same under any split.
+  NNPOOL_INLINE static Acc with_one_nan(Acc acc) {
+    return simd::reinterpret<Acc>(simd::reinterpret<Ints<Simd>>(acc) | simd::unordered(acc, acc));
+  }
   NNPOOL_INLINE static void store(T* to, Acc acc, Scale reciprocal) {
-    // Which of two NaNs an addition keeps depends on the compiler's order of operands, which may differ between a loop
-    // and its tail. One pattern for all keeps the bits the same under any split.
-    const Acc mean =
-        simd::reinterpret<Acc>(simd::reinterpret<Ints<Simd>>(acc * reciprocal) | simd::unordered(acc, acc));
+    const Acc mean = (Simd::adds_in_order ? acc : with_one_nan(acc)) * reciprocal;
     if constexpr (Adds == Term::square) {
       simd::store(to, simd::square_root(mean));
     } else {
@@ -69,7 +71,7 @@ struct FloatSum {
   NNPOOL_INLINE static Acc narrowed(const Total& total) {
     Acc sums;
     simd::load_rounded(total.lane, sums);
-    return sums;
+    return with_one_nan(sums);
   }
 
 #ifdef NNPOOL_VECTOR_ISA

@@ -23,6 +23,7 @@
 #include <type_traits>
 
 #include "nnpool/detail/ops/arithmetic.hpp"
+#include "nnpool/detail/ops/bounds.hpp"
 #include "nnpool/detail/simd/simd.hpp"
 
 #ifdef NNPOOL_VECTOR_ISA
@@ -33,19 +34,6 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 inline constexpr Offset unlimited = INT32_MAX;
-
-template <class Number>
-NNPOOL_INLINE constexpr Number smaller(Number a, Number b) {
-  return b < a ? b : a;
-}
-template <class Number>
-NNPOOL_INLINE constexpr Number larger(Number a, Number b) {
-  return a < b ? b : a;
-}
-template <class Number>
-NNPOOL_INLINE constexpr Number bounded(Number value, Number low, Number high) {
-  return smaller(larger(value, low), high);
-}
 
 NNPOOL_INLINE std::int32_t cells_of(const Footprint& f) { return f.cells[0] * f.cells[1] * f.cells[2]; }
 

@@ -83,28 +83,26 @@ struct WordDivision {
             simd::any(simd::greater(simd::reinterpret<I>(ties), I(0)))};
   }
 
-  /// The means, as unsigned bytes.
-  NNPOOL_INLINE Words divide(Words cells, const Scale& scale) const {
+  /// The means, as unsigned bytes. Looking for ties does no harm where there are none.
+  NNPOOL_INLINE Words divide(Words cells, const Scale& scale, bool assumes_ties = false) const {
+    const bool has_ties = assumes_ties || scale.has_ties;
     const Words sum = cells + scale.bias;
     Words mean = simd::multiply_high_unsigned(sum, scale.magic);
     const auto goes_down = [&]() NNPOOL_ALWAYS_INLINE { return simd::min((pivot - mean) & scale.ties, splat(1)); };
     if constexpr (Small) {
-      return scale.has_ties ? simd::multiply_high_unsigned(sum - goes_down(), scale.magic) : mean;
+      return has_ties ? simd::multiply_high_unsigned(sum - goes_down(), scale.magic) : mean;
     } else {
       const Words rest = sum - mean * scale.divisor;
       const Words right = simd::greater(scale.divisor, rest);
       mean = mean + splat(1) + right;
-      return scale.has_ties ? mean + simd::greater(goes_down(), rest - scale.divisor + (right & scale.divisor)) : mean;
+      return has_ties ? mean + simd::greater(goes_down(), rest - scale.divisor + (right & scale.divisor)) : mean;
     }
   }
 
-  NNPOOL_INLINE void store(T* to, Words cells, const Scale& scale) const {
-    if constexpr (unsigned_bias<T> != 0) {
-      simd::store(to, divide(cells, scale) - splat(unsigned_bias<T>));
-    } else {
-      simd::store(to, divide(cells, scale));
-    }
+  NNPOOL_INLINE static void store_means(T* to, Words means) {
+    simd::store(to, unsigned_bias<T> != 0 ? means - splat(unsigned_bias<T>) : means);
   }
+  NNPOOL_INLINE void store(T* to, Words cells, const Scale& scale) const { store_means(to, divide(cells, scale)); }
 };
 
 }  // namespace NNPOOL_KERNELS

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "nnpool/detail/ops/bounds.hpp"
 #include "nnpool/detail/simd/target.hpp"
 #include "nnpool/float16.hpp"
 #include "nnpool/status.hpp"
@@ -44,20 +45,6 @@ constexpr Status too_large(const char* message) noexcept { return {StatusCode::t
 template <class Enum>
 constexpr bool is_enumerator(Enum value, Enum last) noexcept {
   return static_cast<unsigned>(value) <= static_cast<unsigned>(last);
-}
-
-/// As std::min, std::max and std::clamp, which would be shared with units built under other flags.
-template <class Number>
-constexpr Number at_most(Number value, Number limit) noexcept {
-  return limit < value ? limit : value;
-}
-template <class Number>
-constexpr Number at_least(Number value, Number limit) noexcept {
-  return value < limit ? limit : value;
-}
-template <class Number>
-constexpr Number within(Number value, Number low, Number high) noexcept {
-  return at_most(at_least(value, low), high);
 }
 
 /// For a positive divisor, and a dividend of either sign.

@@ -25,7 +25,7 @@ Status check_arrays(const In* input, const Out* output, std::size_t count) noexc
   if (count == 0) return {};
   if (input == nullptr) return invalid("input: the pointer is null");
   if (output == nullptr) return invalid("output: the pointer is null");
-  if (count > PTRDIFF_MAX / at_least(sizeof(In), sizeof(Out))) return too_large("count: an array's bytes overflow");
+  if (count > PTRDIFF_MAX / larger(sizeof(In), sizeof(Out))) return too_large("count: an array's bytes overflow");
   const auto from = reinterpret_cast<std::uintptr_t>(input);
   const auto to = reinterpret_cast<std::uintptr_t>(output);
   const bool overlap = from < to ? to - from < count * sizeof(In) : from - to < count * sizeof(Out);

@@ -97,7 +97,7 @@ inline bool has_window_without_cells(const Axis& axis) noexcept {
   // The taps are further apart than the input is long. A window that starts in the padding has its first tap past
   // it at (start mod dilation), and misses the input if adding (dilation - input) carries into the next multiple.
   const auto count =
-      static_cast<std::uint64_t>(at_most<std::int64_t>(axis.output, ceil_divide(axis.pad_begin, stride)));
+      static_cast<std::uint64_t>(smaller<std::int64_t>(axis.output, ceil_divide(axis.pad_begin, stride)));
   const auto start = static_cast<std::uint64_t>((dilation - axis.pad_begin % dilation) % dilation);
   const auto slope = static_cast<std::uint64_t>(stride);
   const auto modulus = static_cast<std::uint64_t>(dilation);
@@ -132,8 +132,8 @@ constexpr Axis adaptive_axis(Offset input, Offset output) noexcept {
 /// Spatial axis `index` of a window that passed check_window.
 inline Status window_axis(const WindowFields& window, std::size_t index, std::int64_t input, Axis& axis) noexcept {
   const std::int64_t kernel = window.kernel[index];
-  const std::int64_t stride = at_least<std::int64_t>(window.stride[index], 1);
-  const std::int64_t dilation = at_least<std::int64_t>(window.dilation[index], 1);
+  const std::int64_t stride = larger<std::int64_t>(window.stride[index], 1);
+  const std::int64_t dilation = larger<std::int64_t>(window.dilation[index], 1);
   const std::int64_t extent = dilation * (kernel - 1) + 1;
   const bool is_explicit = window.auto_pad == AutoPad::none;
   std::int64_t begin = is_explicit ? window.pad_begin[index] : 0;
@@ -141,10 +141,10 @@ inline Status window_axis(const WindowFields& window, std::size_t index, std::in
   std::int64_t output = 0;
   if (window.auto_pad == AutoPad::same_upper || window.auto_pad == AutoPad::same_lower) {
     output = ceil_divide(input, stride);
-    const std::int64_t total = at_least<std::int64_t>((output - 1) * stride + extent - input, 0);
+    const std::int64_t total = larger<std::int64_t>((output - 1) * stride + extent - input, 0);
     begin = window.auto_pad == AutoPad::same_upper ? total / 2 : total - total / 2;
     end = total - begin;
-    if (at_least(begin, end) > size_limit) return too_large("auto_pad: the padding is greater than 2^31 - 1");
+    if (larger(begin, end) > size_limit) return too_large("auto_pad: the padding is greater than 2^31 - 1");
   } else if (is_explicit && window.ceil_mode) {
     output = ceil_divide(input + begin + end - extent, stride) + 1;
     if ((output - 1) * stride >= input + begin) --output;
@@ -155,7 +155,7 @@ inline Status window_axis(const WindowFields& window, std::size_t index, std::in
   if (output < 1) return invalid("kernel: the window is larger than the padded input, so there is no output");
   if (output > size_limit) return too_large("padding: an output size is greater than 2^31 - 1");
 
-  const std::int64_t interior_begin = at_most(ceil_divide(begin, stride), output);
+  const std::int64_t interior_begin = smaller(ceil_divide(begin, stride), output);
   axis = {};
   axis.input = static_cast<Offset>(input);
   axis.output = static_cast<Offset>(output);
@@ -166,7 +166,7 @@ inline Status window_axis(const WindowFields& window, std::size_t index, std::in
   axis.pad_end = static_cast<Offset>(end);
   axis.interior_begin = static_cast<Offset>(interior_begin);
   axis.interior_end =
-      static_cast<Offset>(within(floor_divide(input + begin - extent, stride) + 1, interior_begin, output));
+      static_cast<Offset>(bounded(floor_divide(input + begin - extent, stride) + 1, interior_begin, output));
   if (!has_window_without_cells(axis)) return {};
   return invalid(window.output_size.size() != 0 ? "output_size, padding or dilation: a window holds padding alone"
                                                 : "padding or dilation: a window holds padding alone");
@@ -176,7 +176,7 @@ inline Status window_axis(const WindowFields& window, std::size_t index, std::in
 inline bool fits_memory(const Dims& shape, std::int64_t element_bytes) noexcept {
   std::int64_t bytes = element_bytes;
   for (const std::int64_t size : shape) {
-    if (__builtin_mul_overflow(bytes, at_least<std::int64_t>(size, 1), &bytes)) return false;
+    if (__builtin_mul_overflow(bytes, larger<std::int64_t>(size, 1), &bytes)) return false;
   }
   return bytes <= PTRDIFF_MAX;
 }

@@ -41,7 +41,7 @@ inline Status resolve_steps(const Dims& shape, const Dims& strides, Layout layou
   std::int64_t packed = 1;
   for (std::size_t i = rank; i-- > 0;) {
     const std::int64_t step = dense || shape[i] <= 1 ? packed : strides[i];
-    if (__builtin_mul_overflow(at_least<std::int64_t>(shape[i], 1), step, &packed) ||
+    if (__builtin_mul_overflow(larger<std::int64_t>(shape[i], 1), step, &packed) ||
         packed > PTRDIFF_MAX / element_bytes) {
       return too_large(messages.too_big);
     }
@@ -53,7 +53,7 @@ inline Status resolve_steps(const Dims& shape, const Dims& strides, Layout layou
   steps.group = resolved[first_spatial - 1];
   for (std::size_t i = 0; i < 3; ++i) {
     steps.spatial[i] =
-        i < absent ? resolved[first_spatial] * static_cast<Offset>(at_least<std::int64_t>(shape[first_spatial], 1))
+        i < absent ? resolved[first_spatial] * static_cast<Offset>(larger<std::int64_t>(shape[first_spatial], 1))
                    : resolved[first_spatial + i - absent];
   }
   return {};
@@ -88,6 +88,16 @@ inline void merge_unpooled_axes(Axis& outer, Axis& inner) noexcept {
   outer.input = outer.output = outer.interior_end = 1;
 }
 
+inline void list_plain_taps(Problem& p) noexcept {
+  p.plain_windows = p.taps <= most_plain_taps && is_all_interior(p.z) && is_all_interior(p.y) && is_all_interior(p.x);
+  Offset* next = p.plain_taps;
+  for (Offset z = 0; p.plain_windows && z < p.z.kernel; ++z) {
+    for (Offset y = 0; y < p.y.kernel; ++y) {
+      for (Offset x = 0; x < p.x.kernel; ++x) *next++ = z * p.z.tap_step + y * p.y.tap_step + x * p.x.tap_step;
+    }
+  }
+}
+
 /// Sets what follows from the problem's sizes and steps.
 inline void derive_steps(Problem& problem) noexcept {
   Offset input = problem.channels;
@@ -96,7 +106,7 @@ inline void derive_steps(Problem& problem) noexcept {
   Axis* const inside_out[] = {&problem.x, &problem.y, &problem.z};
   for (Axis* axis : inside_out) {
     // No window has two cells if its taps are further apart than the input is long.
-    axis->tap_step = at_most(axis->dilation, axis->input) * axis->input_step;
+    axis->tap_step = smaller(axis->dilation, axis->input) * axis->input_step;
     problem.dense_input = problem.dense_input && axis->input_step == input;
     problem.dense_output = problem.dense_output && axis->output_step == output;
     input *= axis->input;
@@ -104,6 +114,7 @@ inline void derive_steps(Problem& problem) noexcept {
   }
   problem.dense_input = problem.dense_input && problem.input_plane_step == input;
   problem.dense_output = problem.dense_output && problem.output_plane_step == output;
+  list_plain_taps(problem);
 }
 
 inline void arrange(const DescriptorFields& fields, const Geometry& geometry, const Steps& input, const Steps& output,

@@ -62,7 +62,7 @@ inline Status prepare_row(DescriptorFields fields, Op op, const RowShape& shape,
   fields.input_shape = {1, shape.rows, shape.width, 1};
   fields.window = Window({shape.rows + shape.padding_rows, x.kernel})
                       .stride({1, x.stride})
-                      .dilation({1, at_least<std::int64_t>(columns.dilation[0], 1)})
+                      .dilation({1, larger<std::int64_t>(columns.dilation[0], 1)})
                       .padding({0, x.pad_begin}, {shape.padding_rows, x.pad_end})
                       .output_size({1, x.output})
                       .fields();

@@ -23,7 +23,7 @@ inline Dyadic dyadic_of(float positive) noexcept {
   const auto biased = static_cast<std::int32_t>(bits >> 23);
   const std::uint32_t significand = (bits & 0x7FFFFF) | (biased != 0 ? 0x800000U : 0U);
   const int zeros = __builtin_ctz(significand);
-  return {significand >> zeros, at_least<std::int32_t>(biased, 1) - 150 + zeros};
+  return {significand >> zeros, larger<std::int32_t>(biased, 1) - 150 + zeros};
 }
 
 inline void set_ratio(Requantization& r) noexcept {
@@ -33,10 +33,10 @@ inline void set_ratio(Requantization& r) noexcept {
   r.numerator = input.odd / common;
   r.denominator = output.odd / common;
   r.exponent = input.exponent - output.exponent;
-  const auto power = static_cast<std::uint32_t>(127 + within<std::int32_t>(r.exponent, -110, 90));
+  const auto power = static_cast<std::uint32_t>(127 + bounded<std::int32_t>(r.exponent, -110, 90));
   const double ratio =
       static_cast<double>(r.numerator) / r.denominator * static_cast<double>(float_of_bits(power << 23));
-  r.ratio = static_cast<float>(within(ratio, 0x1p-80, 0x1p60));
+  r.ratio = static_cast<float>(bounded(ratio, 0x1p-80, 0x1p60));
 }
 
 /// Picks the cheapest step that gives the true result for every divisor up to `divisor`. `uniform` says that every
@@ -45,10 +45,10 @@ inline void choose_exact_rounding(Requantization& r, const ElementType& type, st
                                   bool uniform) noexcept {
   r.rounding = Rounding::near_tie;
   if (r.exponent < -30 || r.exponent > 30) return;
-  const std::int64_t denominator = std::int64_t{r.denominator} << at_least<std::int32_t>(-r.exponent, 0);
+  const std::int64_t denominator = std::int64_t{r.denominator} << larger<std::int32_t>(-r.exponent, 0);
   if (denominator > 4096 || denominator * divisor >= std::int64_t{1} << 30) return;
   r.rounding = Rounding::remainder;
-  r.whole_numerator = r.numerator << at_least<std::int32_t>(r.exponent, 0);
+  r.whole_numerator = r.numerator << larger<std::int32_t>(r.exponent, 0);
   r.whole_denominator = static_cast<std::uint32_t>(denominator);
   if (!uniform) return;
 
@@ -73,13 +73,13 @@ inline void set_mean_multiplier(Requantization& r, std::int64_t cells) noexcept 
     multiplier /= 2;
     ++exponent;
   }
-  const std::int32_t headroom = at_most<std::int32_t>(31 - __builtin_clz(static_cast<unsigned>(cells)), 31 + exponent);
-  multiplier = headroom >= 0 ? multiplier << headroom : multiplier >> at_most<std::int32_t>(-headroom, 63);
+  const std::int32_t headroom = smaller<std::int32_t>(31 - __builtin_clz(static_cast<unsigned>(cells)), 31 + exponent);
+  multiplier = headroom >= 0 ? multiplier << headroom : multiplier >> smaller<std::int32_t>(-headroom, 63);
   r.rounding = Rounding::fixed_point;
   r.q31_multiplier = static_cast<std::int32_t>(multiplier / static_cast<std::uint64_t>(cells));
   // With a left shift the multiplier exceeds 2^29, so from 20 on every non-zero sum saturates.
-  r.left_shift = within<std::int32_t>(exponent - headroom, 0, 20);
-  r.right_shift = at_least<std::int32_t>(headroom - exponent, 0);
+  r.left_shift = bounded<std::int32_t>(exponent - headroom, 0, 20);
+  r.right_shift = larger<std::int32_t>(headroom - exponent, 0);
 }
 
 inline void set_pytorch_rounding(Requantization& r, const DescriptorFields& fields, const Geometry& geometry) noexcept {
@@ -114,7 +114,7 @@ inline bool has_uniform_count(const DescriptorFields& fields, const Geometry& ge
     const std::int64_t last_tap = std::int64_t{axis.stride} * (axis.output - 1) - axis.pad_begin +
                                   std::int64_t{axis.dilation} * (axis.kernel - 1);
     const bool padding_fills = fields.count_padding && !axis.adaptive && last_tap - axis.input < axis.pad_end;
-    uniform = uniform && (axis.interior_end - axis.interior_begin == axis.output || padding_fills);
+    uniform = uniform && (is_all_interior(axis) || padding_fills);
   }
   return uniform;
 }
@@ -169,11 +169,11 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
 
 /// A clamp bound as a float: within the type for integers, and rounded to nearest otherwise.
 inline float clamp_bound(double bound, const ElementType& type) noexcept {
-  if (type.integer) return static_cast<float>(within<double>(bound, type.lowest, type.greatest));
+  if (type.integer) return static_cast<float>(bounded<double>(bound, type.lowest, type.greatest));
   constexpr double rounds_to_infinity = 0x1.ffffffp127;
   if (bound >= rounds_to_infinity) return float_of_bits(0x7F800000);
   if (bound <= -rounds_to_infinity) return float_of_bits(0xFF800000);
-  return static_cast<float>(within<double>(bound, -FLT_MAX, FLT_MAX));
+  return static_cast<float>(bounded<double>(bound, -FLT_MAX, FLT_MAX));
 }
 
 /// For a descriptor that passed check_options.

@@ -48,15 +48,15 @@ inline void divide_work(Schedule& schedule) noexcept {
   constexpr std::int64_t enough = 128;
   constexpr Offset cache_line = 64;
   const Problem& p = schedule.problem;
-  const Offset pixel_bytes = at_least<Offset>(p.channels, 1) * schedule.element_bytes;
-  const Offset columns = schedule.kernel->splits_rows ? at_least<Offset>(cache_line / pixel_bytes, 1) : p.x.output;
+  const Offset pixel_bytes = larger<Offset>(p.channels, 1) * schedule.element_bytes;
+  const Offset columns = schedule.kernel->splits_rows ? larger<Offset>(cache_line / pixel_bytes, 1) : p.x.output;
   const Offset sizes[grid_rank] = {schedule.batches, p.planes, p.z.output, p.y.output, p.x.output, p.channels};
   const Offset granules[grid_rank] = {
       1, 1, 1, schedule.kernel->row_granule, columns, channel_granule_bytes / schedule.element_bytes};
   schedule.items = 1;
   for (std::size_t i = 0; i < grid_rank; ++i) {
     const bool cut = schedule.items < enough && sizes[i] > granules[i];
-    schedule.grid[i] = {sizes[i], granules[i], cut ? sizes[i] / granules[i] : at_most<Offset>(sizes[i], 1)};
+    schedule.grid[i] = {sizes[i], granules[i], cut ? sizes[i] / granules[i] : smaller<Offset>(sizes[i], 1)};
     schedule.items *= schedule.grid[i].pieces;
   }
 }
@@ -68,7 +68,7 @@ inline std::int64_t useful_parts(const Schedule& schedule) noexcept {
     return std::int64_t{schedule.batches} * p.planes * cells * p.channels * schedule.element_bytes >> 18;
   };
   const std::int64_t all = parts(p.z.input * p.y.input * p.x.input) + parts(p.z.output * p.y.output * p.x.output);
-  return at_least<std::int64_t>(at_most(all, schedule.items), 1);
+  return larger<std::int64_t>(smaller(all, schedule.items), 1);
 }
 
 inline void run_job(const KernelTable& table, const Kernel& kernel, const Problem& problem, const Job& job) noexcept {
@@ -106,7 +106,7 @@ inline std::int64_t run_leading_block(const Schedule& schedule, const Buffers& b
     const auto first = static_cast<Offset>(outer % axis.pieces);
     outer /= axis.pieces;
     const auto count =
-        static_cast<Offset>(inner_is_whole ? at_most<std::int64_t>(axis.pieces - first, (end - begin) / items) : 1);
+        static_cast<Offset>(inner_is_whole ? smaller<std::int64_t>(axis.pieces - first, (end - begin) / items) : 1);
     spans[i] = {first * axis.granule, first + count == axis.pieces ? axis.size : (first + count) * axis.granule};
     items *= count;
     inner_is_whole = inner_is_whole && count == axis.pieces;
@@ -115,16 +115,22 @@ inline std::int64_t run_leading_block(const Schedule& schedule, const Buffers& b
   return items;
 }
 
+/// Out of line, so that a whole run does not pay for its frame.
+NNPOOL_OUTLINE inline void run_blocks(const Schedule& schedule, const Buffers& buffers, std::int64_t begin,
+                                      std::int64_t end) noexcept {
+  while (begin < end) begin += run_leading_block(schedule, buffers, begin, end);
+}
+
 inline void run_items(const Schedule& schedule, const Buffers& buffers, std::int64_t begin, std::int64_t end) noexcept {
-  begin = at_least<std::int64_t>(begin, 0);
-  end = at_most(end, schedule.items);
+  begin = larger<std::int64_t>(begin, 0);
+  end = smaller(end, schedule.items);
   if (begin >= end) return;
   if (end - begin == schedule.items && schedule.batches == 1) {
     run_job(*schedule.table, *schedule.kernel, schedule.problem,
             {buffers.input, buffers.output, whole_box(schedule.problem), buffers.indices, 0});
-    return;
+  } else {
+    run_blocks(schedule, buffers, begin, end);
   }
-  while (begin < end) begin += run_leading_block(schedule, buffers, begin, end);
 }
 
 }  // namespace NNPOOL_FLAGS

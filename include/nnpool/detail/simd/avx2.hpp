@@ -16,6 +16,7 @@ struct Native {
   template <class L>
   using Vec = Batch<L>;
   static constexpr bool is_vector = true;
+  static constexpr bool adds_in_order = true;
   static constexpr bool max_keeps_nan = false;
   static constexpr bool flushes_subnormals = false;
 };
@@ -57,6 +58,16 @@ NNPOOL_INLINE void narrow(float16* to, F32 v) { store_half(to, _mm256_cvtps_ph(v
 NNPOOL_INLINE I32 select(I32 mask, I32 a, I32 b) {
   return _mm256_castps_si256(
       _mm256_blendv_ps(_mm256_castsi256_ps(b), _mm256_castsi256_ps(a), _mm256_castsi256_ps(mask)));
+}
+NNPOOL_INLINE F32 add_in_order(F32 a, F32 b) {
+  __m256 sum;
+#ifdef __clang__
+  // Offered memory, clang always takes it, even if that means a spill.
+  __asm__("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(sum) : "x"(__m256(a)), "x"(__m256(b)));
+#else
+  __asm__("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(sum) : "x"(__m256(a)), "xm"(__m256(b)));
+#endif
+  return sum;
 }
 NNPOOL_INLINE F32 max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
 NNPOOL_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
@@ -162,8 +173,7 @@ template <int Bytes>
 struct LaneShuffle {
   __m256i same_half, other_half;
 
-  NNPOOL_INLINE void set(const std::uint8_t* lanes) {
-    const __m256i sources = source_bytes<Bytes>(lanes);
+  NNPOOL_INLINE void set(U8 sources) {
     const __m256i half = _mm256_inserti128_si256(_mm256_setzero_si256(), _mm_set1_epi8(16), 1);
     const __m256i crosses = _mm256_cmpgt_epi8(_mm256_xor_si256(sources, half), _mm256_set1_epi8(15));
     same_half = _mm256_or_si256(sources, crosses);
@@ -179,7 +189,7 @@ template <>
 struct LaneShuffle<4> {
   __m256i sources;
 
-  NNPOOL_INLINE void set(const std::uint8_t* lanes) { sources = _mm256_cvtepu8_epi32(load_quarter(lanes)); }
+  NNPOOL_INLINE void set(U8 bytes) { sources = _mm256_srli_epi32(bytes, 2); }
   NNPOOL_INLINE U8 operator()(U8 v) const { return _mm256_permutevar8x32_epi32(v, sources); }
 };
 

@@ -48,15 +48,6 @@ NNPOOL_INLINE Batch<L> min(Batch<L> a, Batch<L> b) {
 }
 NNPOOL_INLINE F32 to_float(I32 v) { return xsimd::to_float(v); }
 
-/// The index of the byte that each byte of a shuffle comes from.
-template <int Bytes>
-NNPOOL_INLINE U8 source_bytes(const std::uint8_t* lanes) {
-  std::uint8_t bytes[U8::size];
-  for (std::size_t i = 0; i < U8::size; ++i)
-    bytes[i] = static_cast<std::uint8_t>(lanes[i / Bytes] * std::size_t{Bytes} + i % Bytes);
-  return U8::load_unaligned(bytes);
-}
-
 }  // namespace simd
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

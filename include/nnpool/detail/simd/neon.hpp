@@ -16,6 +16,7 @@ struct Native {
   template <class L>
   using Vec = Batch<L>;
   static constexpr bool is_vector = true;
+  static constexpr bool adds_in_order = false;
   static constexpr bool max_keeps_nan = true;
 #ifdef __aarch64__
   static constexpr bool flushes_subnormals = false;
@@ -181,7 +182,7 @@ template <int Bytes>
 struct LaneShuffle {
   uint8x16_t sources;
 
-  NNPOOL_INLINE void set(const std::uint8_t* lanes) { sources = source_bytes<Bytes>(lanes); }
+  NNPOOL_INLINE void set(U8 bytes) { sources = bytes; }
   NNPOOL_INLINE U8 operator()(U8 v) const {
 #ifdef __aarch64__
     return vqtbl1q_u8(v, sources);

@@ -50,6 +50,7 @@ struct Portable {
   template <class L>
   using Vec = Single<L>;
   static constexpr bool is_vector = false;
+  static constexpr bool adds_in_order = false;
   static constexpr bool max_keeps_nan = true;
   static constexpr bool flushes_subnormals = false;
 };

@@ -18,17 +18,6 @@ NNPOOL_INLINE V in_register(V v) {
   return reinterpret<V>(rounded(reinterpret<F32>(v)));
 }
 
-/// Asks for `Bytes` from `address` on to be brought near, and returns the address after them. A hint reads nothing and
-/// cannot fault, so it may point past a tensor; that is why it is an integer.
-template <std::size_t Bytes>
-NNPOOL_INLINE std::uintptr_t prefetch(std::uintptr_t address) {
-  NNPOOL_UNROLL
-  for (std::size_t line = 0; line < Bytes; line += 64) {
-    __builtin_prefetch(reinterpret_cast<const void*>(address + line), 0, 2);  // NOLINT(performance-no-int-to-ptr)
-  }
-  return address + Bytes;
-}
-
 /// Lanes 0, 2, 4... of a, then those of b.
 template <class V>
 NNPOOL_INLINE V evens(V a, V b) {
@@ -65,28 +54,6 @@ NNPOOL_INLINE V fold(const V* vectors, const Merge& merge) {
   }
 }
 
-/// Packs together the first `group` lanes of every `group * stride`, until it has `count`. The other lanes of the
-/// result are unspecified.
-template <class V>
-class Picker {
- public:
-  NNPOOL_OUTLINE Picker(std::ptrdiff_t group, std::ptrdiff_t stride, std::ptrdiff_t count) {
-    std::uint8_t sources[V::size] = {};
-    NNPOOL_KEEP_ROLLED
-    for (std::ptrdiff_t lane = 0, source = 0, left = group; lane < count; ++lane, ++source) {
-      sources[lane] = static_cast<std::uint8_t>(source);
-      if (--left > 0) continue;
-      left = group;
-      source += group * (stride - 1);
-    }
-    shuffle_.set(sources);
-  }
-  NNPOOL_INLINE V operator()(V v) const { return reinterpret<V>(shuffle_(reinterpret<U8>(v))); }
-
- private:
-  LaneShuffle<sizeof(LaneOf<V>)> shuffle_;
-};
-
 struct MaskTable {
   std::uint8_t bytes[2 * vector_bytes];
 };
@@ -113,6 +80,38 @@ NNPOOL_INLINE V lane_range(std::ptrdiff_t begin, std::ptrdiff_t end) {
   constexpr std::ptrdiff_t lane_bytes = sizeof(LaneOf<V>);
   return reinterpret<V>(byte_range(begin * lane_bytes, end * lane_bytes));
 }
+
+/// Moves lanes down, by distances chosen at run time.
+template <class V>
+class Picker {
+ public:
+  /// Packs together the first `group` lanes of every `group * stride`, until it has `count`. The other lanes of the
+  /// result are unspecified.
+  NNPOOL_INLINE Picker(std::ptrdiff_t group, std::ptrdiff_t stride, std::ptrdiff_t count) {
+    U8 sources = load<U8>(byte_numbers);
+    NNPOOL_KEEP_ROLLED
+    for (std::ptrdiff_t lane = group; lane < count; lane += group) sources += gap(lane, count, group * (stride - 1));
+    shuffle_.set(sources);
+  }
+  /// Moves the lanes from `first` on to the front.
+  NNPOOL_INLINE explicit Picker(std::ptrdiff_t first) {
+    shuffle_.set(load<U8>(byte_numbers) + gap(0, lanes<V> - first, first));
+  }
+  NNPOOL_INLINE V operator()(V v) const { return reinterpret<V>(shuffle_(reinterpret<U8>(v))); }
+
+ private:
+  static constexpr std::ptrdiff_t lane_bytes = sizeof(LaneOf<V>);
+  static constexpr std::uint8_t byte_numbers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                                                  16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+  static_assert(vector_bytes <= sizeof byte_numbers);
+
+  /// What makes the lanes from `begin` up to `end` come from `distance` lanes further on.
+  NNPOOL_INLINE static U8 gap(std::ptrdiff_t begin, std::ptrdiff_t end, std::ptrdiff_t distance) {
+    return byte_range(begin * lane_bytes, end * lane_bytes) & U8(static_cast<std::uint8_t>(distance * lane_bytes));
+  }
+
+  LaneShuffle<lane_bytes> shuffle_;
+};
 
 /// All ones in lanes 1, 3, 5...
 template <class V>

@@ -8,6 +8,7 @@
 //   widen, narrow           Convert while loading or storing; use load() and store() below. Integers saturate.
 //   greater, select, any    Masks. unordered(a, b) marks the lanes where either is NaN.
 //   min, max                With a NaN operand, max gives NaN if `max_keeps_nan`; min is unspecified.
+//   add_in_order            a + b. Of two NaNs it keeps the first if `adds_in_order`, and either if not.
 //   divide, square_root     Correctly rounded.
 //   rounded(v)              v itself, but never fused with what produced it or what uses it.
 //   to_float, nearest_int   To nearest even. nearest_int needs |v| < 2^22.
@@ -24,7 +25,7 @@
 // and, for shuffles.hpp to build on:
 //   interleave_bytes<N>     Zips groups of N bytes, within each 16: a gets the lower halves' and b the upper.
 //   even_groups<N>, odd_groups<N>   Every other group of a, then of b, once restore_order has been applied.
-//   LaneShuffle<N>          Moves lanes of N bytes, by indices given at run time.
+//   LaneShuffle<N>          Moves lanes of N bytes, given the byte that each byte comes from.
 #pragma once
 
 #include <cstddef>
@@ -64,6 +65,12 @@ inline constexpr std::ptrdiff_t lanes = static_cast<std::ptrdiff_t>(V::size);
 /// The mask type of a float vector.
 template <class V>
 using IntsLike = decltype(greater(V(), V()));
+
+/// An instruction set that sets `adds_in_order` overloads this.
+template <class V>
+NNPOOL_INLINE V add_in_order(V a, V b) {
+  return a + b;
+}
 
 template <class V>
 NNPOOL_INLINE V magnitude(V v) {
@@ -161,13 +168,25 @@ NNPOOL_INLINE void store_exact(T* to, V v) {
   }
 }
 
-/// v, pinned to this point of a loop. clang would put off a result that is not needed yet, and keep its inputs alive.
+/// v, pinned to this point of a loop. Compilers would put off a result that is not needed yet, and keep its inputs
+/// alive.
 template <class V>
 NNPOOL_INLINE V computed_here(V v) {
-#if defined(__clang__) && defined(NNPOOL_X86) && defined(NNPOOL_VECTOR_ISA)
-  __asm__ volatile("" : "+x"(v.data));
+#if defined(NNPOOL_X86) && defined(NNPOOL_VECTOR_ISA)
+  if constexpr (V::size > 1) __asm__ volatile("" : "+x"(v.data));
 #endif
   return v;
+}
+
+/// Asks for `Bytes` from `address` on to be brought near, and returns the address after them. A hint reads nothing and
+/// cannot fault, so it may point past a tensor; that is why it is an integer.
+template <std::size_t Bytes>
+NNPOOL_INLINE std::uintptr_t prefetch(std::uintptr_t address) {
+  NNPOOL_UNROLL
+  for (std::size_t line = 0; line < Bytes; line += 64) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address + line), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+  }
+  return address + Bytes;
 }
 
 /// totals[i] += lane i of v. Instruction sets with vectors of double overload this and the next.

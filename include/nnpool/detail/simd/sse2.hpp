@@ -15,6 +15,7 @@ struct Native {
   template <class L>
   using Vec = Batch<L>;
   static constexpr bool is_vector = true;
+  static constexpr bool adds_in_order = false;
   static constexpr bool max_keeps_nan = false;
   static constexpr bool flushes_subnormals = false;
 };
@@ -184,9 +185,9 @@ struct LaneShuffle {
   using Lane =
       std::conditional_t<Bytes == 1, std::uint8_t, std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
   static constexpr std::size_t count = 16 / Bytes;
-  std::uint8_t sources[count];
+  std::uint8_t sources[16];
 
-  NNPOOL_INLINE void set(const std::uint8_t* lanes) { __builtin_memcpy(sources, lanes, count); }
+  NNPOOL_INLINE void set(U8 bytes) { bytes.store_unaligned(sources); }
   NNPOOL_OUTLINE U8 operator()(U8 v) const {
     Lane from[count];
     __builtin_memcpy(from, &v, 16);
@@ -195,7 +196,7 @@ struct LaneShuffle {
       std::uint32_t bits = 0;
       NNPOOL_UNROLL
       for (std::size_t i = 0; i < count / 4; ++i)
-        bits |= std::uint32_t{from[sources[first * (count / 4) + i]]} << (i * 8 * Bytes);
+        bits |= std::uint32_t{from[sources[4 * first + i * Bytes] / Bytes]} << (i * 8 * Bytes);
       return _mm_cvtsi32_si128(static_cast<int>(bits));
     };
     return _mm_unpacklo_epi64(_mm_unpacklo_epi32(word(0), word(1)), _mm_unpacklo_epi32(word(2), word(3)));

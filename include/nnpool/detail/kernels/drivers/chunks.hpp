@@ -9,6 +9,9 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// A row of t taps adds t / 4 + t % 4 levels to the 2 of a tree of four, and a chunk of a float sum may add 40.
+inline constexpr Offset most_float_chunk_taps = 151;
+
 class ChunkSchedule {
  public:
   ChunkSchedule(const Problem& p, const Job& job, const ChunkKernel& kernel)
@@ -47,22 +50,23 @@ class ChunkSchedule {
   bool saw_nan() const { return nan_; }
 
  private:
-  /// A chunk adds at most 18 levels to a float sum, and each later chunk or swept pixel one more.
-  static constexpr Offset float_additions = 30;
+  /// With no fold to follow, a float sum may have 60 levels: up to 42 in a chunk, or 3 beside sweeps, and one for each
+  /// later chunk or swept pixel. With 5 roundings in the finish it errs by under 65 * 2^-24 = 3.9e-6.
+  Offset float_additions() const { return sweeps_ ? 57 : 18; }
 
-  /// add_chunk is at its best where a pixel is one or two of its widest passes. A sweep needs three vectors or
-  /// more, or it waits for its own stores.
+  /// add_chunk is at its best where a pixel is one or two of its widest passes, unless the row comes from far away. A
+  /// sweep needs three vectors or more, or it waits for its own stores.
   static bool prefers_sweeps(const Problem& p, const ChunkKernel& kernel) {
     const Offset pass = kernel.pass_channels;
-    return p.channels != pass && p.channels != 2 * pass &&
+    const bool is_long = smaller(p.x.kernel, p.x.input) * p.channels * kernel.element_bytes > 1 << 20;
+    return (is_long || (p.channels != pass && p.channels != 2 * pass)) &&
            p.channels > (pass == 4 * kernel.lanes ? 2 : 3) * kernel.lanes;
   }
 
-  /// A row of t taps adds t / 4 + t % 4 levels to a float sum, and a chunk may have 16.
-  Offset chunk_taps() const { return kernel_.rounds ? 55 : 256; }
+  Offset chunk_taps() const { return kernel_.rounds ? most_float_chunk_taps : 256; }
   Offset chunk_rows(std::int32_t taps) const {
     if (sweeps_ || taps > 16) return 1;
-    return kernel_.rounds ? 16 / (taps / 4 + taps % 4) : 16;
+    return kernel_.rounds ? 40 / (taps / 4 + taps % 4) : 16;
   }
 
   const void* cell(Offset offset) const { return advanced(job_.input, offset, kernel_.element_bytes); }
@@ -78,7 +82,7 @@ class ChunkSchedule {
 
   /// Whether the tile is empty, once it has room for `taps` more, which are `additions` for a float.
   bool make_room(Offset taps, Offset additions) {
-    const Offset capacity = kernel_.rounds ? float_additions : kernel_.capacity;
+    const Offset capacity = kernel_.rounds ? float_additions() : kernel_.capacity;
     const Offset weight = kernel_.rounds ? additions : taps;
     if (held_ > capacity - weight) spill();
     held_ += weight;
@@ -110,7 +114,7 @@ class ChunkSchedule {
           nan_ = kernel_.add_chunk(cell(first + column * step), channels, chunk, tile_) || nan_;
         }
         for (Offset column = 0, pixels = 0; column < quarter; column += pixels) {
-          pixels = smaller<Offset>(quarter - column, kernel_.rounds ? float_additions - 1 : 63);
+          pixels = smaller<Offset>(quarter - column, kernel_.rounds ? float_additions() - 1 : 63);
           const Chunk chunk = {pixels, step, 4, quarter * step, make_room(4 * pixels, pixels)};
           nan_ = kernel_.sweep(cell(first + column * step), channels, chunk, tile_) || nan_;
         }
@@ -130,17 +134,40 @@ class ChunkSchedule {
   bool spilled_ = false, nan_ = false;
 };
 
+NNPOOL_OUTLINE inline bool schedule_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel) {
+  ChunkSchedule schedule(p, job, kernel);
+  for_each_stretch(p, job.box,
+                   [&](const Cells& cells, Offset input, Offset output, Offset pixels)
+                       NNPOOL_ALWAYS_INLINE { schedule.reduce(cells, input, output, pixels); });
+  return schedule.saw_nan();
+}
+
+/// A global pool that one add_chunk takes whole, and is at its best on. The schedule would add a third to its time.
+NNPOOL_INLINE bool is_one_chunk(const Problem& p, const ChunkKernel& kernel) {
+  return p.taps <= most_float_chunk_taps && p.channels <= 16 * kernel.lanes && p.taps == p.x.input &&
+         p.taps == p.x.kernel && p.z.output * p.y.output * p.x.output == 1 && is_all_interior(p.x);
+}
+
 }  // namespace NNPOOL_KERNELS
 
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
 NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const ChunkKernel& kernel) {
-  ChunkSchedule schedule(p, job, kernel);
-  for_each_stretch(p, job.box,
-                   [&](const Cells& cells, Offset input, Offset output, Offset pixels)
-                       NNPOOL_ALWAYS_INLINE { schedule.reduce(cells, input, output, pixels); });
-  return schedule.saw_nan();
+  if (!is_one_chunk(p, kernel)) return schedule_chunks(p, job, kernel);
+  const Box& box = job.box;
+  const Offset bytes = kernel.element_bytes;
+  const Chunk chunk = {1, 0, p.taps, p.x.tap_step, true};
+  const Footprint footprint = footprint_of({one_tap, one_tap, whole_taps(p.x)});
+  alignas(64) Array<unsigned char, 16 * 2 * widest_vector_bytes> tile;
+  bool nan = false;
+  for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
+    const void* const input = advanced(job.input, plane * p.input_plane_step + box.channels.begin, bytes);
+    nan = kernel.add_chunk(input, length(box.channels), chunk, tile) || nan;
+    kernel.finish(p, footprint, tile, length(box.channels), 1,
+                  advanced(job.output, plane * p.output_plane_step + box.channels.begin, bytes));
+  }
+  return nan;
 }
 
 }  // namespace NNPOOL_DRIVERS

@@ -48,19 +48,30 @@ NNPOOL_DRIVER bool for_each_pixel(const Problem& p, const Job& job, Offset block
 
 NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<Pixels> visit) {
   const Offset channel = job.box.channels.begin;
-  Pixels pixels;
+  Array<Offset, most_listed_taps> taps;
   bool nan = false;
   for_each_stretch(p, job.box, [&](const Cells& cells, Offset input, Offset output, Offset count) NNPOOL_ALWAYS_INLINE {
-    Offset* next = pixels.taps;
+    Offset* next = taps;
     for_each_row(p, cells, [&](Offset row) NNPOOL_ALWAYS_INLINE {
       NNPOOL_KEEP_ROLLED
-      for (Offset column = 0; column < cells.x.cells; ++column) *next++ = input + channel + row + column * p.x.tap_step;
+      for (Offset column = 0; column < cells.x.cells; ++column) *next++ = row + column * p.x.tap_step;
     });
-    pixels.output = output + channel;
-    pixels.tap_count = next - pixels.taps;
-    pixels.count = count;
-    pixels.footprint = footprint_of(cells);
-    nan = visit(p, job, pixels) || nan;
+    nan = visit(p, job, {input + channel, output + channel, taps, next - taps, count, footprint_of(cells)}) || nan;
+  });
+  return nan;
+}
+
+NNPOOL_DRIVER bool for_each_plain_row(const Problem& p, const Job& job, Visit<Pixels> visit) {
+  const Box& box = job.box;
+  Pixels pixels = {0, 0, p.plain_taps, p.taps, length(box.x), footprint_of(whole_window(p))};
+  bool nan = false;
+  for_each_plain_slice(p, box, [&](Offset input, Offset output) NNPOOL_ALWAYS_INLINE {
+    pixels.input = input + box.channels.begin;
+    pixels.output = output + box.channels.begin;
+    for (Offset rows = length(box.y);; pixels.input += window_step(p.y), pixels.output += p.y.output_step) {
+      nan = visit(p, job, pixels) || nan;
+      if (--rows == 0) return;
+    }
   });
   return nan;
 }

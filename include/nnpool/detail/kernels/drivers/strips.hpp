@@ -50,7 +50,7 @@ class StripSchedule {
       strips.sheets =
           smaller(block, even ? end - sheet : smaller(end - sheet, end_of_alike(z, slice, z.output) - slice));
       for (Offset left = length(box.y); left > 0; left -= band) {
-        strips.rows = {box.y.end - left, box.y.end - larger<Offset>(left - band, 0)};
+        strips.rows = next_piece(box.y, left, band);
         run_band(strips, plane * p_.input_plane_step + strips.depth.first * z.input_step,
                  sheet * z.output_step + strips.rows.begin * p_.x.output);
       }

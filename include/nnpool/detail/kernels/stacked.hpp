@@ -1,0 +1,112 @@
+// Channels-last, K x K with a stride of K - 1, and any short depth: lanes are channels. Two output rows share one
+// input row, and memory is read in order, as a few forward streams.
+#pragma once
+
+#include "nnpool/detail/kernels/row_pairs.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+template <class R, int K>
+struct Stacked : RowPairs<R, K, K - 1> {
+  using Rows = RowPairs<R, K, K - 1>;
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  using Scale = typename R::Scale;
+  static constexpr Offset lanes = R::lanes;
+  static constexpr int height = Rows::height;
+  static constexpr Offset prefetch_distance = 2048 / sizeof(T);
+
+  /// `General` adds the depth, prefetching, and the masks that keep padding out of a sum.
+  template <bool General>
+  static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
+    constexpr bool masks = General && !R::idempotent;
+    const R reducer(p.arithmetic);
+    Array<Offset, height> rows;
+    NNPOOL_UNROLL
+    for (int i = 0; i < height; ++i) rows[i] = i == 1 ? 0 : pair.rows[i];
+    const Offset step = p.x.input_step;
+    // A column of padding is read as its neighbour.
+    const Offset columns[] = {pair.has_left ? 0 : step, K == 3 || pair.has_right ? step : 0,
+                              pair.has_right ? 2 * step : step};
+    const Acc top_mask = Rows::mask(pair.has_top);
+    const Acc bottom_mask = Rows::mask(pair.has_bottom);
+    const Acc left_mask = Rows::mask(pair.has_left);
+    const Acc right_mask = Rows::mask(pair.has_right);
+    const Place place = !pair.has_left ? first_place : pair.has_right ? middle_place : last_place;
+    typename Rows::HeldScale upper_scale = *static_cast<const Scale*>(pair.scales[0][place]);
+    typename Rows::HeldScale lower_scale = *static_cast<const Scale*>(pair.scales[1][place]);
+    NanWatch<R> watch;
+    const auto reduce_slice = [&](const T* from, Acc& upper, Acc& lower) NNPOOL_ALWAYS_INLINE {
+      Array<const T*, K> taps;
+      NNPOOL_UNROLL
+      for (int j = 0; j < K; ++j) taps[j] = as_base(from + columns[j]);
+      if (General && pair.next_input != 0) {
+        // A cache line holds two vectors, so the two new columns take turns.
+        const T* const column = taps[address_of(from, 0) / sizeof(Acc) % 2 == 0 ? 1 : K - 1];
+        NNPOOL_UNROLL
+        for (int i = 0; i < height; ++i) simd::prefetch<1>(address_of(column, rows[i] + prefetch_distance));
+      }
+      Array<Acc, height> lines;
+      Acc above = R::identity();
+      NNPOOL_UNROLL
+      for (int i = 0; i < height; ++i) {
+        Array<Acc, K> v;
+        NNPOOL_UNROLL
+        for (int j = 0; j < K; ++j) {
+          v[j] = i > 0 && j > 0 ? R::load(taps[j] + rows[i]) : Rows::load_unwatched(taps[j] + rows[i]);
+        }
+        if (K == 3 && i > 0) watch.see(v[1], v[K - 1]);
+        if (K == 2 && i == 2) watch.see(above, v[1]);
+        above = v[1];
+        if constexpr (masks) {
+          v[0] = R::keep(v[0], left_mask);
+          v[K - 1] = R::keep(v[K - 1], right_mask);
+        }
+        lines[i] = R::combine(combine_all<K - 1, R>(v + 1), v[0]);
+      }
+      if constexpr (masks) {
+        lines[0] = R::keep(lines[0], top_mask);
+        lines[height - 1] = R::keep(lines[height - 1], bottom_mask);
+      }
+      Rows::reduce_rows(lines, upper, lower);
+    };
+    const Offset last = pair.channels - lanes;
+    const Offset down = p.y.output_step;
+    const T* from = static_cast<const T*>(input);
+    T* to = static_cast<T*>(output);
+    for (Offset left = pair.pixels; left > 0; --left, from += (K - 1) * step, to += p.x.output_step) {
+      NNPOOL_KEEP_ROLLED
+      for (Offset next = 0; next < last + lanes; next += lanes) {
+        const Offset c = smaller(next, last);
+        Acc upper = R::identity();
+        Acc lower = R::identity();
+        if constexpr (General) {
+          for (Offset z = 0; z < pair.slices; ++z) {
+            Acc deeper[2];
+            reduce_slice(from + c + z * p.z.tap_step, deeper[0], deeper[1]);
+            upper = R::combine(upper, deeper[0]);
+            lower = R::combine(lower, deeper[1]);
+          }
+        } else {
+          reduce_slice(from + c, upper, lower);
+        }
+        reducer.store(to + c, upper, upper_scale);
+        reducer.store(as_base(to + c) + down, lower, lower_scale);
+      }
+    }
+    return watch.fired();
+  }
+
+  static bool suits(const Problem& p) {
+    return p.channels >= lanes && p.z.kernel <= (K == 3 ? 5 : 1) && suits_row_pairs(p, K, K - 1);
+  }
+
+  static bool run(const Problem& p, const Job& job) noexcept {
+    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce<false>, reduce<K == 3>);
+    return run_stacks(p, job, kernel);
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail
