@@ -27,9 +27,12 @@ step_sanitizer() {
   NNPOOL_CALLS=$few_calls run_ctest sanitizer --tests-regex '^(random|fuzz|tools_check)$'
 }
 
+# Unoptimised kernels build sooner, but are too slow for the large tests.
 step_sanitizer_all() {
-  build_sanitized
-  run_ctest sanitizer
+  install_packages clang libclang-rt-dev
+  configure sanitizer-all sanitizer "$strict" -DNNPOOL_KERNEL_OPTIMIZATION=-O1
+  build sanitizer-all
+  run_ctest sanitizer-all
 }
 
 # This build also does without cpuinfo, so that both ways of detecting the CPU are tried.
