@@ -70,25 +70,23 @@ constexpr void add_max_kernels(KernelList& list) {
   using R = Max<Simd, T>;
   constexpr Condition is_max = does<Reduction::max>;
   if constexpr (sizeof(T) == 1) list.add<Slide<R, 2, 1>, is_max>("slide_3s2_max");
+  if constexpr (!favours_size<T>) list.add<Slide<R, 1>, is_max>("slide_3s1_max");
   if constexpr (has_every_kernel<T>) {
-    list.add<Slide<R, 1>, is_max>("slide_3s1_max");
     list.add<Stacked<R, 3>, is_max>("stacked_3s2_max");
     list.add<Stacked<R, 2>, is_max>("stacked_2s1_max");
     list.add<Separable<R, 5>, is_max>("separable_5s1_max");
   }
   list.add<Separable<R, 3>, is_max>("separable_3s1_max");
   list.add<WideAcross<R>, is_max>("wide_across_max");
-  list.add<Direct<R>, is_max>("direct_max");
+  if constexpr (!favours_size<T>) list.add<Direct<R>, is_max>("direct_max");
   list.add<Listed<R>, is_max>("listed_max");
   list.add<Across<R>, is_max>("across_max");
   list.add<Strip<R, 3, 1>, is_max>("strip_3s1_max");
   list.add<Strip<R, 3, 2>, is_max>("strip_3s2_max");
   list.add<Strip<R, 2, 2>, is_max>("strip_2s2_max");
   list.add<Strip<R, 1, 2>, is_max>("strip_1s2_max");
-  if constexpr (has_every_kernel<T>) {
-    list.add<Strip<R, 2, 1>, is_max>("strip_2s1_max");
-    list.add<Packed<R>, is_max>("packed_max");
-  }
+  list.add<Strip<R, 2, 1>, is_max>("strip_2s1_max");
+  if constexpr (has_every_kernel<T>) list.add<Packed<R>, is_max>("packed_max");
   if constexpr (sizeof(T) == 4 && R::lanes >= 8) list.add<SlidePixels<R>, is_max>("slide_pixels_max");
   list.add<WideAlong<R>, is_max>("wide_along_max");
   list.add<Along<R>, is_max>("along_max");
@@ -102,7 +100,7 @@ template <class Few, Condition IsFew, class Many, Condition IsMany, class Run>
 constexpr void add_sum_kernels(KernelList& list) {
   using T = typename Many::Element;
   using Even = std::conditional_t<sizeof(T) == 1, EvenAverage<simd::Native, T>, Few>;
-  if constexpr (has_every_kernel<T>) list.add<Slide<Few, 1>, IsFew>("slide_3s1_sum");
+  if constexpr (!favours_size<T>) list.add<Slide<Few, 1>, IsFew>("slide_3s1_sum");
   if constexpr (sizeof(T) == 1) {
     // Widening loads cost enough that sharing columns beats reading in order. No 3x3x3 average of bytes is small.
     list.add<Slide<Few, 2>, IsFew>("slide_3s2_sum");
@@ -113,7 +111,7 @@ constexpr void add_sum_kernels(KernelList& list) {
     list.add<Stacked<Few, 3>, IsFew>("stacked_3s2_sum");
     list.add<Separable<Few, 5>, IsFew>("separable_5s1_sum");
   }
-  list.add<Direct<Even>, IsFew>("direct_sum");
+  if constexpr (!favours_size<T>) list.add<Direct<Even>, IsFew>("direct_sum");
   if constexpr (sizeof(T) == 1) {
     list.add<Listed<BytePairSum<simd::Native, T>>, IsMany>("listed_byte_pair_sum");
     list.add<Across<BytePairSum<simd::Native, T>>, IsMany>("across_byte_pair_sum");

@@ -145,7 +145,7 @@ struct Direct {
         if (c >= last + lanes) continue;
       }
       // The last vector overlaps the one before it. Only the commonest window gets a loop that need not check.
-      if constexpr (Count == 4 && sizeof(T) != 2) {
+      if constexpr (Count == 4) {
         NNPOOL_KEEP_ROLLED
         for (; c < last; c += lanes) one_vector(from + c, to + c);
         one_vector(from + last, to + last);

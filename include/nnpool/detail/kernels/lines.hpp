@@ -87,7 +87,7 @@ struct LineMaker {
         continue;
       }
       Offset at = 0;
-      for (; sizeof(T) != 2 && at + 4 * lanes <= cells; at += 4 * lanes)
+      for (; !favours_size<T> && at + 4 * lanes <= cells; at += 4 * lanes)
         reduce_vectors<4>(watch, input + at, lanes, rows, count, to + at);
       for (; at < cells; at += 2 * lanes) {
         const Offset first = smaller(at, cells - lanes);

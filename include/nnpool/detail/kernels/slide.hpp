@@ -138,8 +138,8 @@ struct Slide : RowPairs<R, 3, S, N> {
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    // Only float sums are short enough of registers to gain from a plain loop.
-    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce<!R::rounds>, reduce<true>, N);
+    // Only f32 sums are short enough of registers to gain from a plain loop.
+    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce<!(R::rounds && sizeof(T) == 4)>, reduce<true>, N);
     return run_slides(p, job, kernel);
   }
 };

@@ -12,6 +12,10 @@ inline namespace NNPOOL_KERNELS {
 
 #ifdef NNPOOL_VECTOR_ISA
 static_assert(simd::vector_bytes <= widest_vector_bytes && simd::vector_bytes <= channel_granule_bytes);
+
+/// The least used code gives up its fastest loops, to keep the library small.
+template <class T>
+inline constexpr bool favours_size = sizeof(T) == 2 && simd::Native::is_fallback;
 #endif
 
 NNPOOL_INLINE bool is_interior(const Axis& axis, Offset output) {

@@ -68,7 +68,7 @@ struct Walk {
 /// Adds the depth axis to `Flat`, whose load(pointer) reduces one tap within one slice.
 template <class Flat>
 struct WithDepth : Flat {
-  static constexpr bool has_flat_loop = sizeof(typename Flat::T) != 2;
+  static constexpr bool has_flat_loop = !favours_size<typename Flat::T>;
   const typename Flat::T* input;
   Offset slices, slice_step;
 

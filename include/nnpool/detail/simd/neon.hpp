@@ -16,6 +16,7 @@ struct Native {
   template <class L>
   using Vec = Batch<L>;
   static constexpr bool is_vector = true;
+  static constexpr bool is_fallback = false;
   static constexpr bool adds_in_order = false;
   static constexpr bool max_keeps_nan = true;
 #ifdef __aarch64__

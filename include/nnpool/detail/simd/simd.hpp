@@ -1,6 +1,7 @@
 // The vector vocabulary that operations and kernels are written in.
 //
 // A back end is a type with `Vec<Lane>`: simd::Portable always, and simd::Native where NNPOOL_VECTOR_ISA is defined.
+// Native is `is_fallback` if most CPUs that have it also have a better one.
 // Vectors have + - & | ^, and * except on std::int32_t; integers wrap.
 // A mask is an integer vector of all-ones or zero lanes.
 //

@@ -15,6 +15,7 @@ struct Native {
   template <class L>
   using Vec = Batch<L>;
   static constexpr bool is_vector = true;
+  static constexpr bool is_fallback = true;
   static constexpr bool adds_in_order = false;
   static constexpr bool max_keeps_nan = false;
   static constexpr bool flushes_subnormals = false;
