@@ -61,8 +61,7 @@ struct Listed {
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };
 
-/// Windows of up to four taps, and whole ones of eight: the list is in registers, and each output is one unrolled tree
-/// of loads.
+/// Windows of up to four taps, and whole ones of eight: the list is in registers, and its loop is unrolled.
 template <class R>
 struct Direct {
   using T = typename R::Element;

@@ -38,7 +38,9 @@ struct Separable {
       Array<Acc, 4> v;
       const auto advance = [&](int j, Acc pair, bool first) NNPOOL_ALWAYS_INLINE {
         NNPOOL_UNROLL
-        for (int i = 4 + j; !first && i < 2 * (K - 1); i += 2) latest[i] = R::combine(latest[i - 4], pair);
+        for (int i = 4 + j; i < 2 * (K - 1); i += 2) {
+          if (!first) latest[i] = R::combine(latest[i - 4], pair);
+        }
         latest[2 + j] = pair;
         latest[j] = v[2 + j];
       };
@@ -116,8 +118,10 @@ struct Separable {
     pass.input_step = 2 * lanes;
     const R reducer(p.arithmetic);
     Array<typename R::Scale, 4 + K / 2> scales;
-    NNPOOL_KEEP_ROLLED
-    for (int i = 0; !R::idempotent && i < 4 + K / 2; ++i) scales[i] = reducer.scale(footprints[i]);
+    if constexpr (!R::idempotent) {
+      NNPOOL_KEEP_ROLLED
+      for (int i = 0; i < 4 + K / 2; ++i) scales[i] = reducer.scale(footprints[i]);
+    }
     walk(
         pass, static_cast<const Lane*>(tile), static_cast<T*>(output),
         [](const Lane* first, const Lane* second, Acc* v) NNPOOL_ALWAYS_INLINE {

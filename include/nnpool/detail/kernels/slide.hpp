@@ -11,6 +11,7 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// With `N` at 1 the upper row walks alone.
 template <class R, int S, int N = 2>
 struct Slide : RowPairs<R, 3, S, N> {
   using Rows = RowPairs<R, 3, S, N>;

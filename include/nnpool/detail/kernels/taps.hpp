@@ -163,7 +163,7 @@ NNPOOL_INLINE std::uintptr_t address_of(const T* from, Offset ahead) {
 }
 
 /// Whether a kernel that jumps about should prefetch. That costs a tenth or more while the tensors are in the
-/// last-level cache, and saves a third or more beyond it.
+/// last-level cache, of which `cache_bytes` can be counted on, and saves a third or more beyond it.
 NNPOOL_INLINE bool outgrows_caches(const Problem& p, Offset element_bytes, Offset cache_bytes = 8 << 20) {
   return p.planes * p.input_plane_step > cache_bytes / element_bytes - p.planes * p.output_plane_step;
 }
