@@ -221,7 +221,7 @@ struct SeparableKernel {
   bool counts;
 };
 
-inline constexpr Offset most_band_outputs = 16;
+inline constexpr Offset most_band_outputs = 12;
 
 /// Neighbouring stride-1 windows on one axis, few enough that they share a core of cells. Each window is that core,
 /// some of the cells before it and some of those after.
@@ -266,7 +266,7 @@ struct WideKernel {
 };
 
 inline constexpr Offset most_wide_taps = 60;
-inline constexpr Offset wide_tile_bytes = 11264;
+inline constexpr Offset wide_tile_bytes = 10752;
 
 inline namespace NNPOOL_DRIVERS {
 

@@ -11,7 +11,8 @@ inline namespace NNPOOL_KERNELS {
 
 class SeparableTile {
  public:
-  static constexpr Offset pixels = 416;
+  /// As many as the promised stack has room for, in an unoptimised build too.
+  static constexpr Offset pixels = 400;
 
   SeparableTile(const Problem& p, const Job& job, const SeparableKernel& kernel, const Span& rows, const Span& columns)
       : p_(p),

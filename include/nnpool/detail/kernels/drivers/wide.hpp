@@ -35,7 +35,7 @@ NNPOOL_OUTLINE inline BandGrid grid_of(const Spacing& lines, const Spacing& vect
 class WideColumns {
  public:
   static constexpr Offset tile_bytes = 24576;
-  static constexpr Offset most_bands = 16;
+  static constexpr Offset most_bands = 8;
 
   WideColumns(const Problem& p, const Job& job, const WideKernel& kernel, const Span& outputs)
       : p_(p), job_(job), kernel_(kernel), outputs_(outputs), origin_(taps_at(p.x, outputs.begin).first) {
