@@ -128,7 +128,7 @@ struct StripKernel {
   Offset reach;
 };
 
-inline constexpr Offset line_tile_bytes = 16384;
+inline constexpr Offset line_tile_bytes = 15360;
 inline constexpr Offset most_lines = 32;
 inline constexpr Offset most_line_rows = 64;
 /// The most outputs, in elements, whose windows a Batch lists.
