@@ -78,7 +78,7 @@ struct Direct {
       const int count = paired ? 2 : 1;
       NNPOOL_UNROLL
       for (int i = 0; i < count; ++i) {
-        const T* const first = Width > 1 ? as_base(taps[tap + i] + from) : taps[tap + i] + from;
+        const T* const first = Width > 2 ? as_base(taps[tap + i] + from) : taps[tap + i] + from;
         NNPOOL_UNROLL
         for (int j = 0; j < Width; ++j) v[i * Width + j] = R::load(first + j * lanes);
       }
@@ -100,7 +100,10 @@ struct Direct {
                                         const typename R::Scale& scale, NanWatch<R>& watch) {
     // Hardware prefetchers follow two whole cache lines of each tap better, which shows on the type that waits longest
     // for memory.
-    constexpr int width = sizeof(T) == 4 && Count > 2 && simd::vector_bytes >= 32 ? 4 : 1;
+    constexpr bool takes_lines = sizeof(T) == 4 && Count > 2 && simd::vector_bytes >= 32;
+    // Two vectors of means make one of bytes.
+    constexpr bool packs_means = sizeof(T) == 1 && !R::idempotent && Count == 4;
+    constexpr int width = takes_lines ? 4 : packs_means ? 2 : 1;
     // Eight taps are two halves: the left column of a 2x2x2 window, and its right.
     constexpr int halves = Count == 8 ? 2 : 1;
     constexpr int half = Count / halves;
@@ -126,7 +129,14 @@ struct Direct {
     };
     for (Offset left = pixels.count, from = 0, to = 0; left > 0; --left, from += input_step, to += output_step) {
       Offset c = 0;
-      if constexpr (width > 1) {
+      if constexpr (packs_means) {
+        for (; c + lanes <= last; c += 2 * lanes) {
+          reduce_vectors<Count, 2>(taps, from + c, watch, results);
+          reducer.store_two(output + to + c, results[0], results[1], scale);
+        }
+        if (c >= last + lanes) continue;
+      }
+      if constexpr (takes_lines) {
         // The left half of a whole pixel waits in the output, so that each input row is read in order.
         for (; halves == 2 && c + (width - 1) * lanes <= last; c += width * lanes) {
           reduce_vectors<half, width>(taps, from + c, watch, results);

@@ -254,6 +254,12 @@ struct EvenAverage : SmallAverage<Simd, T> {
   NNPOOL_INLINE void store(T* to, typename Base::Acc sums, const typename Base::Scale& factors) const {
     Base::store_means(to, Base::divide(sums, factors, true));
   }
+  NNPOOL_INLINE void store_two(T* to, typename Base::Acc low, typename Base::Acc high,
+                               const typename Base::Scale& factors) const {
+    const simd::U8 means = simd::evens(simd::reinterpret<simd::U8>(Base::divide(low, factors, true)),
+                                       simd::reinterpret<simd::U8>(Base::divide(high, factors, true)));
+    simd::store(to, simd::reinterpret<simd::Batch<T>>(unsigned_bias<T> != 0 ? means ^ simd::U8(0x80) : means));
+  }
 };
 
 }  // namespace NNPOOL_KERNELS
