@@ -21,6 +21,8 @@ const std::vector<std::vector<Axis>>& windows() {
       {{9, 3, 3}},
       {{2, 2, 2}, {2, 2, 2}, {4, 2, 2}},
       {{3, 3, 2, 1, 1}, {4, 3, 2, 1, 1}, {4, 3, 2, 0, 1}},
+      {{3, 2, 1}, {4, 2, 2}, {4, 2, 2}},
+      {{7, 6, 1}, {9, 7, 2}},
       {{2, 3, 1, 1, 1}, {2, 3, 1, 1, 1}, {3, 3, 1, 1, 1}},
   };
   return all;
@@ -33,6 +35,8 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   const auto add = [&](Mode mode, const std::vector<Axis>& short_rows, const std::vector<Axis>& long_rows) {
     layers.push_back({op, Layout::channels_last, mode, 1, length, short_rows});
     layers.push_back({op, Layout::channels_first, mode, 1, 2, long_rows});
+    // As many planes as a vector has lanes, on rows that are short beside one.
+    layers.push_back({op, Layout::channels_first, mode, 1, length, short_rows});
     if (length % 8 != 0) layers.push_back({op, Layout::channels_last, mode, 1, 3, long_rows});
   };
   for (const std::vector<Axis>& axes : windows()) {
@@ -44,7 +48,10 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   }
   add(Mode::window, {{40, 37, 3}}, {{3, 2}, {length + 2, length, 2}});
   add(Mode::global, {{7}, {7}}, {{length}});
-  layers.push_back({op, Layout::channels_first, Mode::global, 1, length, {{3}, {5}}});
+  add(Mode::global, {{3}, {5}}, {{length}});
+  // Pixels a multiple of 1 KiB apart.
+  if (length == 1)
+    layers.push_back({op, Layout::channels_last, Mode::window, 1, 1024, {{3, 3, 1, 1, 1}, {4, 3, 1, 1, 1}}});
   add(Mode::adaptive, {{5, 1, 1, 0, 0, 1, 2}, {7, 1, 1, 0, 0, 1, 3}},
       {{2, 1, 1, 0, 0, 1, 3}, {2 * length + 1, 1, 1, 0, 0, 1, length}});
   return layers;

@@ -83,6 +83,10 @@ void draw_network_window(Random& random, Layer& layer) {
   layer.channels =
       channels_last ? random.between(2, random.pick({6, 80, 80, 80})) : random.between(1, random.pick({3, 12, 60}));
   for (Axis& axis : layer.axes) axis.size = random.between(2, random.pick({5, 9, channels_last ? 20 : 120}));
+  if (!random.one_in(6)) return;
+  // The last layers of a network: many channels, on small planes.
+  layer.channels = channels_last ? 256 * random.between(1, 5) : lane_count(random);
+  for (Axis& axis : layer.axes) axis.size = random.between(2, channels_last ? 4 : 11);
 }
 
 void draw_large_sliding_window(Random& random, Layer& layer) {

@@ -106,6 +106,9 @@ TEST_P(KernelSweep, TilesJoinUp) {
   const auto pixels = [](Op op, std::int64_t channels, const std::vector<Axis>& axes) {
     return Layer{op, Layout::channels_last, Mode::window, 1, channels, axes};
   };
+  const auto planes = [](Op op, std::int64_t channels, const std::vector<Axis>& axes) {
+    return Layer{op, Layout::channels_first, Mode::window, 1, channels, axes};
+  };
   const auto vector = static_cast<std::int64_t>(32 / type().bytes);
   std::vector<Layer> layers = {pixels(Op::max, 5 * vector, {same(13, 7), same(35, 7)}),
                                pixels(Op::max, vector, {same(21, 19), same(5, 19)}),
@@ -119,7 +122,12 @@ TEST_P(KernelSweep, TilesJoinUp) {
     layers.push_back(pixels(op, vector + 1, {same(5, 3), same(3, 3), same(49, 3)}));
     layers.push_back(pixels(op, 2 * vector + 1, {same(3, 3), same(83, 3)}));
     layers.push_back(pixels(op, 17 * vector + 1, {same(5, 3), same(4, 3)}));
-    layers.push_back(pixels(op, 64 * vector, {same(3, 3), same(4, 3)}));
+    layers.push_back(pixels(op, 96 * vector, {same(3, 3), same(4, 3)}));
+    layers.push_back(pixels(op, 11 * vector + 1, {{9, 5, 3}, {9, 5, 3}}));
+    layers.push_back(pixels(op, 1, {same(3, 3), same(61, 3), same(301, 3)}));
+    layers.push_back(planes(op, 7, {same(5, 3), same(29, 3), same(27, 3)}));
+    layers.push_back(planes(op, 5 * vector + 3, {{5, 3, 3}, {7, 3, 3}}));
+    layers.push_back(planes(op, vector + 3, {{67, 4, 3, 1, 2}, {20, 4, 3, 2, 1}}));
     layers.push_back(pixels(op, 4, {{7, 3, 2, 1, 1}, {8, 3, 2, 0, 1}}));
   }
   Conditions conditions;

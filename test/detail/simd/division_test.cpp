@@ -122,7 +122,40 @@ void expect_word_means(std::int32_t last_divisor) {
   EXPECT_EQ(met.size(), 2U) << "single and remainder should each have had a turn";
 }
 
-// The first two are quick enough for emulators.
+/// A mean in bytes depends on how the sum is shared among the cells: each half takes every sum, in two ways.
+template <class T>
+void expect_means_of_four(Divisions<T> Probe::*of_type) {
+  constexpr std::size_t count = 1024;
+  const auto cell = [](std::size_t way, std::size_t which) {
+    const std::size_t sum = std::min<std::size_t>(way / 2, 510);
+    const std::size_t first = way % 2 == 0 ? sum / 2 : std::min<std::size_t>(sum, 255);
+    return static_cast<T>(static_cast<int>(which == 0 ? first : sum - first) + std::numeric_limits<T>::min());
+  };
+  for (const Mean& mean : {Mean{Convention::exact, 7, 1, 1, false}, Mean{Convention::exact, 100, 1, 1, false},
+                           Mean{Convention::tflite, 7, 1, 1, false}, Mean{Convention::pytorch, 7, 1, 1, false}}) {
+    const detail::Arithmetic arithmetic = arithmetic_of<T>(mean, 4);
+    std::vector<T> cells(4 * count), wanted(count), got(count);
+    for (std::size_t upper = 0; upper < count; ++upper) {
+      for (std::size_t i = 0; i < count; ++i) {
+        std::int64_t sum = 0;
+        for (std::size_t row = 0; row < 4; ++row) sum += cells[row * count + i] = cell(row < 2 ? upper : i, row % 2);
+        wanted[i] = plain_mean<T>(mean, sum, 4, 4);
+      }
+      for (const Probe* probe : available_probes()) {
+        if ((probe->*of_type).four == nullptr) continue;
+        (probe->*of_type).four(arithmetic, cells.data(), got.data(), count);
+        ASSERT_EQ(got, wanted) << probe->name << ", with " << +cells[0] << " and " << +cells[count];
+      }
+    }
+  }
+}
+
+TEST(Division, MeansOfFourBytes) {
+  expect_means_of_four(&Probe::s8);
+  expect_means_of_four(&Probe::u8);
+}
+
+// The next two are quick enough for emulators.
 TEST(Division, SmallDivisorsOfBytes) {
   expect_byte_means(&Probe::s8, 40);
   expect_byte_means(&Probe::u8, 40);

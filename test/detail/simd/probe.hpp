@@ -26,6 +26,8 @@ using Division = void (*)(const detail::Arithmetic&, std::int32_t cells, std::in
 template <class T>
 struct Divisions {
   Division<T> wide, words, small;
+  /// The means of four rows of `count` cells.
+  void (*four)(const detail::Arithmetic&, const T* cells, T* means, std::size_t count);
 };
 
 /// Operations on one vector of `Lane`. Null for the scalar back end.

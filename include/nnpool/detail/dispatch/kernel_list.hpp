@@ -18,13 +18,17 @@
 #include "nnpool/detail/kernels/along_pixels.hpp"
 #include "nnpool/detail/kernels/direct.hpp"
 #include "nnpool/detail/kernels/packed.hpp"
+#include "nnpool/detail/kernels/ring.hpp"
 #include "nnpool/detail/kernels/rows.hpp"
 #include "nnpool/detail/kernels/separable.hpp"
 #include "nnpool/detail/kernels/slide.hpp"
 #include "nnpool/detail/kernels/slide_pixels.hpp"
 #include "nnpool/detail/kernels/stacked.hpp"
 #include "nnpool/detail/kernels/strip.hpp"
+#include "nnpool/detail/kernels/transposed.hpp"
+#include "nnpool/detail/kernels/whole.hpp"
 #include "nnpool/detail/kernels/wide.hpp"
+#include "nnpool/detail/ops/byte_average.hpp"
 #include "nnpool/detail/ops/byte_sum.hpp"
 #endif
 
@@ -39,7 +43,7 @@ bool does(const Problem& p) {
 }
 
 struct KernelList {
-  Kernel kernels[48];
+  Kernel kernels[64];
   std::size_t count;
 
   template <class Loop, Condition Applies>
@@ -49,7 +53,8 @@ struct KernelList {
 
   template <class Loop, Condition Applies>
   constexpr void add(const char* name) {
-    kernels[count++] = {name, accepts<Loop, Applies>, Loop::run, Loop::row_granule, Loop::splits_rows};
+    kernels[count++] = {
+        name, accepts<Loop, Applies>, Loop::run, Loop::row_granule, Loop::splits_rows, Loop::channel_bytes};
   }
 };
 
@@ -65,10 +70,15 @@ bool is_sum_within(const Problem& p) {
 template <class T>
 inline constexpr bool has_every_kernel = sizeof(T) != 2;
 
-template <class Simd, class T>
-constexpr void add_max_kernels(KernelList& list) {
-  using R = Max<Simd, T>;
+// So does a fallback instruction set, where the next that fits has the same method and a little more overhead.
+template <class T>
+inline constexpr bool has_shortcuts = has_every_kernel<T> && !simd::Native::is_fallback;
+
+template <class R>
+constexpr void add_channels_last_max(KernelList& list) {
+  using T = typename R::Element;
   constexpr Condition is_max = does<Reduction::max>;
+  if constexpr (has_every_kernel<T>) list.add<Ring<R>, is_max>("ring_3s1_max");
   if constexpr (sizeof(T) == 1) list.add<Slide<R, 2, 1>, is_max>("slide_3s2_max");
   if constexpr (!favours_size<T>) list.add<Slide<R, 1>, is_max>("slide_3s1_max");
   if constexpr (has_every_kernel<T>) {
@@ -79,10 +89,24 @@ constexpr void add_max_kernels(KernelList& list) {
   list.add<Separable<R, 3>, is_max>("separable_3s1_max");
   list.add<WideAcross<R>, is_max>("wide_across_max");
   if constexpr (!favours_size<T>) list.add<Direct<R>, is_max>("direct_max");
+  if constexpr (has_shortcuts<T>) list.add<Whole<R>, is_max>("whole_max");
   list.add<Listed<R>, is_max>("listed_max");
   list.add<Across<R>, is_max>("across_max");
+}
+
+/// For channels-first, and for fewer channels than lanes.
+template <class R>
+constexpr void add_row_max(KernelList& list) {
+  using T = typename R::Element;
+  constexpr Condition is_max = does<Reduction::max>;
+  if constexpr (sizeof(T) == 1) {
+    list.add<Transposed<Slide<R, 1>, 1>, is_max>("transposed_3s1_max");
+    list.add<Transposed<Slide<R, 2, 1>, 2>, is_max>("transposed_3s2_max");
+    list.add<Transposed<Direct<R>, 1>, is_max>("transposed_direct_max");
+  }
   list.add<Strip<R, 3, 1>, is_max>("strip_3s1_max");
   list.add<Strip<R, 3, 2>, is_max>("strip_3s2_max");
+  if constexpr (has_shortcuts<T>) list.add<Strip<R, 2, 2, 2>, is_max>("strip_2s2_deep_max");
   list.add<Strip<R, 2, 2>, is_max>("strip_2s2_max");
   list.add<Strip<R, 1, 2>, is_max>("strip_1s2_max");
   list.add<Strip<R, 2, 1>, is_max>("strip_2s1_max");
@@ -91,61 +115,100 @@ constexpr void add_max_kernels(KernelList& list) {
   list.add<WideAlong<R>, is_max>("wide_along_max");
   list.add<Along<R>, is_max>("along_max");
   list.add<AlongPixels<R>, is_max>("along_pixels_max");
+  if constexpr (has_every_kernel<T>) list.add<Transposed<Listed<R>>, is_max>("transposed_listed_max");
+  if constexpr (sizeof(T) == 1) list.add<Transposed<Across<R>>, is_max>("transposed_across_max");
   list.add<FoldedRows<R>, is_max>("folded_rows_max");
   list.add<ShiftedRows<R, has_every_kernel<T>>, is_max>("shifted_rows_max");
 }
 
-/// `Few` does windows of a few taps, where `IsFew` holds; `Many` any others; `Run` reduces along a run.
-template <class Few, Condition IsFew, class Many, Condition IsMany, class Run>
+/// Floats and std::int16_t. `Run` reduces along a run.
+template <class R, class Run>
 constexpr void add_sum_kernels(KernelList& list) {
-  using T = typename Many::Element;
-  using Even = std::conditional_t<sizeof(T) == 1, EvenAverage<simd::Native, T>, Few>;
-  if constexpr (!favours_size<T>) list.add<Slide<Few, 1>, IsFew>("slide_3s1_sum");
-  if constexpr (sizeof(T) == 1) {
-    // Widening loads cost enough that sharing columns beats reading in order. No 3x3x3 average of bytes is small.
-    list.add<Slide<Few, 2>, IsFew>("slide_3s2_sum");
-  } else {
-    list.add<Separable<Few, 3>, IsFew>("separable_3s1_sum");
+  using T = typename R::Element;
+  constexpr Condition is_sum = does<Reduction::sum>;
+  if constexpr (has_every_kernel<T>) list.add<Ring<R>, is_sum>("ring_3s1_sum");
+  if constexpr (!favours_size<T>) list.add<Slide<R, 1>, is_sum>("slide_3s1_sum");
+  list.add<Separable<R, 3>, is_sum>("separable_3s1_sum");
+  if constexpr (has_every_kernel<T>) {
+    list.add<Stacked<R, 3>, is_sum>("stacked_3s2_sum");
+    list.add<Separable<R, 5>, is_sum>("separable_5s1_sum");
   }
-  if constexpr (sizeof(T) == 4) {
-    list.add<Stacked<Few, 3>, IsFew>("stacked_3s2_sum");
-    list.add<Separable<Few, 5>, IsFew>("separable_5s1_sum");
+  if constexpr (!favours_size<T>) list.add<Direct<R>, is_sum>("direct_sum");
+  if constexpr (has_shortcuts<T>) list.add<Whole<R>, is_sum>("whole_sum");
+  list.add<Listed<R>, is_sum>("listed_sum");
+  list.add<Across<R>, is_sum>("across_sum");
+
+  list.add<Strip<R, 3, 1>, is_sum>("strip_3s1_sum");
+  list.add<Strip<R, 3, 2>, is_sum>("strip_3s2_sum");
+  if constexpr (!favours_size<T>) list.add<Strip<R, 2, 2, 2>, is_sum>("strip_2s2_deep_sum");
+  list.add<Strip<R, 2, 2>, is_sum>("strip_2s2_sum");
+  if constexpr (has_every_kernel<T>) list.add<Packed<R>, is_sum>("packed_sum");
+  if constexpr (has_every_kernel<T> && R::lanes >= 8) list.add<SlidePixels<R>, is_sum>("slide_pixels_sum");
+  list.add<Along<Run>, is_sum>("along_sum");
+  list.add<AlongPixels<R>, is_sum>("along_pixels_sum");
+  if constexpr (has_every_kernel<T>) list.add<Transposed<Listed<R>>, is_sum>("transposed_listed_sum");
+  list.add<FoldedRows<R>, is_sum>("folded_rows_sum");
+  list.add<ShiftedRows<R, has_every_kernel<T>>, is_sum>("shifted_rows_sum");
+}
+
+/// Most kernels come twice: for a whole vector of bytes, and for half of one where that is all there is.
+template <class Simd, class T>
+constexpr void add_byte_sum_kernels(KernelList& list) {
+  using Full = FullAverage<Simd, T>;
+  using Four = Direct<AverageOfFour<Simd, T>, 4>;
+  using Half = SmallAverage<Simd, T>;
+  using HalfEven = SmallAverage<Simd, T, true>;
+  using FullSum = BytePairSum<Simd, T>;
+  using HalfSum = ByteSum<Simd, T>;
+  constexpr Condition is_sum = does<Reduction::sum>;
+  constexpr Condition fits = is_sum_within<HalfSum>;
+  list.add<Ring<Full>, is_small_average>("ring_3s1_sum");
+  list.add<Slide<Full, 1>, is_small_average>("slide_3s1_sum");
+  // Widening costs enough that sharing columns beats reading in order.
+  list.add<Slide<Full, 2>, is_small_average>("slide_3s2_sum");
+  list.add<Four, is_small_average>("direct_four_sum");
+  list.add<Direct<FullAverage<Simd, T, true>>, is_small_average>("direct_sum");
+  if constexpr (has_shortcuts<T>) {
+    list.add<Slide<Half, 1>, is_small_average>("slide_3s1_half_sum");
+    list.add<Slide<Half, 2>, is_small_average>("slide_3s2_half_sum");
+    list.add<Direct<HalfEven>, is_small_average>("direct_half_sum");
   }
-  if constexpr (!favours_size<T>) list.add<Direct<Even>, IsFew>("direct_sum");
-  if constexpr (sizeof(T) == 1) {
-    list.add<Listed<BytePairSum<simd::Native, T>>, IsMany>("listed_byte_pair_sum");
-    list.add<Across<BytePairSum<simd::Native, T>>, IsMany>("across_byte_pair_sum");
-  } else {
-    list.add<Listed<Many>, IsMany>("listed_sum");
-  }
-  list.add<Across<Many>, IsMany>("across_sum");
-  list.add<Strip<Few, 3, 1>, IsFew>("strip_3s1_sum");
-  list.add<Strip<Few, 3, 2>, IsFew>("strip_3s2_sum");
-  list.add<Strip<Even, 2, 2>, IsFew>("strip_2s2_sum");
-  if constexpr (has_every_kernel<T>) list.add<Packed<Even>, IsFew>("packed_sum");
-  if constexpr (sizeof(T) == 4 && Few::lanes >= 8) list.add<SlidePixels<Few>, IsFew>("slide_pixels_sum");
-  list.add<Along<Run>, does<Reduction::sum>>("along_sum");
-  list.add<AlongPixels<Many>, IsMany>("along_pixels_sum");
-  list.add<FoldedRows<Many>, IsMany>("folded_rows_sum");
-  if constexpr (sizeof(T) == 1) list.add<ShiftedRows<Few, true>, IsFew>("shifted_rows_small_sum");
-  list.add<ShiftedRows<Many, sizeof(T) == 4>, IsMany>("shifted_rows_sum");
+  if constexpr (has_shortcuts<T>) list.add<Whole<FullSum>, fits>("whole_sum");
+  list.add<Listed<FullSum>, fits>("listed_sum");
+  list.add<Across<FullSum>, fits>("across_sum");
+  list.add<Across<HalfSum>, fits>("across_half_sum");
+
+  list.add<Transposed<Slide<Full, 1>, 1>, is_small_average>("transposed_3s1_sum");
+  list.add<Transposed<Four, 1>, is_small_average>("transposed_four_sum");
+  list.add<Strip<AlternateAverage<Simd, T>, 3, 1>, is_small_average>("strip_3s1_sum");
+  if constexpr (has_shortcuts<T>) list.add<Strip<Half, 3, 1>, is_small_average>("strip_3s1_half_sum");
+  list.add<Strip<Half, 3, 2>, is_small_average>("strip_3s2_sum");
+  list.add<Strip<HalfEven, 2, 2, 2>, is_small_average>("strip_2s2_deep_sum");
+  list.add<Strip<HalfEven, 2, 2>, is_small_average>("strip_2s2_sum");
+  list.add<Packed<HalfEven>, is_small_average>("packed_sum");
+  list.add<Along<RunSum<Simd, T>>, is_sum>("along_sum");
+  list.add<AlongPixels<HalfSum>, fits>("along_pixels_sum");
+  list.add<Transposed<Listed<FullSum>>, fits>("transposed_listed_sum");
+  list.add<Transposed<Across<FullSum>>, fits>("transposed_across_sum");
+  list.add<FoldedRows<HalfSum>, fits>("folded_rows_sum");
+  if constexpr (has_shortcuts<T>) list.add<ShiftedRows<Half, true>, is_small_average>("shifted_rows_small_sum");
+  list.add<ShiftedRows<HalfSum>, fits>("shifted_rows_sum");
+  list.add<FoldedRows<WideSum<Simd, T>>, is_sum>("folded_rows_wide_sum");
 }
 
 template <class Simd, class T>
 constexpr void add_vector_kernels(KernelList& list) {
-  constexpr Condition is_sum = does<Reduction::sum>;
-  add_max_kernels<Simd, T>(list);
+  add_channels_last_max<Max<Simd, T>>(list);
+  add_row_max<Max<Simd, T>>(list);
   if constexpr (sizeof(T) == 1) {
-    using Many = ByteSum<Simd, T>;
-    add_sum_kernels<SmallAverage<Simd, T>, is_small_average, Many, is_sum_within<Many>, RunSum<Simd, T>>(list);
-    list.add<FoldedRows<WideSum<Simd, T>>, is_sum>("folded_rows_wide_sum");
+    add_byte_sum_kernels<Simd, T>(list);
   } else if constexpr (std::is_integral_v<T>) {
-    add_sum_kernels<WideSum<Simd, T>, is_sum, WideSum<Simd, T>, is_sum, RunSum<Simd, T>>(list);
+    add_sum_kernels<WideSum<Simd, T>, RunSum<Simd, T>>(list);
   } else {
     using Sum = FloatSum<Simd, T>;
     using Squares = FloatSum<Simd, T, Term::square>;
     constexpr Condition is_l2 = does<Reduction::l2>;
-    add_sum_kernels<Sum, is_sum, Sum, is_sum, Sum>(list);
+    add_sum_kernels<Sum, Sum>(list);
     if constexpr (has_every_kernel<T>) list.add<Listed<Squares>, is_l2>("listed_l2");
     list.add<Across<Squares>, is_l2>("across_l2");
     list.add<Along<Squares>, is_l2>("along_l2");

@@ -10,7 +10,7 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct Across {
+struct Across : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
@@ -19,35 +19,40 @@ struct Across {
   static constexpr int width = 4 * simd::vector_bytes / sizeof(Acc);
   static_assert(sizeof(Total) <= 2 * sizeof(Acc) && (!R::rounds || R::capacity >= 48));
 
-  /// tile[i] takes in the chunk's pixels of vector i, in an order that does not depend on `Width`.
+  /// acc[i] becomes the chunk's pixels of vector i, in an order that does not depend on `Width`.
   template <int Width>
-  NNPOOL_INLINE static void add_vectors(NanWatch<R>& watch, const T* input, const Chunk& chunk, Acc* tile) {
+  NNPOOL_INLINE static void reduce_vectors(NanWatch<R>& watch, const T* input, const Chunk& chunk, Acc* acc) {
     const Offset step = chunk.step;
-    Array<Acc, Width> acc;
     NNPOOL_UNROLL
     for (int i = 0; i < Width; ++i) acc[i] = R::identity();
-    for (Offset row = 0; row < chunk.rows; ++row) {
-      Offset at = row * chunk.row_step;
-      Offset taps = chunk.taps;
-      for (; taps >= 4; taps -= 4, at += 4 * step) {
+    for (Offset rows = chunk.rows;; input += chunk.row_step) {
+      const T* at = input;
+      for (Offset fours = chunk.taps >> 2; fours > 0; --fours, at += 4 * step) {
         NNPOOL_UNROLL
         for (int i = 0; i < Width; ++i) {
-          const T* const first = input + at + i * lanes;
+          const T* const first = at + i * lanes;
           const Acc v[] = {R::load(first), R::load(first + step), R::load(first + 2 * step), R::load(first + 3 * step)};
-          acc[i] = R::combine(acc[i], reduce_loaded<4>(watch, v));
+          acc[i] = add_four(watch, acc[i], v);
         }
       }
       NNPOOL_KEEP_ROLLED
-      for (; taps > 0; --taps, at += step) {
+      for (Offset taps = chunk.taps & 3; taps > 0; --taps, at += step) {
         Array<Acc, Width> v;
         NNPOOL_UNROLL
         for (int i = 0; i < Width; ++i) {
-          v[i] = R::load(input + at + i * lanes);
+          v[i] = R::load(at + i * lanes);
           acc[i] = R::combine(acc[i], v[i]);
         }
         watch_all<Width>(watch, v);
       }
+      if (--rows == 0) return;
     }
+  }
+
+  template <int Width>
+  NNPOOL_INLINE static void add_vectors(NanWatch<R>& watch, const T* input, const Chunk& chunk, Acc* tile) {
+    Array<Acc, Width> acc;
+    reduce_vectors<Width>(watch, input, chunk, acc);
     NNPOOL_UNROLL
     for (int i = 0; i < Width; ++i) tile[i] = chunk.first ? acc[i] : R::combine(tile[i], acc[i]);
   }
@@ -71,18 +76,19 @@ struct Across {
     Acc* const tile = static_cast<Acc*>(accumulators);
     const Offset apart = chunk.step;
     const Offset step = chunk.row_step;
-    const Offset whole = (channels - 1) / lanes;
+    const Offset overlap = -channels & (lanes - 1);
+    Acc* const last = tile + (channels + overlap) / lanes - 1;
     NanWatch<R> watch;
     const auto add = [&](const T* from, Acc& acc) NNPOOL_ALWAYS_INLINE {
       const Acc v[] = {R::load(from), R::load(from + apart), R::load(from + 2 * apart), R::load(from + 3 * apart)};
-      acc = R::combine(acc, reduce_loaded<4>(watch, v));
+      acc = add_four(watch, acc, v);
     };
-    for (Offset i = 0; chunk.first && i <= whole; ++i) tile[i] = R::identity();
+    for (Acc* acc = tile; chunk.first && acc <= last; ++acc) *acc = R::identity();
     for (Offset row = 0, rows = chunk.rows; row < rows; ++row) {
-      const T* const from = static_cast<const T*>(input) + row * step;
+      const T* from = static_cast<const T*>(input) + row * step;
       NNPOOL_KEEP_ROLLED
-      for (Offset i = 0; i < whole; ++i) add(from + i * lanes, tile[i]);
-      add(from + channels - lanes, tile[whole]);
+      for (Acc* acc = tile; acc != last; ++acc, from += lanes) add(from, *acc);
+      add(from - overlap, *last);
     }
     return watch.fired();
   }
@@ -114,8 +120,6 @@ struct Across {
       reducer.store_total(static_cast<T*>(output) + smaller(c, channels - lanes), *total++, footprint);
   }
 
-  static constexpr Offset row_granule = 1;
-  static constexpr bool splits_rows = true;
   static bool suits(const Problem& p) { return p.channels >= lanes; }
 
   static bool run(const Problem& p, const Job& job) noexcept {

@@ -4,19 +4,20 @@
 // A vector's worth of planes is reduced to one accumulator each, and one transposing fold finishes them together.
 #pragma once
 
+#include "nnpool/detail/kernels/byte_means.hpp"
 #include "nnpool/detail/kernels/taps.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct Along {
+struct Along : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Mask = decltype(R::span_mask(0, 0));
   static constexpr Offset lanes = R::lanes;
   static constexpr Offset span = R::span;
-  /// A piece of this many elements adds at most 37 levels to a float sum, and fits any integer accumulator.
+  /// A piece of this many elements adds at most 38 levels to a float sum, and fits any integer accumulator.
   static constexpr Offset piece = 128 * span;
 
   /// A run is whole vectors from its start, and a masked one at `last` for the rest.
@@ -51,10 +52,9 @@ struct Along {
       NNPOOL_UNROLL
       for (int i = 0; i < Runs; ++i) {
         const T* const at = from + i * step;
-
         const Acc four[] = {R::load_span(at), R::load_span(at + span), R::load_span(at + 2 * span),
                             R::load_span(at + 3 * span)};
-        acc[i] = merge(acc[i], reduce_loaded<4>(watch, four));
+        acc[i] = add_four(watch, acc[i], four);
       }
     }
     NNPOOL_KEEP_ROLLED
@@ -71,9 +71,15 @@ struct Along {
   /// Windows of one row, in `groups` groups of `lanes` planes, whose outputs are neighbours.
   NNPOOL_OUTLINE static bool reduce_groups(const Problem& p, const Cells& cells, const T* input, Offset groups,
                                            T* output) {
+    const Shape shape(cells.x.cells, false);
+    if constexpr (sizeof(T) == 1 && !R::idempotent) {
+      if (p.arithmetic.requantization.word_division) {
+        store_byte_means(p, footprint_of(cells), input, shape.last, shape.rest, groups, output);
+        return false;
+      }
+    }
     const R reducer(p.arithmetic);
     const typename R::Scale scale = reducer.scale(footprint_of(cells));
-    const Shape shape(cells.x.cells, false);
     const Offset step = p.input_plane_step;
     NanWatch<R> watch;
     for (Offset at = 0; groups > 0; --groups, output += lanes) {
@@ -145,7 +151,7 @@ struct Along {
   }
 
   NNPOOL_INLINE static bool fits_accumulator(Offset rows, Offset columns) {
-    return R::rounds ? rows + columns / (4 * span) + 5 <= R::capacity : rows * columns <= R::capacity;
+    return R::rounds ? rows + columns / (4 * span) + 6 <= R::capacity : rows * columns <= R::capacity;
   }
 
   static bool visit(const Problem& p, const Job& job, const Pixel& pixel) {
@@ -175,9 +181,6 @@ struct Along {
     }
     return nan;
   }
-
-  static constexpr Offset row_granule = 1;
-  static constexpr bool splits_rows = true;
 
   /// With several windows to a row, it is cheaper to reduce short ones vertically first.
   static bool suits(const Problem& p) {

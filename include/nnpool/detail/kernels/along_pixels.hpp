@@ -8,7 +8,7 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct AlongPixels {
+struct AlongPixels : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
@@ -67,9 +67,6 @@ struct AlongPixels {
     copy_elements(static_cast<T*>(job.output) + pixel.output, staged, p.channels);
     return watch.fired();
   }
-
-  static constexpr Offset row_granule = 1;
-  static constexpr bool splits_rows = true;
 
   static bool suits(const Problem& p) {
     return p.channels > 1 && p.channels < lanes && p.x.tap_step == p.channels &&

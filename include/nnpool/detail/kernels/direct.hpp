@@ -12,7 +12,7 @@ NNPOOL_INLINE bool for_each_listed(const Problem& p, const Job& job, Visit<Pixel
 
 /// Any window of up to `most_listed_taps`, two vectors' worth of accumulators at a time.
 template <class R>
-struct Listed {
+struct Listed : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
@@ -28,7 +28,7 @@ struct Listed {
     const Offset* const pairs = pixels.taps + pixels.tap_count % 2;
     NanWatch<R> watch;
     for (Offset pixel = 0; pixel < pixels.count; ++pixel) {
-      const T* const input = static_cast<const T*>(job.input) + pixels.input + pixel * window_step(p.x);
+      const T* const input = static_cast<const T*>(job.input) + pixels.input + pixel * p.x.window_step;
       T* const output = static_cast<T*>(job.output) + pixels.output + pixel * p.x.output_step;
       // The last vectors overlap those before them.
       for (Offset left = channels; left > 0; left -= width * lanes) {
@@ -55,15 +55,14 @@ struct Listed {
     return watch.fired();
   }
 
-  static constexpr Offset row_granule = 1;
-  static constexpr bool splits_rows = true;
   static bool suits(const Problem& p) { return p.channels >= lanes && p.taps <= most_listed_taps; }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };
 
-/// Windows of up to four taps, and whole ones of eight: the list is in registers, and its loop is unrolled.
-template <class R>
-struct Direct {
+/// Windows of up to four taps, and whole ones of eight: the list is in registers, and its loop is unrolled. `Only`
+/// restricts it to whole windows of that many.
+template <class R, int Only = 0>
+struct Direct : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
@@ -74,7 +73,7 @@ struct Direct {
     NNPOOL_UNROLL
     for (int tap = 0; tap < Count; tap += 2) {
       const bool paired = tap + 1 < Count;
-      Array<Acc, 2 * Width> v;
+      Array<Loaded<R>, 2 * Width> v;
       const int count = paired ? 2 : 1;
       NNPOOL_UNROLL
       for (int i = 0; i < count; ++i) {
@@ -89,78 +88,83 @@ struct Direct {
       }
       NNPOOL_UNROLL
       for (int j = 0; j < Width; ++j) {
-        const Acc part = paired ? R::combine(v[j], v[Width + j]) : v[j];
+        const Acc part = paired ? R::combine(v[j], v[Width + j]) : Acc(v[j]);
         results[j] = tap == 0 ? part : R::combine(results[j], part);
       }
     }
   }
 
+  /// The cells of one window, with those of each half together. Eight are two halves, the left column of a 2x2x2 window
+  /// and its right; fewer are one.
   template <int Count>
-  NNPOOL_INLINE static void reduce_taps(const Problem& p, const Job& job, const Pixels& pixels, const R& reducer,
-                                        const typename R::Scale& scale, NanWatch<R>& watch) {
-    // Hardware prefetchers follow two whole cache lines of each tap better, which shows on the type that waits longest
-    // for memory.
-    constexpr bool takes_lines = sizeof(T) == 4 && Count > 2 && simd::vector_bytes >= 32;
-    // Two vectors of means make one of bytes.
-    constexpr bool packs_means = sizeof(T) == 1 && !R::idempotent && Count == 4;
-    constexpr int width = takes_lines ? 4 : packs_means ? 2 : 1;
-    // Eight taps are two halves: the left column of a 2x2x2 window, and its right.
-    constexpr int halves = Count == 8 ? 2 : 1;
-    constexpr int half = Count / halves;
-    const Offset input_step = window_step(p.x);
+  struct Window {
+    static constexpr int halves = Count == 8 ? 2 : 1;
+    static constexpr int half = Count / halves;
+    Array<const T*, Count> taps;
+
+    NNPOOL_INLINE Window(const T* first, const Offset* offsets) {
+      NNPOOL_UNROLL
+      for (int i = 0; i < Count; ++i) taps[i % halves * half + i / halves] = first + (i == 0 ? 0 : offsets[i]);
+    }
+
+    NNPOOL_INLINE Acc reduce(Offset from, NanWatch<R>& watch) const {
+      Acc left, right;
+      reduce_vectors<half, 1>(taps, from, watch, &left);
+      if constexpr (halves == 1) return left;
+      reduce_vectors<half, 1>(taps + Count - half, from, watch, &right);
+      return R::combine(left, right);
+    }
+
+    /// Takes channels four vectors at a time, as far as that goes below `end`, and returns how far. Hardware
+    /// prefetchers follow two whole cache lines of each tap better.
+    NNPOOL_INLINE Offset store_lines(Offset from, T* to, Offset end, const R& reducer, const typename R::Scale& scale,
+                                     NanWatch<R>& watch) const {
+      Array<Acc, 4> results;
+      Offset c = 0;
+      // The left half of a whole pixel waits in the output, so that each input row is read in order.
+      for (; halves == 2 && c + 4 * lanes <= end; c += 4 * lanes) {
+        reduce_vectors<half, 4>(taps, from + c, watch, results);
+        NNPOOL_UNROLL
+        for (int j = 0; j < 4; ++j) simd::store(to + c + j * lanes, results[j]);
+      }
+      for (c = 0; c + 4 * lanes <= end; c += 4 * lanes) {
+        reduce_vectors<half, 4>(taps + Count - half, from + c, watch, results);
+        NNPOOL_UNROLL
+        for (int j = 0; j < 4; ++j) {
+          T* const at = to + c + j * lanes;
+          reducer.store(at, halves == 2 ? R::combine(simd::load<Acc>(at), results[j]) : results[j], scale);
+        }
+      }
+      return c;
+    }
+  };
+
+  template <int Count>
+  NNPOOL_INLINE static void reduce_pixels(const Problem& p, const Job& job, const Pixels& pixels, const R& reducer,
+                                          const typename R::Scale& scale, NanWatch<R>& watch) {
+    const Window<Count> window(static_cast<const T*>(job.input) + pixels.input, pixels.taps);
+    const Offset input_step = p.x.window_step;
     const Offset output_step = p.x.output_step;
     const Offset last = length(job.box.channels) - lanes;
-    T* const output = static_cast<T*>(job.output) + pixels.output;
-    Array<const T*, Count> taps;
-    NNPOOL_UNROLL
-    for (int i = 0; i < Count; ++i) {
-      taps[i % halves * half + i / halves] =
-          static_cast<const T*>(job.input) + pixels.input + (i == 0 ? 0 : pixels.taps[i]);
-    }
-    Array<Acc, width> results;
-    const auto one_vector = [&](Offset from, Offset to) NNPOOL_ALWAYS_INLINE {
-      reduce_vectors<half, 1>(taps, from, watch, results);
-      if constexpr (halves == 2) {
-        const Acc first = results[0];
-        reduce_vectors<half, 1>(taps + half, from, watch, results);
-        results[0] = R::combine(first, results[0]);
-      }
-      reducer.store(output + to, results[0], scale);
-    };
-    for (Offset left = pixels.count, from = 0, to = 0; left > 0; --left, from += input_step, to += output_step) {
+    T* to = static_cast<T*>(job.output) + pixels.output;
+    for (Offset left = pixels.count, from = 0; left > 0; --left, from += input_step, to += output_step) {
+      const auto one_vector = [&](Offset c) NNPOOL_ALWAYS_INLINE {
+        reducer.store(to + c, window.reduce(from + c, watch), scale);
+      };
       Offset c = 0;
-      if constexpr (packs_means) {
-        for (; c + lanes <= last; c += 2 * lanes) {
-          reduce_vectors<Count, 2>(taps, from + c, watch, results);
-          reducer.store_two(output + to + c, results[0], results[1], scale);
-        }
-        if (c >= last + lanes) continue;
-      }
-      if constexpr (takes_lines) {
-        // The left half of a whole pixel waits in the output, so that each input row is read in order.
-        for (; halves == 2 && c + (width - 1) * lanes <= last; c += width * lanes) {
-          reduce_vectors<half, width>(taps, from + c, watch, results);
-          NNPOOL_UNROLL
-          for (int j = 0; j < width; ++j) simd::store(output + to + c + j * lanes, results[j]);
-        }
-        for (c = 0; c + (width - 1) * lanes <= last; c += width * lanes) {
-          reduce_vectors<half, width>(taps + Count - half, from + c, watch, results);
-          NNPOOL_UNROLL
-          for (int j = 0; j < width; ++j) {
-            T* const at = output + to + c + j * lanes;
-            reducer.store(at, halves == 2 ? R::combine(simd::load<Acc>(at), results[j]) : results[j], scale);
-          }
-        }
+      // Whole lines pay on the type that waits longest for memory.
+      if constexpr (sizeof(T) == 4 && Count > 2 && simd::vector_bytes >= 32) {
+        c = window.store_lines(from, to, last + lanes, reducer, scale, watch);
         if (c >= last + lanes) continue;
       }
       // The last vector overlaps the one before it. Only the commonest window gets a loop that need not check.
       if constexpr (Count == 4) {
         NNPOOL_KEEP_ROLLED
-        for (; c < last; c += lanes) one_vector(from + c, to + c);
-        one_vector(from + last, to + last);
+        for (; c < last; c += lanes) one_vector(c);
+        one_vector(last);
       } else {
         NNPOOL_KEEP_ROLLED
-        for (; c < last + lanes; c += lanes) one_vector(from + smaller(c, last), to + smaller(c, last));
+        for (; c < last + lanes; c += lanes) one_vector(smaller(c, last));
       }
     }
   }
@@ -169,23 +173,24 @@ struct Direct {
     const R reducer(p.arithmetic);
     const typename R::Scale scale = reducer.scale(pixels.footprint);
     NanWatch<R> watch;
-    if (pixels.tap_count == 4) {
-      reduce_taps<4>(p, job, pixels, reducer, scale, watch);
+    if constexpr (Only != 0) {
+      reduce_pixels<Only>(p, job, pixels, reducer, scale, watch);
+    } else if (pixels.tap_count == 4) {
+      reduce_pixels<4>(p, job, pixels, reducer, scale, watch);
     } else if (pixels.tap_count == 8) {
-      reduce_taps<8>(p, job, pixels, reducer, scale, watch);
+      reduce_pixels<8>(p, job, pixels, reducer, scale, watch);
     } else if (pixels.tap_count == 3) {
-      reduce_taps<3>(p, job, pixels, reducer, scale, watch);
+      reduce_pixels<3>(p, job, pixels, reducer, scale, watch);
     } else if (pixels.tap_count == 2) {
-      reduce_taps<2>(p, job, pixels, reducer, scale, watch);
+      reduce_pixels<2>(p, job, pixels, reducer, scale, watch);
     } else {
-      reduce_taps<1>(p, job, pixels, reducer, scale, watch);
+      reduce_pixels<1>(p, job, pixels, reducer, scale, watch);
     }
     return watch.fired();
   }
 
-  static constexpr Offset row_granule = 1;
-  static constexpr bool splits_rows = true;
   static bool suits(const Problem& p) {
+    if (Only != 0) return p.channels >= lanes && p.taps == Only && p.plain_windows;
     return p.channels >= lanes && (p.taps <= 4 || (p.taps == 8 && p.plain_windows));
   }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }

@@ -112,7 +112,7 @@ struct Strips {
   /// Offsets of the first tap of input row 0, and of the first output.
   Offset origin, target;
   Offset pitch, slice_step, output_pitch;
-  Taps depth;
+
   Span rows;
   /// The first strip's first output column.
   Offset x, count;
@@ -121,12 +121,24 @@ struct Strips {
   std::uintptr_t* upcoming;
 };
 
+/// What the divisors of a strip depend on.
+struct StripCounts {
+  /// For each Place. They leave out x if `by_lane`, and the two lists then have it.
+  Footprint footprints[3];
+  bool by_lane;
+  std::int32_t cells[widest_vector_bytes], counted[widest_vector_bytes];
+};
+
 struct StripKernel {
   bool (*walk)(const Problem&, const Strips&);
+  /// For windows deeper than `slices`. Null if the kernel takes none.
+  Visit<Pixels> merge_slices;
   Offset lanes, element_bytes;
-  /// The elements that a strip loads from each row.
-  Offset reach;
+  /// The elements that a strip loads from each row, and the slices that it loads them from.
+  Offset reach, slices;
 };
+
+inline constexpr Offset slice_tile_bytes = 16384;
 
 inline constexpr Offset line_tile_bytes = 15360;
 inline constexpr Offset most_lines = 32;
@@ -176,10 +188,13 @@ inline constexpr Offset largest_pair_scale_bytes = 5 * widest_vector_bytes;
 struct RowPair {
   /// The offsets of the input rows from the second. A row of padding is read as its neighbour.
   Offset rows[most_pair_rows];
-  Offset pixels, channels, slices;
+  Offset pixels, channels;
   /// Whether the outermost taps on each side are cells.
   bool has_top, has_bottom, has_left, has_right;
-  /// The addresses of the next pair's input and output, for a tensor that outgrows the caches; else 0.
+  /// The outputs hold the max of the window's earlier slices.
+  bool continues;
+  /// Set for a tensor that outgrows the caches, with the addresses of the next pair's input and output.
+  bool prefetches;
   std::uintptr_t next_input, next_output;
   /// For each of the two rows, the Scale at each Place.
   const void* scales[2][3];
@@ -189,7 +204,7 @@ struct RowPair {
 using RowPairLoop = bool (*)(const Problem&, const RowPair&, const void* input, void* output);
 
 struct RowPairKernel {
-  /// `plain` takes one slice, no padding that must be masked, and no prefetching.
+  /// `plain` takes no padding that must be masked, and neither continues nor prefetches.
   RowPairLoop plain, general;
   /// Each is null for the reducers that have no use for it.
   void (*set_scale)(const Problem&, const Footprint&, void* scale);
@@ -265,6 +280,16 @@ struct WideKernel {
   void (*clear)(void* tile, Offset count, Offset lines, Offset pitch);
 };
 
+struct TransposingKernel {
+  /// From channels-first planes to channels-last pixels, and back.
+  using Transpose = void (*)(const void* from, void* to, Offset cells, Offset plane_step, Offset pixel_step);
+  Transpose into_tile, out_of_tile;
+  /// The channels-last kernel.
+  KernelFunction reduce;
+  bool (*suits)(const Problem&);
+  Offset lanes, element_bytes, row_granule;
+};
+
 inline constexpr Offset most_wide_taps = 60;
 inline constexpr Offset wide_tile_bytes = 10752;
 
@@ -276,13 +301,18 @@ NNPOOL_DRIVER bool is_walkable(const Problem& p, Offset kernel, Offset stride);
 // The shapes that the drivers below take.
 NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset kernel, Offset stride);
 NNPOOL_DRIVER bool suits_strips(const Problem& p, Offset kernel, Offset stride);
+NNPOOL_DRIVER bool suits_merged_slices(const Problem& p, Offset lanes, Offset element_bytes);
 NNPOOL_DRIVER bool suits_separable(const Problem& p, Offset kernel);
 NNPOOL_DRIVER bool suits_wide_across(const Problem& p);
 NNPOOL_DRIVER bool suits_wide_along(const Problem& p, Offset lanes, Offset lane_bytes);
+NNPOOL_DRIVER bool suits_transposing(const Problem& p, const TransposingKernel& kernel);
 NNPOOL_DRIVER bool suits_lines(const Problem& p, Offset lanes, Offset lane_bytes);
 
 /// For an output outside the axis's interior.
 NNPOOL_DRIVER Taps border_taps(const Axis& axis, Offset output);
+
+NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset lanes, Offset slices,
+                                    StripCounts& counts);
 
 /// Takes the planes `block` at a time.
 NNPOOL_DRIVER bool for_each_pixel(const Problem& p, const Job& job, Offset block, Visit<Pixel> visit);
@@ -298,7 +328,9 @@ NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripK
 NNPOOL_DRIVER bool for_each_batch(const Problem& p, const Job& job, const LineKernel& kernel);
 NNPOOL_DRIVER bool for_each_separable_tile(const Problem& p, const Job& job, const SeparableKernel& kernel);
 NNPOOL_DRIVER bool run_slides(const Problem& p, const Job& job, const RowPairKernel& kernel);
+NNPOOL_DRIVER bool run_rings(const Problem& p, const Job& job, const RowPairKernel& kernel, Offset most_channels);
 NNPOOL_DRIVER bool run_stacks(const Problem& p, const Job& job, const RowPairKernel& kernel);
+NNPOOL_DRIVER bool run_transposed(const Problem& p, const Job& job, const TransposingKernel& kernel);
 NNPOOL_DRIVER bool run_wide_across(const Problem& p, const Job& job, const WideKernel& kernel);
 NNPOOL_DRIVER bool run_wide_along(const Problem& p, const Job& job, const WideKernel& kernel);
 

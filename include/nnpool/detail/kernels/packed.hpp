@@ -9,7 +9,7 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct Packed {
+struct Packed : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
@@ -45,9 +45,6 @@ struct Packed {
     return watch.fired();
   }
 
-  static constexpr Offset row_granule = 1;
-  static constexpr bool splits_rows = true;
-
   static bool suits(const Problem& p) {
     return p.channels < lanes && p.dense_input && p.dense_output && p.taps >= 2 && p.taps <= most_packed_taps &&
            p.plain_windows && p.x.output > 1;
@@ -57,8 +54,7 @@ struct Packed {
     const Offset step = elements_per_vector(p, lanes);
     const bool picks = p.x.stride > 1 && step > p.channels;
     const R reducer(p.arithmetic);
-    const Finish finish = {
-        reducer, reducer.scale(footprint_of(whole_window(p))), {p.channels, p.x.stride, picks ? step : 0}};
+    const Finish finish = {reducer, reducer.scale(p.whole), {p.channels, p.x.stride, picks ? step : 0}};
     const auto loop = p.taps == 4 ? reduce<4> : p.taps == 3 ? reduce<3> : reduce<2>;
     return for_each_packed_row(p, job, {loop, &finish, lanes, sizeof(T), step, picks});
   }

@@ -20,8 +20,8 @@ struct Axis {
   Offset pad_end;
   /// The outputs whose every tap is a cell. Empty on an adaptive axis.
   Offset interior_begin, interior_end;
-  /// Elements between neighbouring cells, neighbouring taps and neighbouring outputs.
-  Offset input_step, tap_step, output_step;
+  /// Elements between neighbouring cells, taps, interior windows and outputs.
+  Offset input_step, tap_step, window_step, output_step;
   bool adaptive, counts_padding;
 };
 
@@ -33,6 +33,8 @@ struct Problem {
   Offset input_plane_step, output_plane_step;
   /// The most cells that a window can hold.
   Offset taps;
+  /// That of a window with no padding.
+  Footprint whole;
   /// Every window is whole, and has at most `most_plain_taps`. These are then their offsets from the first, in order.
   bool plain_windows;
   Offset plain_taps[most_plain_taps];
@@ -51,7 +53,7 @@ struct Span {
   Offset begin, end;
 };
 
-/// A block of outputs. Its channels, unless they are all of them, fill at least `channel_granule_bytes`. If it has
+/// A block of outputs. Its channels, unless they are all of them, fill at least its kernel's `channel_bytes`. If it has
 /// all the channels, it is one unbroken run of a dense output.
 struct Box {
   Span planes, z, y, x, channels;
@@ -81,6 +83,8 @@ struct Kernel {
   Offset row_granule;
   /// Whether a box may hold part of a row.
   bool splits_rows;
+  /// A box's channels start on a multiple of this many bytes.
+  Offset channel_bytes;
 };
 
 /// Everything that one element type runs on one instruction set.

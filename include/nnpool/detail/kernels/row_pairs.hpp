@@ -12,7 +12,7 @@ inline namespace NNPOOL_KERNELS {
 
 /// `N` is 1 for a kernel that leaves out the lower row.
 template <class R, int K, int S, int N = 2>
-struct RowPairs {
+struct RowPairs : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
@@ -23,15 +23,15 @@ struct RowPairs {
   static_assert(sizeof(Scale) <= largest_pair_scale_bytes && height <= most_pair_rows);
 
   /// A load that the compiler may fold into its one use.
-  NNPOOL_INLINE static Acc load_unwatched(const T* from) {
+  NNPOOL_INLINE static Loaded<R> load_unwatched(const T* from) {
     if constexpr (R::loses_nan) return simd::load<Acc>(from);
     return R::load(from);
   }
 
-  NNPOOL_INLINE static Acc mask(bool is_cell) { return R::mask(0, is_cell ? lanes : 0); }
+  NNPOOL_INLINE static Loaded<R> mask(bool is_cell) { return R::mask(0, is_cell ? lanes : 0); }
 
   /// From one vector for each input row, those of the two output rows.
-  NNPOOL_INLINE static void reduce_rows(const Acc* v, Acc& upper, Acc& lower) {
+  NNPOOL_INLINE static void reduce_rows(const Loaded<R>* v, Acc& upper, Acc& lower) {
     const Acc upper_rest = combine_all<K - 1, R>(v + 1);
     upper = R::combine(upper_rest, v[0]);
     if constexpr (N == 2) lower = R::combine(S == 1 ? upper_rest : combine_all<K - 1, R>(v + S), v[height - 1]);
@@ -60,11 +60,12 @@ bool holds_nan(const void* input, Offset pixels, Offset step, Offset channels) {
   return watch.fired();
 }
 
-template <class R>
+/// `SkipsRim` is false for a loop that watches every cell itself.
+template <class R, bool SkipsRim = true>
 constexpr RowPairKernel row_pair_kernel(RowPairLoop plain, RowPairLoop general, Offset rows = 2) {
   RowPairKernel kernel = {plain, general, nullptr, nullptr, R::lanes, sizeof(typename R::Element), rows};
   if constexpr (!R::idempotent) kernel.set_scale = set_pair_scale<R>;
-  if constexpr (R::loses_nan) kernel.holds_nan = holds_nan<R>;
+  if constexpr (R::loses_nan && SkipsRim) kernel.holds_nan = holds_nan<R>;
   return kernel;
 }
 

@@ -11,7 +11,7 @@ inline namespace NNPOOL_KERNELS {
 /// One shifted load for each tap gives the stride-1 results, and one shuffle picks those that the stride wants.
 /// `Unrolled` adds loops for windows of two and three taps.
 template <class R, bool Unrolled = false>
-struct ShiftedRows {
+struct ShiftedRows : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Lane = simd::LaneOf<Acc>;
@@ -121,9 +121,6 @@ struct ShiftedRows {
     return nan;
   }
 
-  static constexpr Offset row_granule = 1;
-  static constexpr bool splits_rows = true;
-
   static bool suits(const Problem& p) {
     return !p.x.adaptive && suits_lines(p, lanes, sizeof(Lane)) &&
            (R::rounds ? p.z.kernel * p.y.kernel - 1 + p.x.kernel : p.taps) <= R::capacity;
@@ -138,7 +135,7 @@ struct ShiftedRows {
 /// One channel, and windows that are wide or uneven: each becomes one vector, and a transposing fold finishes a
 /// vector's worth of them, from as many lines as it takes.
 template <class R>
-struct FoldedRows {
+struct FoldedRows : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Lane = simd::LaneOf<Acc>;
@@ -189,9 +186,6 @@ struct FoldedRows {
     }
     return nan;
   }
-
-  static constexpr Offset row_granule = 1;
-  static constexpr bool splits_rows = true;
 
   /// One window costs this about as much as four loads; a vector costs ShiftedRows its taps and four more.
   static bool suits(const Problem& p) {

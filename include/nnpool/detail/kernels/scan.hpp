@@ -52,7 +52,7 @@ struct LaneGroup {
 };
 
 template <class R>
-struct Scan {
+struct Scan : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Group = LaneGroup<T, R::lanes>;
@@ -104,8 +104,6 @@ struct Scan {
     return watch.fired();
   }
 
-  static constexpr Offset row_granule = 1;
-  static constexpr bool splits_rows = true;
   static bool suits(const Problem&) { return true; }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_run(p, job, visit); }
 };

@@ -9,7 +9,7 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R, int K>
-struct Separable {
+struct Separable : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Lane = simd::LaneOf<Acc>;

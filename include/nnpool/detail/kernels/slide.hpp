@@ -18,21 +18,28 @@ struct Slide : RowPairs<R, 3, S, N> {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
-  /// Two vectors of channels in the upper row, then the same in the lower.
-  using Column = Array<Acc, 4>;
+  /// Two registers of channels in the upper row, then the same in the lower.
+  static constexpr int width = 2 * simd::vector_bytes / sizeof(Acc);
+  using Column = Array<Acc, 2 * width>;
   static constexpr Offset lanes = R::lanes;
   static constexpr int height = Rows::height;
-  static constexpr std::size_t step_bytes = 4 * lanes * sizeof(T);
+  static constexpr std::size_t step_bytes = 2 * width * lanes * sizeof(T);
   /// Taking two outputs a step saves a quarter of the horizontal work, which a long finish would hide.
-  static constexpr bool takes_pairs = S == 1 && (R::idempotent || R::rounds);
+  static constexpr bool takes_pairs = S == 1 && (R::idempotent || R::rounds || width == 1);
 
   NNPOOL_INLINE static void join(Column& result, const Column& a, const Column& b) {
     NNPOOL_UNROLL
-    for (int i = 0; i < 2 * N; ++i) result[i] = R::combine(a[i], b[i]);
+    for (int i = 0; i < width * N; ++i) result[i] = R::combine(a[i], b[i]);
   }
   NNPOOL_INLINE static void copy(Column& to, const Column& from) {
     NNPOOL_UNROLL
-    for (int i = 0; i < 2 * N; ++i) to[i] = from[i];
+    for (int i = 0; i < width * N; ++i) to[i] = from[i];
+  }
+
+  /// Lets the compiler see that a whole window has no ties.
+  NNPOOL_INLINE static Scale of_nine(Scale scale) {
+    if constexpr (width == 1) scale.has_ties = false;
+    return scale;
   }
 
   /// `General` adds prefetching, and the masks that keep padding out of a sum.
@@ -45,27 +52,30 @@ struct Slide : RowPairs<R, 3, S, N> {
     const Offset input_step = p.x.input_step;
     const Offset output_step = p.x.output_step;
     const Offset down = p.y.output_step;
-    const Acc top_mask = Rows::mask(pair.has_top);
-    const Acc bottom_mask = Rows::mask(pair.has_bottom);
+    const auto top_mask = Rows::mask(pair.has_top);
+    const auto bottom_mask = Rows::mask(pair.has_bottom);
     const auto scale = [&](int row, Place place) NNPOOL_ALWAYS_INLINE -> const Scale& {
       return *static_cast<const Scale*>(pair.scales[row][place]);
     };
-    typename Rows::HeldScale upper = scale(0, middle_place);
-    typename Rows::HeldScale lower = scale(1, middle_place);
+
+    const Scale nine = of_nine(scale(0, middle_place));
+    typename Rows::HeldScale upper = General ? scale(0, middle_place) : nine;
+    typename Rows::HeldScale lower = General ? scale(1, middle_place) : nine;
     const Offset whole = pair.pixels - (pair.has_left ? 0 : 1) - (pair.has_right ? 0 : 1);
+    const bool prefetches = pair.prefetches;
     std::uintptr_t next_input = pair.next_input;
     std::uintptr_t next_output = pair.next_output;
     NanWatch<R> watch;
-    for (Offset c = 0, last = pair.channels - lanes; c < last + lanes; c += 2 * lanes) {
+    for (Offset c = 0, last = pair.channels - lanes; c < last + lanes; c += width * lanes) {
       const Offset first = smaller(c, last);
       const Offset second = smaller(lanes, last - first);
       const T* from = static_cast<const T*>(input) + first;
       T* to = static_cast<T*>(output) + first;
       const auto load = [&](Column& column) NNPOOL_ALWAYS_INLINE {
         NNPOOL_UNROLL
-        for (int j = 0; j < 2; ++j) {
+        for (int j = 0; j < width; ++j) {
           const T* const base = as_base(from + j * second);
-          Array<Acc, height> v;
+          Array<Loaded<R>, height> v;
           NNPOOL_UNROLL
           for (int i = 0; i < height; ++i) {
             v[i] = i > 0 && i <= N * S ? R::load(base + rows[i]) : Rows::load_unwatched(base + rows[i]);
@@ -75,7 +85,7 @@ struct Slide : RowPairs<R, 3, S, N> {
             v[0] = R::keep(v[0], top_mask);
             v[height - 1] = R::keep(v[height - 1], bottom_mask);
           }
-          Rows::reduce_rows(v, column[j], column[2 + j]);
+          Rows::reduce_rows(v, column[j], column[width + j]);
         }
       };
       const auto load_next = [&](Column& column) NNPOOL_ALWAYS_INLINE {
@@ -84,11 +94,12 @@ struct Slide : RowPairs<R, 3, S, N> {
       };
       const auto emit = [&](const Column& result, const Scale& of_upper, const Scale& of_lower) NNPOOL_ALWAYS_INLINE {
         NNPOOL_UNROLL
-        for (int i = 0; i < 2 * N; ++i) {
-          reducer.store(as_base(to + i / 2 * down) + i % 2 * second, result[i], i < 2 ? of_upper : of_lower);
+        for (int i = 0; i < width * N; ++i) {
+          reducer.store(as_base(to + i / width * down) + i % width * second, result[i],
+                        i < width ? of_upper : of_lower);
         }
         to = as_base(to + output_step);
-        if (!General || !NNPOOL_RARELY(next_input != 0)) return;
+        if (!General || !NNPOOL_RARELY(prefetches)) return;
         next_input = simd::prefetch<S * S * step_bytes>(next_input);
         next_output = simd::prefetch<step_bytes>(next_output);
       };
@@ -131,16 +142,15 @@ struct Slide : RowPairs<R, 3, S, N> {
   }
 
   static bool suits(const Problem& p) {
-    // With pixels a multiple of 2 KiB apart, a walk stays within two sets of the cache, and separable.hpp is faster.
-    const bool thrashes = takes_pairs && p.x.input_step % (2048 / Offset{sizeof(T)}) == 0;
     // One row at a time has fewer streams, and wins if the row that it shares with the next stays in cache.
     if (N == 1 && (p.y.input_step > Offset{8192 / sizeof(T)} || outgrows_caches(p, sizeof(T)))) return false;
-    return p.channels >= lanes && !thrashes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, 3, S);
+    return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, 3, S);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    // Only f32 sums are short enough of registers to gain from a plain loop.
-    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce<!(R::rounds && sizeof(T) == 4)>, reduce<true>, N);
+    // Only these sums are short enough of registers to gain from a plain loop.
+    constexpr bool has_plain = (R::rounds && sizeof(T) == 4) || (width == 1 && !simd::Native::is_fallback);
+    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce<!has_plain>, reduce<true>, N);
     return run_slides(p, job, kernel);
   }
 };

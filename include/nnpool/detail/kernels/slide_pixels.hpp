@@ -85,8 +85,7 @@ struct SlidePixels : RowPairs<R, 3, 2> {
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    static constexpr RowPairKernel kernel = {
-        reduce, reduce, R::idempotent ? nullptr : set_pair_scale<R>, nullptr, lanes, sizeof(T), 2};
+    static constexpr RowPairKernel kernel = row_pair_kernel<R, false>(reduce, reduce);
     return run_slides(p, job, kernel);
   }
 };

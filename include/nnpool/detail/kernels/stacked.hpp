@@ -1,4 +1,4 @@
-// Channels-last, K x K with a stride of K - 1, and any short depth: lanes are channels. Two output rows share one
+// Channels-last, K x K with a stride of K - 1, and for a max any depth: lanes are channels. Two output rows share one
 // input row, and memory is read in order, as a few forward streams.
 #pragma once
 
@@ -17,7 +17,7 @@ struct Stacked : RowPairs<R, K, K - 1> {
   static constexpr int height = Rows::height;
   static constexpr Offset prefetch_distance = 2048 / sizeof(T);
 
-  /// `General` adds the depth, prefetching, and the masks that keep padding out of a sum.
+  /// `General` adds a max's earlier slices, prefetching, and the masks that keep padding out of a sum.
   template <bool General>
   static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
     constexpr bool masks = General && !R::idempotent;
@@ -41,7 +41,7 @@ struct Stacked : RowPairs<R, K, K - 1> {
       Array<const T*, K> taps;
       NNPOOL_UNROLL
       for (int j = 0; j < K; ++j) taps[j] = as_base(from + columns[j]);
-      if (General && pair.next_input != 0) {
+      if (General && pair.prefetches) {
         // A cache line holds two vectors, so the two new columns take turns.
         const T* const column = taps[address_of(from, 0) / sizeof(Acc) % 2 == 0 ? 1 : K - 1];
         NNPOOL_UNROLL
@@ -79,17 +79,13 @@ struct Stacked : RowPairs<R, K, K - 1> {
       NNPOOL_KEEP_ROLLED
       for (Offset next = 0; next < last + lanes; next += lanes) {
         const Offset c = smaller(next, last);
-        Acc upper = R::identity();
-        Acc lower = R::identity();
-        if constexpr (General) {
-          for (Offset z = 0; z < pair.slices; ++z) {
-            Acc deeper[2];
-            reduce_slice(from + c + z * p.z.tap_step, deeper[0], deeper[1]);
-            upper = R::combine(upper, deeper[0]);
-            lower = R::combine(lower, deeper[1]);
+        Acc upper, lower;
+        reduce_slice(from + c, upper, lower);
+        if constexpr (General && R::idempotent) {
+          if (pair.continues) {
+            upper = R::combine(Rows::load_unwatched(to + c), upper);
+            lower = R::combine(Rows::load_unwatched(to + c + down), lower);
           }
-        } else {
-          reduce_slice(from + c, upper, lower);
         }
         reducer.store(to + c, upper, upper_scale);
         reducer.store(as_base(to + c) + down, lower, lower_scale);
@@ -99,7 +95,7 @@ struct Stacked : RowPairs<R, K, K - 1> {
   }
 
   static bool suits(const Problem& p) {
-    return p.channels >= lanes && p.z.kernel <= (K == 3 ? 5 : 1) && suits_row_pairs(p, K, K - 1);
+    return p.channels >= lanes && (p.z.kernel == 1 || (K == 3 && R::idempotent)) && suits_row_pairs(p, K, K - 1);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {

@@ -1,17 +1,28 @@
-// Dense channels-first, K x K with stride S, and up to three slices deep: lanes are neighbouring outputs of a row.
-// A strip of them walks down the plane. Padding at the sides is masked, and the masks stay in registers.
+// Dense channels-first, K x K with stride S: lanes are neighbouring outputs of a row.
+// A strip of them walks down the plane. Padding at the sides is masked, and the masks stay in registers. A window
+// with depth has its slices merged into a tile first.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 
+#include "nnpool/detail/kernels/bundle.hpp"
+#include "nnpool/detail/kernels/direct.hpp"
 #include "nnpool/detail/kernels/walk.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-// A cross-section reduces one input row for a strip. `cells` are the row's elements, counted from the strip's first
-// tap.
+/// A cross-section reduces one input row for a strip. `cells` are the row's elements, counted from the strip's first
+/// tap.
+template <class R, int Count>
+struct Section {
+  using Line = Bundle<R, Count>;
+  NanWatch<R> watch;
+
+  NNPOOL_INLINE static Line identity() { return Line::identity(); }
+  NNPOOL_INLINE static Line combine(const Line& a, const Line& b) { return Line::combine(a, b); }
+};
 
 /// Stride 1: one shifted load for each tap.
 template <class R, int K>
@@ -88,77 +99,121 @@ struct BytePairRow : Section<R, 1> {
   NNPOOL_INLINE typename R::Acc finish(const Bundle<R, 1>& line) const { return line.part[0]; }
 };
 
+/// 3 taps with stride 1, for an AlternateAverage: an even output and the odd one after it share two of their cells.
+template <class R>
+struct ByteTripleRow : Section<R, 1> {
+  using Bytes = simd::Batch<typename R::Element>;
+  static constexpr Offset reach = R::lanes + 2;
+  Bytes firsts, shared, lasts;
+
+  NNPOOL_INLINE void place(const Span& cells) {
+    firsts = simd::lane_range<Bytes>(cells.begin, cells.end) & ~simd::odd_lanes<Bytes>();
+    shared = simd::lane_range<Bytes>(0, cells.end - 1);
+    lasts = simd::lane_range<Bytes>(0, cells.end - 2) & simd::odd_lanes<Bytes>();
+  }
+  NNPOOL_INLINE Bundle<R, 1> load(const typename R::Element* from) const {
+    const simd::I16 both = simd::add_byte_pairs(simd::load<Bytes>(from + 1), shared);
+    return Bundle<R, 1>(typename R::Acc(both + simd::add_byte_pairs(simd::load<Bytes>(from), firsts),
+                                        both + simd::add_byte_pairs(simd::load<Bytes>(from + 2), lasts)));
+  }
+  NNPOOL_INLINE typename R::Acc finish(const Bundle<R, 1>& line) const { return line.part[0]; }
+};
+
+/// A row, and the same row of the next slice.
+template <class Row>
+struct TwoSlices : Row {
+  Offset slice_step;
+
+  template <class T>
+  NNPOOL_INLINE typename Row::Line load(const T* from) {
+    const typename Row::Line front = Row::load(from);
+    return Row::combine(front, Row::load(from + slice_step));
+  }
+};
+
 /// The Scale for each Place of a strip.
 template <class R>
-NNPOOL_OUTLINE void strip_scales(const Problem& p, const Strips& strips, typename R::Scale* scales) {
+NNPOOL_OUTLINE void strip_scales(const Problem& p, const Strips& strips, Offset slices, typename R::Scale* scales) {
   const R reducer(p.arithmetic);
-  const bool interior = strips.x >= p.x.interior_begin && smaller(strips.x + R::lanes, p.x.output) <= p.x.interior_end;
-  Array<std::int32_t, R::lanes> cells;
-  Array<std::int32_t, R::lanes> counted;
-  for (Offset i = 0; i < R::lanes; ++i) cells[i] = counted[i] = static_cast<std::int32_t>(p.x.kernel);
-  const Offset sides[] = {0, smaller(R::lanes, p.x.output) - 1};
-  for (const Offset i : sides) {
-    const Taps taps = taps_at(p.x, strips.x + i);
-    cells[i] = taps.cells;
-    counted[i] = taps.counted;
-  }
-  const Offset last = strips.rows.end - 1;
-  const Offset rows[] = {strips.rows.begin, smaller(strips.rows.begin + 1, last), last};
+  StripCounts counts;
+  count_strip_taps(p, strips, R::lanes, slices, counts);
   NNPOOL_KEEP_ROLLED
   for (int place = 0; place < 3; ++place) {
-    Cells window = {strips.depth, taps_at(p.y, rows[place]), one_tap};
-    if (interior) window.x = {0, cells[0], cells[0]};
-    scales[place] =
-        interior ? reducer.scale(footprint_of(window)) : reducer.scale(footprint_of(window), cells, counted);
+    const Footprint& footprint = counts.footprints[place];
+    scales[place] = counts.by_lane ? reducer.scale(footprint, counts.cells, counts.counted) : reducer.scale(footprint);
   }
 }
 
-template <class R, int K, int S>
-struct Strip {
+/// `Slices` is 2 for whole windows of that depth, and 1 for any others.
+template <class R, int K, int S, int Slices = 1>
+struct Strip : Divisible {
   using T = typename R::Element;
+  static constexpr Offset lanes = R::lanes;
   static constexpr bool adds_bytes = sizeof(T) == 1 && !R::idempotent;
-  using Row =
-      std::conditional_t<S == 1, ShiftedRow<R, K>, std::conditional_t<adds_bytes, BytePairRow<R, K>, PairedRow<R, K>>>;
+  static constexpr bool alternates = sizeof(typename R::Acc) > simd::vector_bytes;
+  using FlatRow = std::conditional_t<S == 1, std::conditional_t<alternates, ByteTripleRow<R>, ShiftedRow<R, K>>,
+                                     std::conditional_t<adds_bytes, BytePairRow<R, K>, PairedRow<R, K>>>;
+  using Row = std::conditional_t<Slices == 2, TwoSlices<FlatRow>, FlatRow>;
+  static constexpr bool unrolls = S == 1 && sizeof(T) != 2 && !simd::Native::is_fallback;
+  /// Slices are merged in the tensor's own type, which must lose nothing.
+  static constexpr bool has_depth =
+      K > 1 && Slices == 1 && !favours_size<T> && (R::idempotent || std::is_same_v<T, float>);
 
-  static bool walk(const Problem& p, const Strips& given) {
-    const Strips strips = given;
+  static bool walk(const Problem& p, const Strips& strips) {
     const R reducer(p.arithmetic);
     typename R::Scale scales[3];
-    if constexpr (!R::idempotent) strip_scales<R>(p, given, scales);
+    if constexpr (!R::idempotent) strip_scales<R>(p, strips, Slices, scales);
     const Offset first_tap = strips.x * S - p.x.pad_begin;
-    WithDepth<Row> row;
+    Row row;
     row.place({larger<Offset>(-first_tap, 0), smaller(p.x.input - first_tap, Row::reach)});
-    row.input = static_cast<const T*>(strips.input);
-    row.slices = strips.depth.cells;
-    row.slice_step = strips.slice_step;
+    if constexpr (Slices == 2) row.slice_step = strips.slice_step;
     const Walk<K, S> down(p.y, strips.rows);
+    const Offset pitch = strips.pitch;
+    const Offset output_pitch = strips.output_pitch;
     // The next block is asked for in order, at the pace at which the strips cross this one. Bytes come
     // slowly enough for the hardware to keep up.
-    constexpr std::size_t pace = S * S * R::lanes * sizeof(T);
+    constexpr std::size_t pace = S * S * lanes * sizeof(T);
     std::uintptr_t upcoming = *strips.upcoming;
-
-    for (Offset sheet = 0; sheet < strips.sheets; ++sheet) {
-      for (Offset column = 0; column < strips.count * R::lanes; column += R::lanes) {
-        Offset to = strips.target + sheet * strips.output_sheet_step + column;
-        down.run(row, K == 1 || row.slices == 1, strips.origin + sheet * strips.sheet_step + column * S, strips.pitch,
-                 scales, [&](const typename Row::Line& line, const typename R::Scale& scale) NNPOOL_ALWAYS_INLINE {
-                   reducer.store(static_cast<T*>(strips.output) + to, row.finish(line), scale);
-                   to += strips.output_pitch;
-                   if constexpr (sizeof(T) > 1) upcoming = simd::prefetch<pace>(upcoming);
-                 });
-      }
+    const T* input = static_cast<const T*>(strips.input) + (strips.origin + down.first_row * pitch);
+    T* output = static_cast<T*>(strips.output) + strips.target;
+    for (Offset sheets = strips.sheets, column = 0;;) {
+      T* to = as_base(output + column);
+      down.template run<unrolls>(row, as_base(input + column * S), pitch, scales,
+                                 [&](const typename Row::Line& line, const typename R::Scale& scale)
+                                     NNPOOL_ALWAYS_INLINE {
+                                       reducer.store(to, row.finish(line), scale);
+                                       to = as_base(to + output_pitch);
+                                       if constexpr (sizeof(T) > 1) upcoming = simd::prefetch<pace>(upcoming);
+                                     });
+      column += lanes;
+      if (column < strips.count * lanes) continue;
+      if (--sheets == 0) break;
+      column = 0;
+      input += strips.sheet_step;
+      output += strips.output_sheet_step;
     }
     *strips.upcoming = upcoming;
     return row.watch.fired();
   }
 
-  static constexpr Offset row_granule = 1;
   static constexpr bool splits_rows = false;
 
-  static bool suits(const Problem& p) { return suits_strips(p, K, S); }
+  static bool suits(const Problem& p) {
+    // Bytes that are summed a whole vector at a time leave narrow planes to a kernel of half the width.
+    constexpr Offset narrowest = alternates && !simd::Native::is_fallback ? lanes / 2 + 1 : 1;
+    return p.x.output >= narrowest && suits_strips(p, K, S) &&
+           ((p.z.kernel == Slices && (Slices == 1 || is_all_interior(p.z))) ||
+            (has_depth && suits_merged_slices(p, lanes, sizeof(T))));
+  }
+
+  static constexpr StripKernel describe() {
+    StripKernel kernel = {walk, nullptr, lanes, sizeof(T), Row::reach, Slices};
+    if constexpr (has_depth) kernel.merge_slices = Direct<R>::reduce;
+    return kernel;
+  }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    static constexpr StripKernel kernel = {walk, R::lanes, sizeof(T), Row::reach};
+    static constexpr StripKernel kernel = describe();
     return for_each_strip(p, job, kernel);
   }
 };

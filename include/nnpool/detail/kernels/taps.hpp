@@ -18,6 +18,13 @@ template <class T>
 inline constexpr bool favours_size = sizeof(T) == 2 && simd::Native::is_fallback;
 #endif
 
+/// How finely a kernel's work may be divided, unless it says otherwise. See Kernel.
+struct Divisible {
+  static constexpr Offset row_granule = 1;
+  static constexpr bool splits_rows = true;
+  static constexpr Offset channel_bytes = channel_granule_bytes;
+};
+
 NNPOOL_INLINE bool is_interior(const Axis& axis, Offset output) {
   return output >= axis.interior_begin && output < axis.interior_end;
 }
@@ -41,8 +48,6 @@ NNPOOL_INLINE Taps whole_taps(const Axis& axis, Offset first = 0) {
   return {first, kernel, kernel};
 }
 
-NNPOOL_INLINE Cells whole_window(const Problem& p) { return {whole_taps(p.z), whole_taps(p.y), whole_taps(p.x)}; }
-
 NNPOOL_INLINE Taps taps_at(const Axis& axis, Offset output) {
   if (!is_interior(axis, output)) return border_taps(axis, output);
   return whole_taps(axis, static_cast<Offset>(std::int64_t{output} * axis.stride - axis.pad_begin));
@@ -52,9 +57,6 @@ NNPOOL_INLINE Taps taps_at(const Axis& axis, Offset output) {
 NNPOOL_INLINE Offset end_of_alike(const Axis& axis, Offset output, Offset end) {
   return is_interior(axis, output) ? smaller(end, axis.interior_end) : output + 1;
 }
-
-/// Elements between the windows of neighbouring interior outputs.
-NNPOOL_INLINE Offset window_step(const Axis& axis) { return smaller(axis.stride, axis.input) * axis.input_step; }
 
 NNPOOL_INLINE Footprint footprint_of(const Cells& c) {
   return {{c.z.cells, c.y.cells, c.x.cells}, c.z.counted * c.y.counted * c.x.counted};
@@ -127,16 +129,17 @@ NNPOOL_INLINE void for_each_stretch(const Problem& p, const Box& box, const Visi
   }
 }
 
-/// For plain windows: calls visit(input, output) for each slice of the box, with the offsets of the first cell and the
-/// output of its first pixel in channel 0.
+/// Where every window is whole: calls visit(input, output) for each slice of the box, with the offsets of the first
+/// cell and the output of its first pixel and channel.
 template <class Visitor>
 NNPOOL_INLINE void for_each_plain_slice(const Problem& p, const Box& box, const Visitor& visit) {
-  const Offset corner = box.y.begin * window_step(p.y) + box.x.begin * window_step(p.x);
-  for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
-    for (Offset z = box.z.begin; z < box.z.end; ++z) {
-      visit(plane * p.input_plane_step + z * window_step(p.z) + corner,
-            output_offset(p, plane, z, box.y.begin, box.x.begin));
-    }
+  for (Offset plane = box.planes.begin, z = box.z.begin;;) {
+    visit(plane * p.input_plane_step + z * p.z.window_step + box.y.begin * p.y.window_step +
+              box.x.begin * p.x.window_step + box.channels.begin,
+          output_offset(p, plane, z, box.y.begin, box.x.begin) + box.channels.begin);
+    if (++z < box.z.end) continue;
+    if (++plane == box.planes.end) return;
+    z = box.z.begin;
   }
 }
 

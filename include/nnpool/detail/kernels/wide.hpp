@@ -3,13 +3,13 @@
 // drivers/wide.hpp puts these passes together.
 #pragma once
 
-#include "nnpool/detail/kernels/walk.hpp"
+#include "nnpool/detail/kernels/bundle.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct WidePasses {
+struct WidePasses : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Lane = simd::LaneOf<Acc>;

@@ -48,6 +48,8 @@ struct Requantization {
   /// `stored_zero`; and of at most `small_divisor_limit`. Kernels may then divide in 16-bit lanes.
   bool word_division, small_division;
   std::int32_t stored_zero;
+  /// There, a tie between the unsigned bytes q and q + 1 goes up if (q & tie_bit) == rising_tie.
+  std::int16_t tie_bit, rising_tie;
   /// Taken from each cell, and added after rounding. Conventions that round stored values leave both at 0.
   std::int32_t input_zero, output_zero;
   float zero_before_rounding;

@@ -12,12 +12,21 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-template <class T>
-NNPOOL_INLINE simd::U8 load_unsigned(const T* from) {
-  const auto bytes = simd::reinterpret<simd::U8>(simd::load<simd::Batch<T>>(from));
-  if constexpr (unsigned_bias<T> != 0) return bytes ^ simd::U8(0x80);
-  return bytes;
-}
+/// An accumulator of two registers.
+template <class V>
+struct VectorPair {
+  V first, second;
+
+  // Member by member: g++ for Arm copies the whole through the stack.
+  NNPOOL_INLINE VectorPair(V one, V other) : first(one), second(other) {}
+  VectorPair() = default;
+  NNPOOL_INLINE VectorPair(const VectorPair& other) : first(other.first), second(other.second) {}
+  NNPOOL_INLINE VectorPair& operator=(const VectorPair& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+    first = other.first;
+    second = other.second;
+    return *this;
+  }
+};
 
 /// For reducing along a run: takes a full vector of elements at a time.
 template <class Simd, class T>
@@ -150,19 +159,8 @@ struct BytePairSum {
     typename Division::Scale words;
     typename Wide::Scale wide;
   };
-  struct Acc {
-    Words words, upper;
-
-    // Member by member: g++ for Arm copies the whole through the stack.
-    NNPOOL_INLINE Acc(Words all, Words high) : words(all), upper(high) {}
-    Acc() = default;
-    NNPOOL_INLINE Acc(const Acc& other) : words(other.words), upper(other.upper) {}
-    NNPOOL_INLINE Acc& operator=(const Acc& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-      words = other.words;
-      upper = other.upper;
-      return *this;
-    }
-  };
+  /// The words, and their upper bytes.
+  using Acc = VectorPair<Words>;
   /// part[i] holds elements i, i + 4, i + 8...
   struct Total {
     I part[4];
@@ -181,13 +179,13 @@ struct BytePairSum {
       : wide(given), division(given.requantization), in_words(given.requantization.word_division) {}
 
   NNPOOL_INLINE static Acc identity() { return {Words(0), Words(0)}; }
-  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.words + b.words, a.upper + b.upper}; }
+  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.first + b.first, a.second + b.second}; }
   NNPOOL_INLINE static Acc load(const T* from) {
     const simd::U8 bytes = simd::in_register(load_unsigned(from));
     return {simd::reinterpret<Words>(bytes), simd::high_bytes(bytes)};
   }
 
-  NNPOOL_INLINE static Words lower_sums(Acc acc) { return acc.words - acc.upper * Words(256); }
+  NNPOOL_INLINE static Words lower_sums(Acc acc) { return acc.first - acc.second * Words(256); }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const {
     Scale factors;
@@ -200,19 +198,22 @@ struct BytePairSum {
   }
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
     if (in_words) {
-      const Words means =
-          division.divide(lower_sums(acc), factors.words) | (division.divide(acc.upper, factors.words) * Words(256));
-      simd::store(to, simd::reinterpret<simd::Batch<T>>(means ^ Division::splat(0x101 * unsigned_bias<T>)));
+      const typename Division::Scale& both = factors.words;
+      store_unsigned(to, division.divide_alternate(lower_sums(acc), acc.second, both, both, both.has_ties));
     } else {
-      Total total = empty_total();
-      add(total, acc);
-      finish(to, total, factors.wide);
+      store_wide(wide.arithmetic.requantization, to, acc.first, acc.second, factors.wide);
     }
+  }
+  NNPOOL_OUTLINE static void store_wide(const Requantization& r, T* to, Words words, Words upper,
+                                        const typename Wide::Scale& factors) {
+    Total total = empty_total();
+    add(total, {words, upper});
+    finish(r, to, total, factors);
   }
 
   NNPOOL_INLINE static Total empty_total() { return {{I(0), I(0), I(0), I(0)}}; }
   NNPOOL_INLINE static void add(Total& total, Acc acc) {
-    const I halves[] = {simd::reinterpret<I>(lower_sums(acc)), simd::reinterpret<I>(acc.upper)};
+    const I halves[] = {simd::reinterpret<I>(lower_sums(acc)), simd::reinterpret<I>(acc.second)};
     NNPOOL_UNROLL
     for (int i = 0; i < 2; ++i) {
       total.part[i] = total.part[i] + (halves[i] & I(0xFFFF));
@@ -220,13 +221,14 @@ struct BytePairSum {
     }
   }
   NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const {
-    finish(to, total, wide.scale(f));
+    finish(wide.arithmetic.requantization, to, total, wide.scale(f));
   }
 
-  NNPOOL_OUTLINE void finish(T* to, const Total& total, const typename Wide::Scale& factors) const {
+  NNPOOL_OUTLINE static void finish(const Requantization& r, T* to, const Total& total,
+                                    const typename Wide::Scale& factors) {
     I parts[4];
     NNPOOL_UNROLL
-    for (int i = 0; i < 4; ++i) parts[i] = Wide::Finish::finish(wide.arithmetic.requantization, total.part[i], factors);
+    for (int i = 0; i < 4; ++i) parts[i] = Wide::Finish::finish(r, total.part[i], factors);
     const I lowest(-unsigned_bias<T>);
     const I greatest(255 - unsigned_bias<T>);
     NNPOOL_UNROLL
@@ -234,31 +236,6 @@ struct BytePairSum {
     const I bytes =
         parts[0] | simd::shift_left<8>(parts[1]) | simd::shift_left<16>(parts[2]) | simd::shift_left<24>(parts[3]);
     simd::store(to, simd::reinterpret<simd::Batch<T>>(bytes));
-  }
-};
-
-/// The average of a few 8-bit cells, where Requantization::small_division holds.
-template <class Simd, class T>
-struct SmallAverage : WordLanes<Simd, T>, WordDivision<Simd, T, true> {
-  static constexpr Offset capacity = small_divisor_limit;
-
-  NNPOOL_INLINE explicit SmallAverage(const Arithmetic& given) : WordDivision<Simd, T, true>(given.requantization) {}
-};
-
-/// The same for kernels whose windows are mostly even, where asking whether there are ties costs more than it saves.
-template <class Simd, class T>
-struct EvenAverage : SmallAverage<Simd, T> {
-  using Base = SmallAverage<Simd, T>;
-  using Base::Base;
-
-  NNPOOL_INLINE void store(T* to, typename Base::Acc sums, const typename Base::Scale& factors) const {
-    Base::store_means(to, Base::divide(sums, factors, true));
-  }
-  NNPOOL_INLINE void store_two(T* to, typename Base::Acc low, typename Base::Acc high,
-                               const typename Base::Scale& factors) const {
-    const simd::U8 means = simd::evens(simd::reinterpret<simd::U8>(Base::divide(low, factors, true)),
-                                       simd::reinterpret<simd::U8>(Base::divide(high, factors, true)));
-    simd::store(to, simd::reinterpret<simd::Batch<T>>(unsigned_bias<T> != 0 ? means ^ simd::U8(0x80) : means));
   }
 };
 

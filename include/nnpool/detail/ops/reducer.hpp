@@ -2,7 +2,7 @@
 //
 //   Element, Acc, lanes      The tensor's type; an accumulator for `lanes` outputs.
 //   R(const Arithmetic&)
-//   identity(), load(p), combine(a, b)     load reads `lanes` elements.
+//   identity(), load(p), combine(a, b)     load reads `lanes` elements, into an Acc or something that converts to one.
 //   capacity                 The taps that one Acc may hold. If `rounds`, only the additions that any one tap goes
 //                            through are limited to it, so a tree may hold more.
 //   Scale, scale(footprint)  The part of the finish that depends on the window's counts.
@@ -34,6 +34,9 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 inline constexpr Offset unlimited = INT32_MAX;
+
+template <class R>
+using Loaded = decltype(R::load(nullptr));
 
 NNPOOL_INLINE std::int32_t cells_of(const Footprint& f) { return f.cells[0] * f.cells[1] * f.cells[2]; }
 
@@ -93,25 +96,35 @@ NNPOOL_INLINE simd::IntsLike<V> unordered_among(const V* v) {
 }
 
 /// Combines `Count` vectors as a balanced tree.
-template <int Count, class R>
-NNPOOL_INLINE typename R::Acc combine_all(const typename R::Acc* v) {
+template <int Count, class R, class V>
+NNPOOL_INLINE typename R::Acc combine_all(const V* v) {
   if constexpr (Count == 1) {
     return v[0];
+  } else if constexpr (Count == 2) {
+    return R::combine(v[0], v[1]);
   } else {
     return R::combine(combine_all<Count - Count / 2, R>(v), combine_all<Count / 2, R>(v + (Count - Count / 2)));
   }
 }
 
-template <int Count, class R, bool Needed>
-NNPOOL_INLINE void watch_all(NanWatch<R, Needed>& watch, const typename R::Acc* v) {
+template <int Count, class R, bool Needed, class V>
+NNPOOL_INLINE void watch_all(NanWatch<R, Needed>& watch, const V* v) {
   if constexpr (Needed) watch.note(unordered_among<Count>(v));
 }
 
 /// Watches and combines `Count` vectors fresh from the input.
 template <int Count, class R>
-NNPOOL_INLINE typename R::Acc reduce_loaded(NanWatch<R>& watch, const typename R::Acc* v) {
+NNPOOL_INLINE typename R::Acc reduce_loaded(NanWatch<R>& watch, const Loaded<R>* v) {
   watch_all<Count>(watch, v);
   return combine_all<Count, R>(v);
+}
+
+/// The same for four, which `acc` then takes in. An addition takes one operand from memory, so a chain of them is
+/// shorter than a tree. Watched vectors are in registers anyway.
+template <class R>
+NNPOOL_INLINE typename R::Acc add_four(NanWatch<R>& watch, typename R::Acc acc, const typename R::Acc* v) {
+  if constexpr (R::loses_nan) return R::combine(acc, reduce_loaded<4>(watch, v));
+  return R::combine(R::combine(R::combine(R::combine(v[0], v[1]), v[2]), v[3]), acc);
 }
 
 #ifdef NNPOOL_VECTOR_ISA

@@ -1,7 +1,8 @@
 // The mean of at most 256 stored 8-bit values, without leaving 16-bit lanes. Vector back ends only.
 //
-// Let U be the sum of the cells and the counted padding, as unsigned bytes, plus floor(D / 2). It is below 256 * D,
-// and floor(U / D) is the mean with ties rounded up. A tie is where D is even and divides U.
+// Let U be the sum of the cells and the counted padding, as unsigned bytes, plus floor((D - 1) / 2). It is below
+// 256 * D, and floor(U / D) is the mean with ties rounded down. Where D is even, adding 1 to U changes that at a tie
+// and nowhere else.
 #pragma once
 
 #include <cstdint>
@@ -16,11 +17,26 @@ inline namespace NNPOOL_KERNELS {
 template <class T>
 inline constexpr std::int32_t unsigned_bias = std::is_same_v<T, std::int8_t> ? 128 : 0;
 
+template <class T>
+NNPOOL_INLINE simd::U8 load_unsigned(const T* from) {
+  const auto bytes = simd::reinterpret<simd::U8>(simd::load<simd::Batch<T>>(from));
+  if constexpr (unsigned_bias<T> != 0) return bytes ^ simd::U8(0x80);
+  return bytes;
+}
+
+template <class T>
+NNPOOL_INLINE void store_unsigned(T* to, simd::U8 bytes) {
+  simd::store(to, simd::reinterpret<simd::Batch<T>>(unsigned_bias<T> != 0 ? bytes ^ simd::U8(0x80) : bytes));
+}
+
 /// `Small`, for D <= small_divisor_limit, takes M = ceil(2^16 / D). The excess of U * M / 2^16 over U / D is under
-/// 256 * D / 2^16 <= 1 / D, so the high half of U * M is the floor; D = 1 takes M = 2^16 - 1 and U + 1. Taking 1 from U
-/// changes the result at a tie and nowhere else.
+/// 256 * D / 2^16 <= 1 / D, so the high half of U * M is the floor.
 ///
-/// Otherwise M = floor(2^16 / D), or 2^16 - 1. That falls short by under U / 2^16 < 1, which the remainder makes good.
+/// Otherwise let P be the greatest power of two below D, but at least 2, and M the whole number nearest 2^16 * P / D.
+/// M * D is within D / 2 <= P of 2^16 * P, so U * M / (2^16 * P) is within 1 / D of U / D. If M was rounded up, the
+/// floors agree; if down, they do once U has 1 added. A second multiplication divides by P.
+///
+/// A factor of 2^16 is replaced by 2^16 - 1, with 1 more added to U.
 ///
 /// Each cell in a sum lacks `CellBias` to be unsigned.
 template <class Simd, class T, bool Small, std::int32_t CellBias = unsigned_bias<T>>
@@ -29,26 +45,25 @@ struct WordDivision {
   using I = Ints<Simd>;
   using F = Floats<Simd>;
   struct Scale {
-    Words bias, magic, divisor;
-    /// `tie_bit` in the lanes whose divisor is even.
-    Words ties;
+    Words bias, magic;
+    /// 2^16 / P. Unset if `Small`.
+    Words shrink;
+    /// Requantization::rising_tie in the lanes whose divisor is even, and a negative number in the others.
+    Words rising_tie;
     bool has_ties;
   };
 
-  std::int32_t padding;
-  /// A tie that rounded up to q goes down instead if (pivot - q) has this bit.
-  std::int32_t tie_bit;
-  Words pivot;
+  const Requantization& rounding;
+  Words tie_bit;
 
-  NNPOOL_INLINE explicit WordDivision(const Requantization& r)
-      : padding(r.stored_zero + unsigned_bias<T>),
-        // Away from zero is down for a negative std::int8_t mean, where q <= 128 and so 384 - q >= 256.
-        tie_bit(r.tie == Tie::away ? 2 * unsigned_bias<T> : 1),
-        pivot(splat(r.tie == Tie::away   ? 384
-                    : r.tie == Tie::even ? padding
-                                         : 0)) {}
+  NNPOOL_INLINE explicit WordDivision(const Requantization& r) : rounding(r), tie_bit(r.tie_bit) {}
 
   NNPOOL_INLINE static Words splat(std::int32_t value) { return Words(static_cast<std::int16_t>(value)); }
+  NNPOOL_INLINE static Words words_of(const std::int32_t* counts) {
+    return simd::evens(simd::reinterpret<Words>(simd::load<I>(counts)),
+                       simd::reinterpret<Words>(simd::load<I>(counts + simd::lanes<I>)));
+  }
+  NNPOOL_INLINE std::int32_t padding() const { return rounding.stored_zero + unsigned_bias<T>; }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const {
     static constexpr std::uint16_t ceilings[] = {0,    65535, 32768, 21846, 16384, 13108, 10923,
@@ -56,53 +71,88 @@ struct WordDivision {
     static_assert(sizeof ceilings / sizeof ceilings[0] == small_divisor_limit + 1);
     const std::int32_t divisor = f.counted;
     const std::int32_t cells = cells_of(f);
-    const std::int32_t ties = divisor % 2 == 0 ? tie_bit : 0;
-    const std::int32_t half = Small && divisor == 1 ? 1 : divisor / 2;
-    const std::int32_t magic = Small ? ceilings[divisor] : smaller<std::int32_t>(65536 / divisor, 65535);
-    return {splat(cells * CellBias + (divisor - cells) * padding + half), splat(magic), splat(divisor), splat(ties),
-            ties != 0};
+    std::int32_t bias =
+        cells * CellBias + (divisor - cells) * padding() + ((divisor - 1) >> 1) + (divisor == 1 ? 1 : 0);
+    Scale factors;
+    if constexpr (Small) {
+      factors.magic = splat(ceilings[divisor]);
+    } else {
+      const int log = divisor <= 2 ? divisor - 1 : 31 - __builtin_clz(static_cast<unsigned>(divisor - 1));
+      const std::int32_t magic = smaller<std::int32_t>(((65536 << log) + (divisor >> 1)) / divisor, 65535);
+      bias += magic * divisor < 65536 << log ? 1 : 0;
+      factors.magic = splat(magic);
+      factors.shrink = splat(log == 0 ? 65535 : 65536 >> log);
+    }
+    factors.bias = splat(bias);
+    factors.rising_tie = splat(rounding.rising_tie | -(divisor & 1));
+    factors.has_ties = (divisor & 1) == 0;
+    return factors;
   }
 
-  NNPOOL_OUTLINE Scale scale(const Footprint& outer, const std::int32_t* inner_cells,
-                             const std::int32_t* counted) const {
-    constexpr Offset second = simd::lanes<I>;
-    const auto words = [](I low, I high) NNPOOL_ALWAYS_INLINE {
-      return simd::evens(simd::reinterpret<Words>(low), simd::reinterpret<Words>(high));
-    };
-    // 2^16 / D is a whole number or at least 1 / D from one, so these shifts make rounding a ceiling or a floor.
-    const auto magic = [&](const std::int32_t* from) NNPOOL_ALWAYS_INLINE {
-      const F divisor = simd::to_float(simd::load<I>(from)) * F(static_cast<float>(outer.counted));
-      return simd::nearest_int(simd::min(simd::divide(F(65536.0F), divisor) + F(Small ? 0.45F : -0.498F), F(65535.0F)));
-    };
-    const Words cells = words(simd::load<I>(inner_cells), simd::load<I>(inner_cells + second)) * splat(cells_of(outer));
-    const Words divisor = words(simd::load<I>(counted), simd::load<I>(counted + second)) * splat(outer.counted);
-    const Words half = simd::max(simd::multiply_high_unsigned(divisor, splat(32768)), splat(Small ? 1 : 0));
-    const Words ties = ((divisor & splat(1)) - splat(1)) & splat(tie_bit);
-    return {cells * splat(CellBias) + (divisor - cells) * splat(padding) + half,
-            words(magic(counted), magic(counted + second)), divisor, ties,
-            simd::any(simd::greater(simd::reinterpret<I>(ties), I(0)))};
+  /// With its own counts in each lane.
+  NNPOOL_OUTLINE Scale scale(Words cells, Words divisor) const {
+    const Words one = splat(1);
+    const auto nearest = [](F quotient)
+                             NNPOOL_ALWAYS_INLINE { return simd::nearest_int(simd::min(quotient, F(65535.0F))); };
+    I magic[2], shrink[2];
+    NNPOOL_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      const F below = simd::to_float(simd::shift_right_unsigned(simd::reinterpret<I>(divisor), 16 * i) & I(0xFFFF));
+      // 2^16 / D is a whole number or at least 1 / D above one, so the addition makes rounding a ceiling.
+      if constexpr (Small) magic[i] = nearest(simd::divide(F(65536.0F), below) + F(0.45F));
+      if constexpr (!Small) {
+        const F exponent = simd::reinterpret<F>(simd::reinterpret<I>(below - F(1.0F)) & I(0x7F800000));
+        const F power = simd::min(simd::max(exponent, F(2.0F)), below);
+        magic[i] = nearest(simd::divide(F(65536.0F) * power, below));
+        shrink[i] = nearest(simd::divide(F(65536.0F), power));
+      }
+    }
+    Scale factors;
+    factors.magic = simd::reinterpret<Words>(magic[0] | simd::shift_left<16>(magic[1]));
+    factors.bias = cells * splat(CellBias) + (divisor - cells) * splat(padding()) +
+                   simd::multiply_high_unsigned(divisor - one, splat(32768)) - simd::equal(divisor, one);
+    if constexpr (!Small) {
+      factors.shrink = simd::reinterpret<Words>(shrink[0] | simd::shift_left<16>(shrink[1]));
+      // Modulo 2^16, M * D is its own distance from 2^16 * P.
+      factors.bias = factors.bias - simd::greater(splat(0), factors.magic * divisor);
+    }
+    const Words odd = simd::equal(divisor & one, one);
+    factors.rising_tie = splat(rounding.rising_tie) | odd;
+    factors.has_ties = simd::any(simd::reinterpret<I>(simd::equal(odd, splat(0))));
+    return factors;
+  }
+
+  NNPOOL_OUTLINE Scale scale(const Footprint& outer, const std::int32_t* cells, const std::int32_t* counted) const {
+    return scale(words_of(cells) * splat(cells_of(outer)), words_of(counted) * splat(outer.counted));
   }
 
   /// The means, as unsigned bytes. Looking for ties does no harm where there are none.
-  NNPOOL_INLINE Words divide(Words cells, const Scale& scale, bool assumes_ties = false) const {
-    const bool has_ties = assumes_ties || scale.has_ties;
+  NNPOOL_INLINE Words divide(Words cells, const Scale& scale, bool has_ties) const {
+    const auto quotient = [&](Words sum) NNPOOL_ALWAYS_INLINE {
+      const Words high = simd::multiply_high_unsigned(sum, scale.magic);
+      if constexpr (!Small) return simd::multiply_high_unsigned(high, scale.shrink);
+      return high;
+    };
     const Words sum = cells + scale.bias;
-    Words mean = simd::multiply_high_unsigned(sum, scale.magic);
-    const auto goes_down = [&]() NNPOOL_ALWAYS_INLINE { return simd::min((pivot - mean) & scale.ties, splat(1)); };
-    if constexpr (Small) {
-      return has_ties ? simd::multiply_high_unsigned(sum - goes_down(), scale.magic) : mean;
-    } else {
-      const Words rest = sum - mean * scale.divisor;
-      const Words right = simd::greater(scale.divisor, rest);
-      mean = mean + splat(1) + right;
-      return has_ties ? mean + simd::greater(goes_down(), rest - scale.divisor + (right & scale.divisor)) : mean;
-    }
+    const Words mean = quotient(sum);
+    return has_ties ? quotient(sum - simd::equal(mean & tie_bit, scale.rising_tie)) : mean;
+  }
+
+  /// A vector of bytes, from the sums of its even lanes and of its odd.
+  NNPOOL_INLINE simd::U8 divide_alternate(Words even, Words odd, const Scale& of_even, const Scale& of_odd,
+                                          bool has_ties) const {
+    const auto means = [&](bool ties) NNPOOL_ALWAYS_INLINE {
+      return simd::reinterpret<simd::U8>(divide(even, of_even, ties) | (divide(odd, of_odd, ties) * splat(256)));
+    };
+    return has_ties ? means(true) : means(false);
   }
 
   NNPOOL_INLINE static void store_means(T* to, Words means) {
     simd::store(to, unsigned_bias<T> != 0 ? means - splat(unsigned_bias<T>) : means);
   }
-  NNPOOL_INLINE void store(T* to, Words cells, const Scale& scale) const { store_means(to, divide(cells, scale)); }
+  NNPOOL_INLINE void store(T* to, Words cells, const Scale& scale) const {
+    store_means(to, divide(cells, scale, scale.has_ties));
+  }
 };
 
 }  // namespace NNPOOL_KERNELS

@@ -107,6 +107,7 @@ inline void derive_steps(Problem& problem) noexcept {
   for (Axis* axis : inside_out) {
     // No window has two cells if its taps are further apart than the input is long.
     axis->tap_step = smaller(axis->dilation, axis->input) * axis->input_step;
+    axis->window_step = smaller(axis->stride, axis->input) * axis->input_step;
     problem.dense_input = problem.dense_input && axis->input_step == input;
     problem.dense_output = problem.dense_output && axis->output_step == output;
     input *= axis->input;
@@ -114,6 +115,9 @@ inline void derive_steps(Problem& problem) noexcept {
   }
   problem.dense_input = problem.dense_input && problem.input_plane_step == input;
   problem.dense_output = problem.dense_output && problem.output_plane_step == output;
+  const auto taps = [](Offset count) { return static_cast<std::int32_t>(count); };
+  problem.whole = {{taps(problem.z.kernel), taps(problem.y.kernel), taps(problem.x.kernel)},
+                   taps(problem.z.kernel * problem.y.kernel * problem.x.kernel)};
   list_plain_taps(problem);
 }
 

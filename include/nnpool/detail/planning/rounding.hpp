@@ -165,6 +165,12 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
   r.word_division = type.bytes == 1 && fields.op == Op::average && !fields.has_divisor && same_quantization(fields) &&
                     true_mean && geometry.taps <= 256;
   r.small_division = r.word_division && small;
+  if (r.tie == Tie::away) {
+    r.tie_bit = r.rising_tie = type.lowest < 0 ? 128 : 0;
+  } else {
+    r.tie_bit = 1;
+    r.rising_tie = r.tie == Tie::even && r.stored_zero % 2 != 0 ? 0 : 1;
+  }
 }
 
 /// A clamp bound as a float: within the type for integers, and rounded to nearest otherwise.

@@ -52,7 +52,7 @@ inline void divide_work(Schedule& schedule) noexcept {
   const Offset columns = schedule.kernel->splits_rows ? larger<Offset>(cache_line / pixel_bytes, 1) : p.x.output;
   const Offset sizes[grid_rank] = {schedule.batches, p.planes, p.z.output, p.y.output, p.x.output, p.channels};
   const Offset granules[grid_rank] = {
-      1, 1, 1, schedule.kernel->row_granule, columns, channel_granule_bytes / schedule.element_bytes};
+      1, 1, 1, schedule.kernel->row_granule, columns, schedule.kernel->channel_bytes / schedule.element_bytes};
   schedule.items = 1;
   for (std::size_t i = 0; i < grid_rank; ++i) {
     const bool cut = schedule.items < enough && sizes[i] > granules[i];

@@ -3,6 +3,7 @@
 
 #include <immintrin.h>
 
+#include <cstddef>
 #include <cstdint>
 
 #include "nnpool/detail/simd/batch.hpp"
@@ -119,9 +120,33 @@ NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) {
 NNPOOL_INLINE I32 partial_sums(U8 v) { return _mm256_sad_epu8(v, _mm256_setzero_si256()); }
 NNPOOL_INLINE I32 partial_sums(I16 v) { return _mm256_madd_epi16(v, _mm256_set1_epi16(1)); }
 
+NNPOOL_INLINE I32 add_neighbours(I32 a, I32 b) { return partial_sums(I16(_mm256_packs_epi32(a, b))); }
+
+NNPOOL_INLINE U8 load_blocks(const void* from, std::ptrdiff_t apart) {
+  if (__builtin_constant_p(apart) && apart == 16) return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+  return _mm256_inserti128_si256(_mm256_castsi128_si256(load_half(from)),
+                                 load_half(static_cast<const char*>(from) + apart), 1);
+}
+NNPOOL_INLINE void store_blocks(void* to, std::ptrdiff_t apart, U8 v) {
+  if (__builtin_constant_p(apart) && apart == 16) return _mm256_storeu_si256(static_cast<__m256i*>(to), v);
+  store_half(to, low_half(v));
+  store_half(static_cast<char*>(to) + apart, high_half(v));
+}
+
+NNPOOL_INLINE U8 average_up(U8 a, U8 b) { return _mm256_avg_epu8(a, b); }
 NNPOOL_INLINE I16 high_bytes(U8 v) { return _mm256_srli_epi16(v, 8); }
 NNPOOL_INLINE I16 add_byte_pairs(U8 v, U8 mask) { return _mm256_maddubs_epi16(v, mask & U8(1)); }
 NNPOOL_INLINE I16 add_byte_pairs(I8 v, I8 mask) { return _mm256_maddubs_epi16(mask & I8(1), v); }
+
+NNPOOL_INLINE void widen_bytes(U8 v, I16& first, I16& second) {
+  first = _mm256_unpacklo_epi8(v, _mm256_setzero_si256());
+  second = _mm256_unpackhi_epi8(v, _mm256_setzero_si256());
+}
+NNPOOL_INLINE void add_bytes(U8 a, U8 b, I16& first, I16& second) {
+  first = _mm256_maddubs_epi16(_mm256_unpacklo_epi8(a, b), U8(1));
+  second = _mm256_maddubs_epi16(_mm256_unpackhi_epi8(a, b), U8(1));
+}
+NNPOOL_INLINE U8 narrow_bytes(I16 first, I16 second) { return _mm256_packus_epi16(first, second); }
 
 template <int Bytes>
 NNPOOL_INLINE void interleave_bytes(U8& a, U8& b) {

@@ -34,6 +34,10 @@ NNPOOL_INLINE MaskFor<L> greater(Batch<L> a, Batch<L> b) {
   return reinterpret<MaskFor<L>>(a > b);
 }
 template <class L>
+NNPOOL_INLINE MaskFor<L> equal(Batch<L> a, Batch<L> b) {
+  return reinterpret<MaskFor<L>>(a == b);
+}
+template <class L>
 NNPOOL_INLINE Batch<L> select(MaskFor<L> mask, Batch<L> a, Batch<L> b) {
   return xsimd::select(reinterpret<xsimd::batch_bool<L, Arch>>(mask), a, b);
 }

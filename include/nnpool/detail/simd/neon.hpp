@@ -3,6 +3,7 @@
 
 #include <arm_neon.h>
 
+#include <cstddef>
 #include <cstdint>
 
 #include "nnpool/detail/simd/batch.hpp"
@@ -131,12 +132,35 @@ NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) { return vqrdmulh
 NNPOOL_INLINE I32 partial_sums(U8 v) { return vreinterpretq_s32_u32(vpaddlq_u16(vpaddlq_u8(v))); }
 NNPOOL_INLINE I32 partial_sums(I16 v) { return vpaddlq_s16(v); }
 
+NNPOOL_INLINE I32 add_neighbours(I32 a, I32 b) {
+  const int32x4x2_t both = vuzpq_s32(a, b);
+  return vaddq_s32(both.val[0], both.val[1]);
+}
+
+NNPOOL_INLINE U8 load_blocks(const void* from, std::ptrdiff_t) {
+  return U8::load_unaligned(static_cast<const std::uint8_t*>(from));
+}
+NNPOOL_INLINE void store_blocks(void* to, std::ptrdiff_t, U8 v) { v.store_unaligned(static_cast<std::uint8_t*>(to)); }
+
+NNPOOL_INLINE U8 average_up(U8 a, U8 b) { return vrhaddq_u8(a, b); }
 NNPOOL_INLINE I16 high_bytes(U8 v) {
   const uint16x8_t words = vreinterpretq_u16_u8(v);
   return vreinterpretq_s16_u16(vshrq_n_u16(words, 8));
 }
 NNPOOL_INLINE I16 add_byte_pairs(U8 v, U8 mask) { return vreinterpretq_s16_u16(vpaddlq_u8(v & mask)); }
 NNPOOL_INLINE I16 add_byte_pairs(I8 v, I8 mask) { return vpaddlq_s8(v & mask); }
+
+NNPOOL_INLINE void widen_bytes(U8 v, I16& first, I16& second) {
+  first = vreinterpretq_s16_u16(vmovl_u8(vget_low_u8(v)));
+  second = vreinterpretq_s16_u16(vmovl_u8(vget_high_u8(v)));
+}
+NNPOOL_INLINE void add_bytes(U8 a, U8 b, I16& first, I16& second) {
+  first = vreinterpretq_s16_u16(vaddl_u8(vget_low_u8(a), vget_low_u8(b)));
+  second = vreinterpretq_s16_u16(vaddl_u8(vget_high_u8(a), vget_high_u8(b)));
+}
+NNPOOL_INLINE U8 narrow_bytes(I16 first, I16 second) {
+  return vuzpq_u8(vreinterpretq_u8_s16(first), vreinterpretq_u8_s16(second)).val[0];
+}
 
 template <int Bytes>
 NNPOOL_INLINE void interleave_bytes(U8& a, U8& b) {

@@ -54,6 +54,24 @@ NNPOOL_INLINE V fold(const V* vectors, const Merge& merge) {
   }
 }
 
+/// Within each 16 bytes, transposes the square of lanes that `rows` make.
+template <int Bytes, int Left = 16 / Bytes>
+NNPOOL_INLINE void transpose_blocks(U8* rows) {
+  if constexpr (Left > 1) {
+    constexpr int half = 8 / Bytes;
+    U8 zipped[2 * half];
+    NNPOOL_UNROLL
+    for (int i = 0; i < half; ++i) {
+      zipped[2 * i] = rows[i];
+      zipped[2 * i + 1] = rows[half + i];
+      interleave_bytes<Bytes>(zipped[2 * i], zipped[2 * i + 1]);
+    }
+    NNPOOL_UNROLL
+    for (int i = 0; i < 2 * half; ++i) rows[i] = zipped[i];
+    transpose_blocks<Bytes, Left / 2>(rows);
+  }
+}
+
 struct MaskTable {
   std::uint8_t bytes[2 * vector_bytes];
 };

@@ -21,8 +21,14 @@
 //                           a NaN is kept only if `max_keeps_nan`.
 //   multiply_high_unsigned  The upper 16 bits of each product.
 //   partial_sums(v)         32-bit lanes whose total is that of v's lanes.
+//   add_neighbours(a, b)    Within each 16 bytes: a0 + a1, a2 + a3, b0 + b1, b2 + b3, for 32-bit lanes below 2^15.
+//   load_blocks, store_blocks   A vector whose blocks of 16 bytes lie a given number of bytes apart.
 //   high_bytes              The upper byte of each 16-bit word.
 //   add_byte_pairs(v, mask) 16-bit sums of neighbouring bytes, less those outside the mask.
+//   widen_bytes, add_bytes  Two vectors of words from the bytes of one vector, or the sums of two. The order of the
+//                           lanes is the instruction set's own, and narrow_bytes undoes it for words below 256.
+//   equal                   A mask.
+//   average_up              (a + b + 1) / 2 on unsigned bytes, without overflow.
 // and, for shuffles.hpp to build on:
 //   interleave_bytes<N>     Zips groups of N bytes, within each 16: a gets the lower halves' and b the upper.
 //   even_groups<N>, odd_groups<N>   Every other group of a, then of b, once restore_order has been applied.

@@ -3,6 +3,7 @@
 
 #include <emmintrin.h>
 
+#include <cstddef>
 #include <cstdint>
 
 #include "nnpool/detail/simd/batch.hpp"
@@ -129,6 +130,14 @@ NNPOOL_INLINE I32 multiply_q31(I32 v, std::int32_t multiplier) {
 NNPOOL_INLINE I32 partial_sums(U8 v) { return _mm_sad_epu8(v, _mm_setzero_si128()); }
 NNPOOL_INLINE I32 partial_sums(I16 v) { return _mm_madd_epi16(v, _mm_set1_epi16(1)); }
 
+NNPOOL_INLINE I32 add_neighbours(I32 a, I32 b) { return partial_sums(I16(_mm_packs_epi32(a, b))); }
+
+NNPOOL_INLINE U8 load_blocks(const void* from, std::ptrdiff_t) {
+  return U8::load_unaligned(static_cast<const std::uint8_t*>(from));
+}
+NNPOOL_INLINE void store_blocks(void* to, std::ptrdiff_t, U8 v) { v.store_unaligned(static_cast<std::uint8_t*>(to)); }
+
+NNPOOL_INLINE U8 average_up(U8 a, U8 b) { return _mm_avg_epu8(a, b); }
 NNPOOL_INLINE I16 high_bytes(U8 v) { return _mm_srli_epi16(v, 8); }
 NNPOOL_INLINE I16 add_byte_pairs(U8 v, U8 mask) {
   const __m128i kept = v & mask;
@@ -138,6 +147,19 @@ NNPOOL_INLINE I16 add_byte_pairs(I8 v, I8 mask) {
   const __m128i kept = v & mask;
   return _mm_add_epi16(_mm_srai_epi16(kept, 8), _mm_srai_epi16(_mm_slli_epi16(kept, 8), 8));
 }
+
+NNPOOL_INLINE void widen_bytes(U8 v, I16& first, I16& second) {
+  first = _mm_unpacklo_epi8(v, _mm_setzero_si128());
+  second = _mm_unpackhi_epi8(v, _mm_setzero_si128());
+}
+NNPOOL_INLINE void add_bytes(U8 a, U8 b, I16& first, I16& second) {
+  I16 more[2];
+  widen_bytes(a, first, second);
+  widen_bytes(b, more[0], more[1]);
+  first += more[0];
+  second += more[1];
+}
+NNPOOL_INLINE U8 narrow_bytes(I16 first, I16 second) { return _mm_packus_epi16(first, second); }
 
 template <int Bytes>
 NNPOOL_INLINE void interleave_bytes(U8& a, U8& b) {

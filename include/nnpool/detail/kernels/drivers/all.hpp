@@ -10,4 +10,5 @@
 #include "nnpool/detail/kernels/drivers/separable.hpp"
 #include "nnpool/detail/kernels/drivers/shapes.hpp"
 #include "nnpool/detail/kernels/drivers/strips.hpp"
+#include "nnpool/detail/kernels/drivers/transposed.hpp"
 #include "nnpool/detail/kernels/drivers/wide.hpp"

@@ -9,7 +9,7 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// A row of t taps adds t / 4 + t % 4 levels to the 2 of a tree of four, and a chunk of a float sum may add 40.
+/// A row of t taps adds t / 4 + t % 4 levels to the 3 of a group of four, and a chunk of a float sum may add 40.
 inline constexpr Offset most_float_chunk_taps = 151;
 
 class ChunkSchedule {
@@ -26,7 +26,7 @@ class ChunkSchedule {
       for (Offset i = 0; i < pixels; ++i) {
         for (Offset left = length(all); left > 0; left -= kernel_.tile_channels) {
           const Offset first = all.end - larger(left, kernel_.lanes);
-          reduce_large(cells, input + i * window_step(p_.x) + first,
+          reduce_large(cells, input + i * p_.x.window_step + first,
                        bounded(left, kernel_.lanes, kernel_.tile_channels));
           finish(footprint, output + i * p_.x.output_step + first, 1);
         }
@@ -40,7 +40,7 @@ class ChunkSchedule {
     const Offset bytes = ((channels_ + kernel_.lanes - 1) & -kernel_.lanes) * kernel_.lane_bytes;
     for (Offset done = 0, count = 0; done < pixels; done += count) {
       for (count = 0; done + count < pixels && (count + 1) * bytes <= chunk_tile_bytes; ++count) {
-        const void* const from = cell(input + (done + count) * window_step(p_.x) + all.begin);
+        const void* const from = cell(input + (done + count) * p_.x.window_step + all.begin);
         nan_ = kernel_.add_chunk(from, channels_, chunk, tile_ + count * bytes) || nan_;
       }
       finish(footprint, output + done * p_.x.output_step + all.begin, count);
@@ -50,9 +50,9 @@ class ChunkSchedule {
   bool saw_nan() const { return nan_; }
 
  private:
-  /// With no fold to follow, a float sum may have 60 levels: up to 42 in a chunk, or 3 beside sweeps, and one for each
+  /// With no fold to follow, a float sum may have 60 levels: up to 43 in a chunk, or 3 beside sweeps, and one for each
   /// later chunk or swept pixel. With 5 roundings in the finish it errs by under 65 * 2^-24 = 3.9e-6.
-  Offset float_additions() const { return sweeps_ ? 57 : 18; }
+  Offset float_additions() const { return sweeps_ ? 57 : 17; }
 
   /// add_chunk is at its best where a pixel is one or two of its widest passes, unless the row comes from far away. A
   /// sweep needs three vectors or more, or it waits for its own stores.
@@ -108,7 +108,7 @@ class ChunkSchedule {
         rows = smaller(most_rows, cells.y.cells - row);
         const Offset first = input + slice * p_.z.tap_step + row * p_.y.tap_step;
         for (Offset column = 4 * quarter, taps = 0; column < columns; column += taps) {
-          // Whole trees of four, while more remain.
+          // Whole groups of four, while more remain.
           taps = columns - column <= chunk_taps() ? columns - column : chunk_taps() & ~Offset{3};
           const Chunk chunk = {rows, p_.y.tap_step, taps, step, make_room(rows * taps, 1)};
           nan_ = kernel_.add_chunk(cell(first + column * step), channels, chunk, tile_) || nan_;
@@ -158,13 +158,13 @@ NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const ChunkK
   const Box& box = job.box;
   const Offset bytes = kernel.element_bytes;
   const Chunk chunk = {1, 0, p.taps, p.x.tap_step, true};
-  const Footprint footprint = footprint_of({one_tap, one_tap, whole_taps(p.x)});
+
   alignas(64) Array<unsigned char, 16 * 2 * widest_vector_bytes> tile;
   bool nan = false;
   for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
     const void* const input = advanced(job.input, plane * p.input_plane_step + box.channels.begin, bytes);
     nan = kernel.add_chunk(input, length(box.channels), chunk, tile) || nan;
-    kernel.finish(p, footprint, tile, length(box.channels), 1,
+    kernel.finish(p, p.whole, tile, length(box.channels), 1,
                   advanced(job.output, plane * p.output_plane_step + box.channels.begin, bytes));
   }
   return nan;

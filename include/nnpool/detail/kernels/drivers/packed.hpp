@@ -19,7 +19,7 @@ class PackedSchedule {
     rows_.taps = p.plain_taps;
     rows_.output_step = kernel.step;
     rows_.input_step = kernel.step * smaller(p.x.stride, p.x.input);
-    rows_.input_pitch = window_step(p.y);
+    rows_.input_pitch = p.y.window_step;
     rows_.output_pitch = p.y.output_step;
     rows_.picks = kernel.picks;
     vectors_ = (outputs_ - 1) / kernel.step + 1;

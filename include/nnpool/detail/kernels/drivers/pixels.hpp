@@ -63,12 +63,12 @@ NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<Pixels
 
 NNPOOL_DRIVER bool for_each_plain_row(const Problem& p, const Job& job, Visit<Pixels> visit) {
   const Box& box = job.box;
-  Pixels pixels = {0, 0, p.plain_taps, p.taps, length(box.x), footprint_of(whole_window(p))};
+  Pixels pixels = {0, 0, p.plain_taps, p.taps, length(box.x), p.whole};
   bool nan = false;
   for_each_plain_slice(p, box, [&](Offset input, Offset output) NNPOOL_ALWAYS_INLINE {
-    pixels.input = input + box.channels.begin;
-    pixels.output = output + box.channels.begin;
-    for (Offset rows = length(box.y);; pixels.input += window_step(p.y), pixels.output += p.y.output_step) {
+    pixels.input = input;
+    pixels.output = output;
+    for (Offset rows = length(box.y);; pixels.input += p.y.window_step, pixels.output += p.y.output_step) {
       nan = visit(p, job, pixels) || nan;
       if (--rows == 0) return;
     }

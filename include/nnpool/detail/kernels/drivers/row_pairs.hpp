@@ -24,7 +24,9 @@ struct Coverage {
 class RowPairSchedule {
  public:
   RowPairSchedule(const Problem& p, const Job& job, const RowPairKernel& kernel, bool prefetches)
-      : p_(p), job_(job), kernel_(kernel), prefetches_(prefetches) {}
+      : p_(p), job_(job), kernel_(kernel) {
+    pair_.prefetches = prefetches;
+  }
 
   /// Calls visit() once each slice is current. `watches_columns` is false where the first column goes unwatched.
   template <class Visitor>
@@ -56,6 +58,7 @@ class RowPairSchedule {
     }
     row_input_ = slice_input_ + second * axis.input_step;
     row_output_ = slice_output_ + y * axis.output_step;
+    depth_ = 0;
   }
 
   /// Sets the pair's sides, and returns the coordinate of the first tap.
@@ -71,7 +74,7 @@ class RowPairSchedule {
   NNPOOL_INLINE void reduce(bool plain, Offset column, Offset x, const Span& channels) {
     const Offset bytes = kernel_.element_bytes;
     pair_.channels = length(channels);
-    if (prefetches_) {
+    if (pair_.prefetches) {
       // The kernel asks for the next pair's new rows in order, at the pace at which it crosses its own.
       const std::int64_t stride = p_.y.stride;
       const std::int64_t done = x * p_.channels + (channels.begin - job_.box.channels.begin) * p_.x.output;
@@ -81,10 +84,17 @@ class RowPairSchedule {
       pair_.next_input = address(job_.input, row_input_ + (stride + 2) * p_.y.input_step + 2 * stride * stride * done);
       pair_.next_output = address(job_.output, row_output_ + 2 * (done + p_.y.output_step));
     }
-    nan_ = (plain && pair_.next_input == 0 ? kernel_.plain : kernel_.general)(
+    nan_ = (plain && !pair_.prefetches && !pair_.continues ? kernel_.plain : kernel_.general)(
                p_, pair_, advanced(job_.input, row_input_ + column * p_.x.input_step + channels.begin, bytes),
                advanced(job_.output, row_output_ + x * p_.x.output_step + channels.begin, bytes)) ||
            nan_;
+  }
+
+  /// Whether there is another slice under the current outputs, which then becomes the one to reduce.
+  NNPOOL_INLINE bool choose_deeper() {
+    pair_.continues = ++depth_ < slices_;
+    row_input_ += p_.z.tap_step;
+    return pair_.continues;
   }
 
   RowPair& pair() { return pair_; }
@@ -94,7 +104,7 @@ class RowPairSchedule {
     const Taps depth = taps_at(p_.z, z);
     slice_input_ = plane * p_.input_plane_step + depth.first * p_.z.input_step;
     slice_output_ = output_offset(p_, plane, z, 0, 0);
-    if (kernel_.set_scale != nullptr && (depth.cells != pair_.slices || depth.counted != counted_slices_)) {
+    if (kernel_.set_scale != nullptr && (depth.cells != slices_ || depth.counted != counted_slices_)) {
       const auto taps = [](const Axis& axis, int place) {
         return taps_at(axis, place == first_place  ? 0
                              : place == last_place ? axis.output - 1
@@ -106,7 +116,7 @@ class RowPairSchedule {
         for (int i = 0; i < 3; ++i) kernel_.set_scale(p_, footprint_of({depth, height, columns[i]}), scales_[row][i]);
       }
     }
-    pair_.slices = depth.cells;
+    slices_ = depth.cells;
     counted_slices_ = depth.counted;
     for (Offset i = 0; kernel_.holds_nan != nullptr && i < depth.cells; ++i) {
       nan_ = nan_ || rim_holds_nan(slice_input_ + i * p_.z.tap_step, watches_columns);
@@ -133,9 +143,11 @@ class RowPairSchedule {
   const Problem& p_;
   const Job& job_;
   const RowPairKernel& kernel_;
-  bool prefetches_;
+
   RowPair pair_ = {};
-  Offset slice_input_ = 0, slice_output_ = 0, row_input_ = 0, row_output_ = 0, counted_slices_ = 0;
+  Offset slice_input_ = 0, slice_output_ = 0, row_input_ = 0, row_output_ = 0;
+  /// The window's slices, those that count, and the current one.
+  Offset slices_ = 0, counted_slices_ = 0, depth_ = 0;
   bool nan_ = false;
 };
 
@@ -168,6 +180,20 @@ NNPOOL_DRIVER bool run_slides(const Problem& p, const Job& job, const RowPairKer
   });
 }
 
+NNPOOL_DRIVER bool run_rings(const Problem& p, const Job& job, const RowPairKernel& kernel, Offset most_channels) {
+  const Span& all = job.box.channels;
+  RowPairSchedule schedule(p, job, kernel, false);
+  const Offset column = larger<Offset>(schedule.choose_columns({0, p.x.output}), 0);
+  return schedule.run(true, [&]() NNPOOL_ALWAYS_INLINE {
+    for (Offset channels = length(all); channels > 0; channels -= most_channels) {
+      for (Offset left = length(job.box.y); left > 0; left -= kernel.rows) {
+        schedule.choose_rows(left);
+        schedule.reduce(true, column, 0, next_piece(all, channels, most_channels));
+      }
+    }
+  });
+}
+
 NNPOOL_DRIVER bool run_stacks(const Problem& p, const Job& job, const RowPairKernel& kernel) {
   const Span& all = job.box.channels;
   const bool is_one_run = p.x.stride == 1 && p.x.input_step == length(all) && p.x.output_step == length(all);
@@ -177,14 +203,16 @@ NNPOOL_DRIVER bool run_stacks(const Problem& p, const Job& job, const RowPairKer
   return schedule.run(false, [&]() NNPOOL_ALWAYS_INLINE {
     for (Offset left = length(job.box.y); left > 0; left -= kernel.rows) {
       schedule.choose_rows(left);
-      for (Offset x = 0, end = 0; x < p.x.output; x = end) {
-        end = end_of_alike(p.x, x, p.x.output);
-        const Offset column = schedule.choose_columns({x, end});
-        const bool unpadded = pair.has_top && pair.has_bottom && pair.has_left && pair.has_right;
-        if (is_one_run) pair.pixels = 1;
-        schedule.reduce(pair.slices == 1 && (unpadded || kernel.set_scale == nullptr), column, x,
-                        is_one_run ? Span{0, (end - x) * p.channels} : all);
-      }
+      do {
+        for (Offset x = 0, end = 0; x < p.x.output; x = end) {
+          end = end_of_alike(p.x, x, p.x.output);
+          const Offset column = schedule.choose_columns({x, end});
+          const bool unpadded = pair.has_top && pair.has_bottom && pair.has_left && pair.has_right;
+          if (is_one_run) pair.pixels = 1;
+          schedule.reduce(unpadded || kernel.set_scale == nullptr, column, x,
+                          is_one_run ? Span{0, (end - x) * p.channels} : all);
+        }
+      } while (schedule.choose_deeper());
     }
   });
 }

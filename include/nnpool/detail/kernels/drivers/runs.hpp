@@ -13,7 +13,7 @@ NNPOOL_INLINE bool visit_run(const Problem& p, const Job& job, Visit<Run> visit,
   const bool planes = run.axis == RunAxis::planes;
   run.input = run.plane * p.input_plane_step + offset_of(p, run.cells) + run.channel;
   run.output = output_offset(p, run.plane, run.z, run.y, run.x) + run.channel;
-  run.input_step = columns ? window_step(p.x) : planes ? p.input_plane_step : 1;
+  run.input_step = columns ? p.x.window_step : planes ? p.input_plane_step : 1;
   run.output_step = columns ? p.x.output_step : planes ? p.output_plane_step : 1;
   return visit(p, job, run);
 }

@@ -24,8 +24,12 @@ NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset kernel, Offset strid
 }
 
 NNPOOL_DRIVER bool suits_strips(const Problem& p, Offset kernel, Offset stride) {
-  return p.channels == 1 && p.dense_input && p.dense_output && p.z.kernel <= (kernel == 1 ? 1 : 3) &&
-         is_walkable(p, kernel, stride) && (kernel < 3 || stride > 1 || has_sure_centre(p.x));
+  return p.channels == 1 && p.dense_input && p.dense_output && is_walkable(p, kernel, stride) &&
+         (kernel < 3 || stride > 1 || has_sure_centre(p.x));
+}
+
+NNPOOL_DRIVER bool suits_merged_slices(const Problem& p, Offset lanes, Offset element_bytes) {
+  return p.z.kernel <= 4 && p.z.input_step >= lanes && p.x.input <= slice_tile_bytes / (6 * element_bytes);
 }
 
 NNPOOL_DRIVER bool suits_separable(const Problem& p, Offset kernel) {

@@ -1,212 +1,124 @@
-// Cuts a dense one-channel box into the strips that strip.hpp walks down, and keeps their whole-vector loads and
-// stores inside the tensors.
-//
-// A strip is one vector of outputs wide. Its loads may run on into the neighbouring rows, and where a row is narrower
-// than a vector so do its stores, which are made in ascending order. Only at the two ends of the input and the end
-// of the box is there nothing to run into: those few rows go through a copy.
+// Cuts a dense one-channel box into blocks of sheets, small enough to stay in cache while every strip crosses them.
 #pragma once
 
-#include <cstdint>
-
-#include "nnpool/detail/kernels/taps.hpp"
+#include "nnpool/detail/kernels/drivers/strip_sheets.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-class StripSchedule {
- public:
-  StripSchedule(const Problem& problem, const Job& job, const StripKernel& kernel)
-      : p_(problem),
-        job_(job),
-        kernel_(kernel),
-        input_end_(problem.planes * problem.input_plane_step),
-        output_end_(output_offset(problem, job.box.planes.end - 1, job.box.z.end - 1, job.box.y.end, 0)) {}
+/// The box's slices, numbered on from one plane to the next.
+NNPOOL_INLINE Span sheets_of(const Problem& p, const Box& box) {
+  return {box.planes.begin * p.z.output + box.z.begin, (box.planes.end - 1) * p.z.output + box.z.end};
+}
 
-  /// Works through blocks of input small enough to stay in cache while every strip crosses them.
-  NNPOOL_OUTLINE bool run() {
-    constexpr Offset block_bytes = 16384;
-    const Box& box = job_.box;
-    const bool one_strip = p_.x.output <= kernel_.lanes;
-    const Offset row_bytes = p_.x.input * p_.y.stride * kernel_.element_bytes;
-    const Offset band = one_strip ? length(box.y) : larger<Offset>(block_bytes / row_bytes, 4);
-    const Offset block = one_strip ? unlimited : larger<Offset>(band / p_.y.output, 1);
-    // Slices follow on evenly from one plane to the next, if their windows tile the depth.
-    const Axis& z = p_.z;
-    const bool even = z.output == 1 || (is_all_interior(z) && z.output * z.stride == z.input);
-    const Offset end = (box.planes.end - 1) * z.output + box.z.end;
-    Strips strips = {};
-    strips.input = job_.input;
-    strips.output = job_.output;
-    strips.pitch = p_.x.input;
-    strips.output_pitch = p_.x.output;
-    strips.slice_step = z.tap_step;
-    strips.sheet_step = z.output == 1 ? p_.input_plane_step : window_step(z);
-    strips.output_sheet_step = z.output_step;
-    strips.upcoming = &upcoming_;
-    Offset plane = box.planes.begin;
-    Offset slice = box.z.begin;
-    for (Offset sheet = plane * z.output + slice; sheet < end; sheet += strips.sheets) {
-      strips.depth = taps_at(z, slice);
-      strips.sheets =
-          smaller(block, even ? end - sheet : smaller(end - sheet, end_of_alike(z, slice, z.output) - slice));
-      for (Offset left = length(box.y); left > 0; left -= band) {
-        strips.rows = next_piece(box.y, left, band);
-        run_band(strips, plane * p_.input_plane_step + strips.depth.first * z.input_step,
-                 sheet * z.output_step + strips.rows.begin * p_.x.output);
-      }
-      slice += strips.sheets;
-      plane += slice / z.output;
-      slice %= z.output;
-    }
-    return nan_;
-  }
-
- private:
-  static constexpr Offset staged_pitch_bytes = 3 * widest_vector_bytes;
-
-  void run_band(Strips& strips, Offset input, Offset output) {
-    const Axis& x = p_.x;
-    const Offset block_end = (strips.sheets - 1) * strips.sheet_step + end_row(strips.rows.end - 1) * strips.pitch;
-    // A single strip reads in order, so it need only keep a little ahead of itself.
-    const Offset lead = x.output <= kernel_.lanes ? 2048 : block_end * kernel_.element_bytes;
-    upcoming_ = address_of(static_cast<const char*>(job_.input) + input * kernel_.element_bytes, lead);
-    for (Offset left = x.output; left > 0; left -= strips.count * kernel_.lanes) {
-      // The last strip overlaps the one before it.
-      strips.x = larger<Offset>(x.output - larger(left, kernel_.lanes), 0);
-      strips.count = strips.x >= x.interior_begin ? larger<Offset>((x.interior_end - strips.x) / kernel_.lanes, 1) : 1;
-      strips.origin = input + strips.x * x.stride - x.pad_begin;
-      strips.target = output + strips.x;
-      if (starts_inside(strips, strips.rows.begin) && ends_inside(strips, strips.sheets - 1, strips.rows.end - 1)) {
-        walk(strips);
-      } else {
-        run_near_the_ends(strips);
-      }
+/// For whole windows that are as deep as the kernel.
+NNPOOL_OUTLINE inline bool run_sheets(const Problem& p, const Job& job, const StripKernel& kernel) {
+  // The divisors of a strip of bytes cost more to set up than it does to go to the next level of cache.
+  const Offset block_bytes = kernel.element_bytes == 1 && p.arithmetic.reduction != Reduction::max ? 65536 : 16384;
+  const Span& rows = job.box.y;
+  const bool one_strip = p.x.output <= kernel.lanes;
+  const Offset row_bytes = p.x.input * p.y.stride * kernel.element_bytes;
+  const Offset band = one_strip ? length(rows) : larger<Offset>(block_bytes / row_bytes, 4);
+  const Offset block = one_strip ? unlimited : larger<Offset>(band / p.y.output, 1);
+  // Slices follow on evenly from one plane to the next, if their windows tile the depth.
+  const Axis& z = p.z;
+  const bool even = z.output == 1 || z.output * z.stride == z.input;
+  const Offset step = z.output == 1 ? p.input_plane_step : z.window_step;
+  const Span all = sheets_of(p, job.box);
+  StripSheets sheets(p, job, kernel, job.input, p.planes * p.input_plane_step);
+  for (Offset sheet = all.begin, count = 0; sheet < all.end; sheet += count) {
+    const Offset slice = even ? 0 : sheet % z.output;
+    const Offset input = even ? sheet * step : sheet / z.output * p.input_plane_step + slice * step;
+    count = smaller(smaller(block, all.end - sheet), even ? unlimited : z.output - slice);
+    for (Offset left = length(rows); left > 0; left -= band) {
+      sheets.run(sheet, count, next_piece(rows, left, band), input, step);
     }
   }
+  return sheets.saw_nan();
+}
 
-  void walk(const Strips& strips) { nan_ = kernel_.walk(p_, strips) || nan_; }
-
-  Offset first_row(Offset y) const { return larger<Offset>(y * p_.y.stride - p_.y.pad_begin, 0); }
-  Offset end_row(Offset y) const { return smaller(y * p_.y.stride - p_.y.pad_begin + p_.y.kernel, p_.y.input); }
-
-  bool starts_inside(const Strips& s, Offset y) const { return s.origin + first_row(y) * s.pitch >= 0; }
-
-  bool ends_inside(const Strips& s, Offset sheet, Offset y) const {
-    const Offset columns = (s.count - 1) * kernel_.lanes;
-    const Offset load =
-        s.origin + sheet * s.sheet_step + (s.depth.cells - 1) * s.slice_step + (end_row(y) - 1) * s.pitch;
-    const Offset store = s.target + sheet * s.output_sheet_step + (y - s.rows.begin) * s.output_pitch;
-    return load + columns * p_.x.stride + kernel_.reach <= input_end_ && store + columns + kernel_.lanes <= output_end_;
-  }
-
-  static Strips some_sheets(Strips s, Offset first, Offset count) {
-    s.origin += first * s.sheet_step;
-    s.target += first * s.output_sheet_step;
-    s.sheets = count;
-    return s;
-  }
-
-  static Strips some_rows(Strips s, Offset begin, Offset end) {
-    s.target += (begin - s.rows.begin) * s.output_pitch;
-    s.rows = {begin, end};
-    return s;
-  }
-
-  NNPOOL_OUTLINE void run_near_the_ends(const Strips& strips) {
-    const Offset begin = starts_inside(strips, strips.rows.begin) ? 0 : 1;
-    Offset end = strips.sheets;
-    while (end > begin && !ends_inside(strips, end - 1, strips.rows.end - 1)) --end;
-    if (begin > 0) run_sheet_with_care(some_sheets(strips, 0, 1));
-    if (end > begin) walk(some_sheets(strips, begin, end - begin));
-    for (; end < strips.sheets; ++end) run_sheet_with_care(some_sheets(strips, end, 1));
-  }
-
-  NNPOOL_OUTLINE void run_sheet_with_care(const Strips& strips) {
-    Offset begin = strips.rows.begin;
-    Offset end = strips.rows.end;
-    while (begin < end && !starts_inside(strips, begin)) ++begin;
-    while (end > begin && !ends_inside(strips, 0, end - 1)) --end;
-    run_staged(strips, strips.rows.begin, begin);
-    if (end > begin) walk(some_rows(strips, begin, end));
-    run_staged(strips, end, strips.rows.end);
-  }
-
-  /// Copies what a few output rows need into a buffer with room to spare, and copies their outputs back.
-  NNPOOL_OUTLINE void run_staged(const Strips& strips, Offset begin, Offset end) {
-    if (begin == end) return;
-    constexpr Offset slice_bytes = 7 * staged_pitch_bytes;
-    alignas(widest_vector_bytes) Array<unsigned char, 3 * slice_bytes> input;
-    alignas(widest_vector_bytes) Array<unsigned char, slice_bytes> output;
-    const Offset bytes = kernel_.element_bytes;
-    // Narrow rows keep their pitch, and are copied together.
-    const bool together = p_.x.output <= kernel_.lanes && strips.pitch * bytes <= staged_pitch_bytes;
-    const Offset pitch = together ? strips.pitch : staged_pitch_bytes / bytes;
-    const Offset output_pitch = together ? strips.output_pitch : kernel_.lanes;
-    const Offset most_rows = 3 * staged_pitch_bytes / (larger(pitch, output_pitch) * bytes);
-    for (Offset y = begin, rows = 0; y < end; y += rows) {
-      rows = smaller(most_rows, end - y);
-      const Offset top = first_row(y);
-      const Offset height = end_row(y + rows - 1) - top;
-      for (Offset column = 0; column < strips.count * kernel_.lanes; column += kernel_.lanes) {
-        for (Offset slice = 0; slice < strips.depth.cells; ++slice) {
-          const Offset from = strips.origin + column * p_.x.stride + slice * strips.slice_step + top * strips.pitch;
-          for (Offset row = 0; row < (together ? 1 : height); ++row) {
-            stage(input + slice * slice_bytes + row * pitch * bytes, from + row * strips.pitch,
-                  (together ? (height - 1) * pitch : 0) + kernel_.reach);
-          }
-        }
-        walk({input,
-              output,
-              -top * pitch,
-              0,
-              pitch,
-              slice_bytes / bytes,
-              output_pitch,
-              strips.depth,
-              {y, y + rows},
-              strips.x + column,
-              1,
-              1,
-              0,
-              0,
-              &upcoming_});
-        const Offset target = strips.target + (y - strips.rows.begin) * strips.output_pitch + column;
-        for (Offset row = 0; row < (together ? 1 : rows); ++row) {
-          copy_elements(static_cast<unsigned char*>(advanced(job_.output, target + row * strips.output_pitch, bytes)),
-                        output + row * output_pitch * bytes,
-                        (together ? rows * output_pitch : smaller(kernel_.lanes, p_.x.output)) * bytes);
-        }
+/// Pools along the depth alone, into a tile whose sheets the strips then cross. To the kernel that merges them, a
+/// sheet's cells are the channels of one pixel.
+NNPOOL_OUTLINE inline bool run_merged_sheets(const Problem& p, const Job& job, const StripKernel& kernel) {
+  constexpr Offset margin_bytes = 3 * widest_vector_bytes;
+  alignas(widest_vector_bytes) Array<unsigned char, slice_tile_bytes + 2 * margin_bytes> tile;
+  __builtin_memset(tile, 0, margin_bytes);
+  const Offset bytes = kernel.element_bytes;
+  const Offset margin = margin_bytes / bytes;
+  const Offset room = slice_tile_bytes / bytes;
+  const Axis& z = p.z;
+  const Span& rows = job.box.y;
+  const Offset band = z.input_step <= room ? length(rows) : (room / p.x.input - p.y.kernel) / p.y.stride + 1;
+  const Offset block = larger<Offset>(room / z.input_step, 1);
+  const Offset taps[] = {0, z.tap_step, 2 * z.tap_step, 3 * z.tap_step};
+  // A fixed divisor is left for the strips to apply.
+  Problem depth = p;
+  depth.arithmetic.fixed_divisor = smaller(p.arithmetic.fixed_divisor, 1);
+  depth.x.window_step = p.input_plane_step;
+  const Span all = sheets_of(p, job.box);
+  StripSheets sheets(p, job, kernel, tile, room + 2 * margin);
+  bool nan = false;
+  for (Offset sheet = all.begin, count = 0; sheet < all.end; sheet += count) {
+    count = smaller(block, all.end - sheet);
+    for (Offset left = length(rows); left > 0; left -= band) {
+      const Span piece = next_piece(rows, left, band);
+      const Offset first = smaller(sheets.first_row(piece.begin) * p.x.input, z.input_step - kernel.lanes);
+      const Offset cells = larger(sheets.end_row(piece.end - 1) * p.x.input - first, kernel.lanes);
+      const Job merge = {job.input, tile, {{}, {}, {}, {}, {0, cells}}, nullptr, 0};
+      depth.x.output_step = smaller(z.output, count) * cells;
+      // The sheets at one depth, in all the block's planes, have windows alike.
+      for (Offset i = 0, plane = sheet / z.output, slice = sheet % z.output; i < smaller(count, z.output); ++i) {
+        const Taps window = taps_at(z, slice);
+        const Pixels alike = {plane * p.input_plane_step + window.first * z.input_step + first,
+                              margin + i * cells,
+                              taps,
+                              window.cells,
+                              (count - i - 1) / z.output + 1,
+                              footprint_of({window, one_tap, one_tap})};
+        nan = kernel.merge_slices(depth, merge, alike) || nan;
+        if (++slice < z.output) continue;
+        slice = 0;
+        ++plane;
       }
+      __builtin_memset(tile + margin_bytes + count * cells * bytes, 0, margin_bytes);
+      sheets.run(sheet, count, piece, margin - first, cells);
     }
   }
-
-  /// Copies `count` elements of the input from offset `from` on, with zeros for those outside it.
-  void stage(unsigned char* to, Offset from, Offset count) const {
-    const Offset bytes = kernel_.element_bytes;
-    const Offset before = larger<Offset>(-from, 0);
-    const Offset inside = smaller(count, input_end_ - from);
-    if (inside - before < count) __builtin_memset(to, 0, static_cast<std::size_t>(count * bytes));
-    copy_elements(to + before * bytes, static_cast<const unsigned char*>(advanced(job_.input, from + before, bytes)),
-                  (inside - before) * bytes);
-  }
-
-  const Problem& p_;
-  const Job& job_;
-  const StripKernel& kernel_;
-  Offset input_end_, output_end_;
-  std::uintptr_t upcoming_ = 0;
-  bool nan_ = false;
-};
+  return nan || sheets.saw_nan();
+}
 
 }  // namespace NNPOOL_KERNELS
 
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
+NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset lanes, Offset slices,
+                                    StripCounts& counts) {
+  const Offset columns = smaller(lanes, p.x.output);
+  counts.by_lane = !is_interior(p.x, strips.x) || !is_interior(p.x, strips.x + columns - 1);
+  if (counts.by_lane) {
+    const Taps whole = whole_taps(p.x);
+    for (Offset i = 0; i < lanes; ++i) counts.cells[i] = counts.counted[i] = whole.cells;
+    const Offset sides[] = {0, columns - 1};
+    for (const Offset i : sides) {
+      const Taps taps = taps_at(p.x, strips.x + i);
+      counts.cells[i] = taps.cells;
+      counts.counted[i] = taps.counted;
+    }
+  }
+  const Taps depth = slices > 1 ? whole_taps(p.z) : one_tap;
+  const Offset last = strips.rows.end - 1;
+  const Offset rows[] = {strips.rows.begin, smaller(strips.rows.begin + 1, last), last};
+  for (int place = 0; place < 3; ++place) {
+    counts.footprints[place] =
+        footprint_of({depth, taps_at(p.y, rows[place]), counts.by_lane ? one_tap : whole_taps(p.x)});
+  }
+}
+
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripKernel& kernel) {
   const auto tiles = [](const Axis& axis) { return is_all_interior(axis) && axis.output * axis.stride == axis.input; };
-  if (p.z.kernel > 1 || p.z.input != p.z.output || !tiles(p.z) || !tiles(p.y))
-    return StripSchedule(p, job, kernel).run();
+  if (p.z.kernel > kernel.slices) return run_merged_sheets(p, job, kernel);
+  if (p.z.kernel > 1 || p.z.input != p.z.output || !tiles(p.z) || !tiles(p.y)) return run_sheets(p, job, kernel);
   // Windows that tile the height pass from one slice or plane to the next as if all were one tall plane.
   const Offset sheets = p.planes * p.z.output;
   const auto first_row = [&](Offset plane, Offset z) { return (plane * p.z.output + z) * p.y.output; };
@@ -219,7 +131,7 @@ NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripK
   rows.box.planes = rows.box.z = {0, 1};
   rows.box.y = {first_row(job.box.planes.begin, job.box.z.begin) + job.box.y.begin,
                 first_row(job.box.planes.end - 1, job.box.z.end - 1) + job.box.y.end};
-  return StripSchedule(tall, rows, kernel).run();
+  return run_sheets(tall, rows, kernel);
 }
 
 }  // namespace NNPOOL_DRIVERS
