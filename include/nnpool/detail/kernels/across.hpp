@@ -29,11 +29,7 @@ struct Across : Divisible {
       const T* at = input;
       for (Offset fours = chunk.taps >> 2; fours > 0; --fours, at += 4 * step) {
         NNPOOL_UNROLL
-        for (int i = 0; i < Width; ++i) {
-          const T* const first = at + i * lanes;
-          const Acc v[] = {R::load(first), R::load(first + step), R::load(first + 2 * step), R::load(first + 3 * step)};
-          acc[i] = add_four(watch, acc[i], v);
-        }
+        for (int i = 0; i < Width; ++i) acc[i] = add_four(watch, acc[i], at + i * lanes, step);
       }
       NNPOOL_KEEP_ROLLED
       for (Offset taps = chunk.taps & 3; taps > 0; --taps, at += step) {
@@ -79,16 +75,12 @@ struct Across : Divisible {
     const Offset overlap = -channels & (lanes - 1);
     Acc* const last = tile + (channels + overlap) / lanes - 1;
     NanWatch<R> watch;
-    const auto add = [&](const T* from, Acc& acc) NNPOOL_ALWAYS_INLINE {
-      const Acc v[] = {R::load(from), R::load(from + apart), R::load(from + 2 * apart), R::load(from + 3 * apart)};
-      acc = add_four(watch, acc, v);
-    };
     for (Acc* acc = tile; chunk.first && acc <= last; ++acc) *acc = R::identity();
     for (Offset row = 0, rows = chunk.rows; row < rows; ++row) {
       const T* from = static_cast<const T*>(input) + row * step;
       NNPOOL_KEEP_ROLLED
-      for (Acc* acc = tile; acc != last; ++acc, from += lanes) add(from, *acc);
-      add(from - overlap, *last);
+      for (Acc* acc = tile; acc != last; ++acc, from += lanes) *acc = add_four(watch, *acc, from, apart);
+      *last = add_four(watch, *last, from - overlap, apart);
     }
     return watch.fired();
   }

@@ -50,19 +50,18 @@ struct Along : Divisible {
     Offset left = shape.last;
     for (; left > 3 * span; left -= 4 * span, from += 4 * span) {
       NNPOOL_UNROLL
-      for (int i = 0; i < Runs; ++i) {
-        const T* const at = from + i * step;
-        const Acc four[] = {R::load_span(at), R::load_span(at + span), R::load_span(at + 2 * span),
-                            R::load_span(at + 3 * span)};
-        acc[i] = add_four(watch, acc[i], four);
-      }
+      for (int i = 0; i < Runs; ++i) acc[i] = add_four<true>(watch, acc[i], from + i * step, span);
     }
     NNPOOL_KEEP_ROLLED
     for (; left > 0; left -= span, from += span) {
       NNPOOL_UNROLL
       for (int i = 0; i < Runs; ++i) {
-        v[i] = R::load_span(from + i * step);
-        acc[i] = merge(acc[i], v[i]);
+        if constexpr (R::rounds) {
+          acc[i] = R::take(acc[i], from + i * step);
+        } else {
+          v[i] = R::load_span(from + i * step);
+          acc[i] = merge(acc[i], v[i]);
+        }
       }
       watch_all<Runs>(watch, v);
     }
@@ -84,11 +83,18 @@ struct Along : Divisible {
     NanWatch<R> watch;
     for (Offset at = 0; groups > 0; --groups, output += lanes) {
       Array<Acc, lanes / 4> quads;
-      NNPOOL_KEEP_ROLLED
-      for (Offset i = 0; i < lanes / 4; ++i, at += 4 * step) {
+      const auto reduce_four = [&](Offset i) NNPOOL_ALWAYS_INLINE {
         Acc acc[4];
         reduce_runs<4>(watch, input + at, step, shape, acc);
         quads[i] = simd::fold<4>(acc, merge);
+        at += 4 * step;
+      };
+      if constexpr (lanes == 8 && sizeof(T) == 4) {
+        reduce_four(0);
+        reduce_four(1);
+      } else {
+        NNPOOL_KEEP_ROLLED
+        for (Offset i = 0; i < lanes / 4; ++i) reduce_four(i);
       }
       reducer.store(output, simd::fold<lanes / 4, 4>(quads, merge), scale);
     }

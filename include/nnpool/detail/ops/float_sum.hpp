@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "nnpool/detail/ops/reducer.hpp"
 
@@ -37,10 +38,13 @@ struct FloatSum {
   NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return simd::add_in_order(a, b); }
   NNPOOL_INLINE static Acc load(const T* from) {
     const Acc x = simd::load<Acc>(from);
-
     // Unfused, or the compiler could round differently in a loop and in its tail.
     if constexpr (Adds == Term::square) return simd::rounded(x * x);
     return x;
+  }
+  NNPOOL_INLINE static Acc take(Acc acc, const T* from) {
+    if constexpr (std::is_same_v<T, float> && Adds == Term::value) return simd::add_loaded(acc, from);
+    return combine(acc, load(from));
   }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const {

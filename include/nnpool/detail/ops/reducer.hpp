@@ -4,7 +4,8 @@
 //   R(const Arithmetic&)
 //   identity(), load(p), combine(a, b)     load reads `lanes` elements, into an Acc or something that converts to one.
 //   capacity                 The taps that one Acc may hold. If `rounds`, only the additions that any one tap goes
-//                            through are limited to it, so a tree may hold more.
+//                            through are limited to it, so a tree may hold more, and take(acc, p) is
+//                            combine(acc, load(p)).
 //   Scale, scale(footprint)  The part of the finish that depends on the window's counts.
 //   scale(outer, cells, counted)   The same, where the innermost axis has its own counts in each lane.
 //   store(p, acc, scale)     Finishes and writes `lanes` outputs.
@@ -119,12 +120,24 @@ NNPOOL_INLINE typename R::Acc reduce_loaded(NanWatch<R>& watch, const Loaded<R>*
   return combine_all<Count, R>(v);
 }
 
-/// The same for four, which `acc` then takes in. An addition takes one operand from memory, so a chain of them is
-/// shorter than a tree. Watched vectors are in registers anyway.
-template <class R>
-NNPOOL_INLINE typename R::Acc add_four(NanWatch<R>& watch, typename R::Acc acc, const typename R::Acc* v) {
-  if constexpr (R::loses_nan) return R::combine(acc, reduce_loaded<4>(watch, v));
-  return R::combine(R::combine(R::combine(R::combine(v[0], v[1]), v[2]), v[3]), acc);
+/// Combines `acc` with four loads `step` apart, or with four spans. A float addition takes one operand from memory,
+/// so a chain of them is shorter than a tree.
+template <bool Spans = false, class R>
+NNPOOL_INLINE typename R::Acc add_four(NanWatch<R>& watch, typename R::Acc acc, const typename R::Element* from,
+                                       Offset step) {
+  const auto load = [](const typename R::Element* first) NNPOOL_ALWAYS_INLINE {
+    if constexpr (Spans) {
+      return R::load_span(first);
+    } else {
+      return R::load(first);
+    }
+  };
+  if constexpr (R::rounds) {
+    return R::combine(R::take(R::take(R::take(load(from), from + step), from + 2 * step), from + 3 * step), acc);
+  } else {
+    const typename R::Acc v[] = {load(from), load(from + step), load(from + 2 * step), load(from + 3 * step)};
+    return R::combine(acc, reduce_loaded<4>(watch, v));
+  }
 }
 
 #ifdef NNPOOL_VECTOR_ISA

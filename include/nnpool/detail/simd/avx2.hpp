@@ -61,16 +61,26 @@ NNPOOL_INLINE I32 select(I32 mask, I32 a, I32 b) {
   return _mm256_castps_si256(
       _mm256_blendv_ps(_mm256_castsi256_ps(b), _mm256_castsi256_ps(a), _mm256_castsi256_ps(mask)));
 }
+#ifdef __clang__
+// Offered a register or memory, clang always takes memory, even if that means a spill.
 NNPOOL_INLINE F32 add_in_order(F32 a, F32 b) {
   __m256 sum;
-#ifdef __clang__
-  // Offered memory, clang always takes it, even if that means a spill.
   __asm__("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(sum) : "x"(__m256(a)), "x"(__m256(b)));
-#else
-  __asm__("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(sum) : "x"(__m256(a)), "xm"(__m256(b)));
-#endif
   return sum;
 }
+NNPOOL_INLINE F32 add_loaded(F32 a, const float* b) {
+  __m256 sum;
+  __asm__("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(sum) : "x"(__m256(a)), "m"(*reinterpret_cast<const __m256_u*>(b)));
+  return sum;
+}
+#else
+NNPOOL_INLINE F32 add_in_order(F32 a, F32 b) {
+  __m256 sum;
+  __asm__("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(sum) : "x"(__m256(a)), "xm"(__m256(b)));
+  return sum;
+}
+NNPOOL_INLINE F32 add_loaded(F32 a, const float* b) { return add_in_order(a, F32::load_unaligned(b)); }
+#endif
 NNPOOL_INLINE F32 max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
 NNPOOL_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
 /// A blend leaves the ports that run max free.

@@ -10,6 +10,7 @@
 //   greater, select, any    Masks. unordered(a, b) marks the lanes where either is NaN.
 //   min, max                With a NaN operand, max gives NaN if `max_keeps_nan`; min is unspecified.
 //   add_in_order            a + b. Of two NaNs it keeps the first if `adds_in_order`, and either if not.
+//   add_loaded              The same, with b in memory.
 //   divide, square_root     Correctly rounded.
 //   rounded(v)              v itself, but never fused with what produced it or what uses it.
 //   to_float, nearest_int   To nearest even. nearest_int needs |v| < 2^22.
@@ -73,10 +74,14 @@ inline constexpr std::ptrdiff_t lanes = static_cast<std::ptrdiff_t>(V::size);
 template <class V>
 using IntsLike = decltype(greater(V(), V()));
 
-/// An instruction set that sets `adds_in_order` overloads this.
+/// An instruction set that sets `adds_in_order` overloads these two.
 template <class V>
 NNPOOL_INLINE V add_in_order(V a, V b) {
   return a + b;
+}
+template <class V>
+NNPOOL_INLINE V add_loaded(V a, const float* b) {
+  return a + V::load_unaligned(b);
 }
 
 template <class V>
