@@ -78,7 +78,8 @@ template <class R>
 constexpr void add_channels_last_max(KernelList& list) {
   using T = typename R::Element;
   constexpr Condition is_max = does<Reduction::max>;
-  if constexpr (has_every_kernel<T>) list.add<Ring<R>, is_max>("ring_3s1_max");
+  if constexpr (has_every_kernel<T>) list.add<Ring<R, 3>, is_max>("ring_3s1_max");
+  if constexpr (sizeof(T) == 4) list.add<Ring<R, 2>, is_max>("ring_2s1_max");
   if constexpr (sizeof(T) == 1) list.add<Slide<R, 2, 1>, is_max>("slide_3s2_max");
   if constexpr (!favours_size<T>) list.add<Slide<R, 1>, is_max>("slide_3s1_max");
   if constexpr (has_every_kernel<T>) {
@@ -126,7 +127,7 @@ template <class R, class Run>
 constexpr void add_sum_kernels(KernelList& list) {
   using T = typename R::Element;
   constexpr Condition is_sum = does<Reduction::sum>;
-  if constexpr (has_every_kernel<T>) list.add<Ring<R>, is_sum>("ring_3s1_sum");
+  if constexpr (has_every_kernel<T>) list.add<Ring<R, 3>, is_sum>("ring_3s1_sum");
   if constexpr (!favours_size<T>) list.add<Slide<R, 1>, is_sum>("slide_3s1_sum");
   list.add<Separable<R, 3>, is_sum>("separable_3s1_sum");
   if constexpr (has_every_kernel<T>) {
@@ -162,7 +163,7 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   using HalfSum = ByteSum<Simd, T>;
   constexpr Condition is_sum = does<Reduction::sum>;
   constexpr Condition fits = is_sum_within<HalfSum>;
-  list.add<Ring<Full>, is_small_average>("ring_3s1_sum");
+  list.add<Ring<Full, 3>, is_small_average>("ring_3s1_sum");
   list.add<Slide<Full, 1>, is_small_average>("slide_3s1_sum");
   // Widening costs enough that sharing columns beats reading in order.
   list.add<Slide<Full, 2>, is_small_average>("slide_3s2_sum");
