@@ -50,8 +50,9 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   add(Mode::global, {{7}, {7}}, {{length}});
   add(Mode::global, {{3}, {5}}, {{length}});
   // Pixels a multiple of 1 KiB apart.
-  if (length == 1)
-    layers.push_back({op, Layout::channels_last, Mode::window, 1, 1024, {{3, 3, 1, 1, 1}, {4, 3, 1, 1, 1}}});
+  for (const Axis& axis : {Axis{3, 3, 1, 1, 1}, Axis{3, 2, 1, 0, 1}}) {
+    if (length == 1) layers.push_back({op, Layout::channels_last, Mode::window, 1, 1024, {axis, axis}});
+  }
   add(Mode::adaptive, {{5, 1, 1, 0, 0, 1, 2}, {7, 1, 1, 0, 0, 1, 3}},
       {{2, 1, 1, 0, 0, 1, 3}, {2 * length + 1, 1, 1, 0, 0, 1, length}});
   return layers;

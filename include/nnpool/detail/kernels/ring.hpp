@@ -78,8 +78,8 @@ struct Ring : RowPairs<R, K, 1> {
   }
 
   static bool suits(const Problem& p) {
-    return p.channels >= lanes && p.channels % lanes == 0 && p.x.input_step % (1024 / Offset{sizeof(T)}) == 0 && p.z.kernel == 1 &&
-           p.x.input >= 2 && suits_row_pairs(p, K, 1);
+    return p.channels >= lanes && p.channels % lanes == 0 && p.x.input_step % (1024 / Offset{sizeof(T)}) == 0 &&
+           p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, K, 1);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {

@@ -29,8 +29,8 @@ struct WidePasses : Divisible {
     }
   };
 
-  /// `Fresh` says that `input` is the tensor, which may hold NaN. Operands keep the order of their cells, so that which
-  /// of two zeros wins does not depend on where a band starts.
+  /// `Fresh` says that `input` is the tensor, which may hold NaN. The later cells are always the first operand,
+  /// so that which of two zeros wins does not depend on where a band starts, and the earlier can come from memory.
   template <bool Fresh, class In, class Out>
   static bool bands(const Band& given, const BandGrid& grid, const void* input, void* output) {
     const Band band = given;
@@ -77,19 +77,19 @@ struct WidePasses : Divisible {
         const In* high = from;
         Out* to = first_output;
         Four running = load(low);
-        for (Offset i = band.core; i > 1; --i) running = Four::combine(running, load(high += band.input_step));
+        for (Offset i = band.core; i > 1; --i) running = Four::combine(load(high += band.input_step), running);
         Four* suffix = suffixes;
         for (; suffix != suffixes + band.before; ++suffix) {
           *suffix = running;
-          running = Four::combine(load(low -= band.input_step), running);
+          running = Four::combine(running, load(low -= band.input_step));
         }
         store(to, running);
         if (band.before < band.outputs - 1) *suffix = running;
         running = Four::identity();
         for (Offset i = 1; i < band.outputs; ++i) {
-          if (i <= band.after) running = Four::combine(running, load(high += band.input_step));
+          if (i <= band.after) running = Four::combine(load(high += band.input_step), running);
           if (i >= band.outputs - band.before) --suffix;
-          store(to += band.output_step, Four::combine(*suffix, running));
+          store(to += band.output_step, Four::combine(running, *suffix));
         }
       }
     }
