@@ -165,8 +165,11 @@ TEST_P(Splits, KeepTheBitsOfZerosAndNans) {
     std::vector<Layer> layers = layer_families(op, 33);
     layers.push_back({op, Layout::channels_first, Mode::window, 1, 3, {{514, 3, 1, 1, 2}}});
     layers.push_back({op, Layout::channels_last, Mode::global, 1, 64, {{418}}});
-    for (const Layout layout : kLayouts)
-      layers.push_back({op, layout, Mode::window, 1, 9, {{14, 7, 1, 3, 3}, {9, 7, 1, 3, 3}}});
+    // Enough windows that some hold a quiet NaN and a signalling one, on either side of where a piece starts.
+    for (const Layout layout : kLayouts) {
+      for (const std::int64_t channels : {7, 8, 9, 10, 11})
+        layers.push_back({op, layout, Mode::window, 1, channels, {{14, 7, 1, 3, 3}, {9, 7, 1, 3, 3}}});
+    }
     for (const Layer& layer : layers) {
       for (const Data data : {Data::zeros, Data::ties, Data::special}) {
         conditions.data = data;

@@ -39,6 +39,14 @@ step_sanitizer_all() {
 unoptimised=(-DCMAKE_CXX_FLAGS_DEBUG= -DNNPOOL_BUILD_BENCHMARKS=OFF -DNNPOOL_USE_CPUINFO=OFF)
 step_debug() { run_slow_suite debug debug "${unoptimised[@]}"; }
 
+# Each compiler lays out its unoptimised frames in its own way, and both come close to the promised stack.
+step_clang_stack() {
+  install_packages clang
+  configure clang-debug debug "${tests_only[@]}" "${unoptimised[@]}" -DCMAKE_CXX_COMPILER=clang++
+  build clang-debug nnpool-tests
+  "$builds/clang-debug/bin/nnpool-tests" --gtest_filter='*Stack*' --gtest_brief=1
+}
+
 # run_cross_suite PRESET TRIPLET
 run_cross_suite() {
   install_packages "g++-$2" qemu-user googletest

@@ -98,6 +98,18 @@ TEST_P(KernelSweep, BordersMayMeet) {
   }
 }
 
+// An adaptive axis with more outputs than cells has windows one cell deep that do not advance.
+TEST_P(KernelSweep, SlicesMayRepeat) {
+  for (const Layout layout : kLayouts) {
+    for (const Op op : {Op::max, Op::average}) {
+      for (const std::int64_t slices : {1, 2}) {
+        const std::vector<Axis> axes = {{slices, 1, 1, 0, 0, 1, 4}, {6, 1, 1, 0, 0, 1, 3}, {22, 1, 1, 0, 0, 1, 11}};
+        ASSERT_EQ(compare({op, layout, Mode::adaptive, 1, 33, axes}, type(), Conditions()), "");
+      }
+    }
+  }
+}
+
 // Layers that take several of their kernel's tiles, bands or pieces on each axis, with a short one left over.
 TEST_P(KernelSweep, TilesJoinUp) {
   const auto same = [](std::int64_t size, std::int64_t kernel) {

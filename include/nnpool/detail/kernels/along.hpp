@@ -89,6 +89,7 @@ struct Along : Divisible {
         quads[i] = simd::fold<4>(acc, merge);
         at += 4 * step;
       };
+      // Only `float` is quick enough for the loop to show.
       if constexpr (lanes == 8 && sizeof(T) == 4) {
         reduce_four(0);
         reduce_four(1);

@@ -24,7 +24,7 @@ struct Slide : RowPairs<R, 3, S, N> {
   static constexpr Offset lanes = R::lanes;
   static constexpr int height = Rows::height;
   static constexpr std::size_t step_bytes = 2 * width * lanes * sizeof(T);
-  /// Taking two outputs a step saves a quarter of the horizontal work, which a long finish would hide.
+  /// Taking two outputs a step saves a quarter of the horizontal work, which the finish of half a vector would hide.
   static constexpr bool takes_pairs = S == 1 && (R::idempotent || R::rounds || width == 1);
 
   NNPOOL_INLINE static void join(Column& result, const Column& a, const Column& b) {
@@ -57,7 +57,6 @@ struct Slide : RowPairs<R, 3, S, N> {
     const auto scale = [&](int row, Place place) NNPOOL_ALWAYS_INLINE -> const Scale& {
       return *static_cast<const Scale*>(pair.scales[row][place]);
     };
-
     const Scale nine = of_nine(scale(0, middle_place));
     typename Rows::HeldScale upper = General ? scale(0, middle_place) : nine;
     typename Rows::HeldScale lower = General ? scale(1, middle_place) : nine;

@@ -31,7 +31,7 @@ void transpose_planes(const void* from, void* to, Offset cells, Offset plane_ste
   }
 }
 
-/// `Inner` shares the stack with the tile, so it may use no more than across.hpp does. The kernels that work along a
+/// `Inner` shares the stack with the tile, so it may have no more than 8 KiB of its own. The kernels that work along a
 /// row are faster on those longer than `Thirds` thirds of a vector, and with stride 1 on any longer than one vector.
 template <class Inner, Offset Thirds = 9>
 struct Transposed : Divisible {

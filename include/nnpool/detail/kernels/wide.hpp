@@ -54,6 +54,11 @@ struct WidePasses : Divisible {
       return cells;
     };
     const auto store = [&](Out* to, Four greatest) NNPOOL_ALWAYS_INLINE {
+      // A max that keeps NaN prefers a signalling one, so which is left would depend on where the band starts.
+      if constexpr (Fresh && R::is_float && !R::loses_nan) {
+        NNPOOL_UNROLL
+        for (Acc& part : greatest.part) part = simd::with_one_nan(part);
+      }
       if (NNPOOL_RARELY(masks)) {
         NNPOOL_UNROLL
         for (Acc& part : greatest.part) part = R::keep(part, mask);

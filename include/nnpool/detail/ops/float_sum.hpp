@@ -55,11 +55,8 @@ struct FloatSum {
   }
   /// Which of two NaNs an addition keeps depends on the compiler's order of operands, which may differ between a loop
   /// and its tail. Unless `adds_in_order`, one pattern for all keeps the bits the same under any split.
-  NNPOOL_INLINE static Acc with_one_nan(Acc acc) {
-    return simd::reinterpret<Acc>(simd::reinterpret<Ints<Simd>>(acc) | simd::unordered(acc, acc));
-  }
   NNPOOL_INLINE static void store(T* to, Acc acc, Scale reciprocal) {
-    const Acc mean = (Simd::adds_in_order ? acc : with_one_nan(acc)) * reciprocal;
+    const Acc mean = (Simd::adds_in_order ? acc : simd::with_one_nan(acc)) * reciprocal;
     if constexpr (Adds == Term::square) {
       simd::store(to, simd::square_root(mean));
     } else {
@@ -75,7 +72,7 @@ struct FloatSum {
   NNPOOL_INLINE static Acc narrowed(const Total& total) {
     Acc sums;
     simd::load_rounded(total.lane, sums);
-    return with_one_nan(sums);
+    return simd::with_one_nan(sums);
   }
 
 #ifdef NNPOOL_VECTOR_ISA

@@ -118,7 +118,7 @@ struct WordDivision {
     }
     const Words odd = simd::equal(divisor & one, one);
     factors.rising_tie = splat(rounding.rising_tie) | odd;
-    factors.has_ties = simd::any(simd::reinterpret<I>(simd::equal(odd, splat(0))));
+    factors.has_ties = simd::any(simd::greater(simd::reinterpret<I>(one + odd), I(0)));
     return factors;
   }
 

@@ -94,6 +94,12 @@ NNPOOL_INLINE V magnitude(V v) {
   }
 }
 
+/// v, with every bit of each NaN set.
+template <class V>
+NNPOOL_INLINE V with_one_nan(V v) {
+  return reinterpret<V>(reinterpret<IntsLike<V>>(v) | unordered(v, v));
+}
+
 NNPOOL_INLINE void widen_to_top(const std::int16_t* from, SingleInt& to) {
   widen(from, to);
   to = shift_left<16>(to);

@@ -14,8 +14,9 @@ inline constexpr Offset most_float_chunk_taps = 151;
 
 class ChunkSchedule {
  public:
-  ChunkSchedule(const Problem& p, const Job& job, const ChunkKernel& kernel)
-      : p_(p), job_(job), kernel_(kernel), sweeps_(prefers_sweeps(p, kernel)) {}
+  /// `totals` has twice the tile's size, or is null if no window can overfill the tile.
+  ChunkSchedule(const Problem& p, const Job& job, const ChunkKernel& kernel, void* totals)
+      : totals_(totals), p_(p), job_(job), kernel_(kernel), sweeps_(prefers_sweeps(p, kernel)) {}
 
   /// `pixels` neighbouring outputs whose windows are alike.
   NNPOOL_INLINE void reduce(const Cells& cells, Offset input, Offset output, Offset pixels) {
@@ -124,7 +125,7 @@ class ChunkSchedule {
   }
 
   alignas(64) Array<unsigned char, chunk_tile_bytes> tile_;
-  alignas(64) Array<unsigned char, 2 * chunk_tile_bytes> totals_;
+  void* totals_;
   const Problem& p_;
   const Job& job_;
   const ChunkKernel& kernel_;
@@ -134,12 +135,18 @@ class ChunkSchedule {
   bool spilled_ = false, nan_ = false;
 };
 
-NNPOOL_OUTLINE inline bool schedule_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel) {
-  ChunkSchedule schedule(p, job, kernel);
+NNPOOL_OUTLINE inline bool schedule_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel, void* totals) {
+  ChunkSchedule schedule(p, job, kernel, totals);
   for_each_stretch(p, job.box,
                    [&](const Cells& cells, Offset input, Offset output, Offset pixels)
                        NNPOOL_ALWAYS_INLINE { schedule.reduce(cells, input, output, pixels); });
   return schedule.saw_nan();
+}
+
+/// Out of line, so that windows with no need of totals leave their stack to transposed.hpp.
+NNPOOL_OUTLINE inline bool schedule_chunks_with_totals(const Problem& p, const Job& job, const ChunkKernel& kernel) {
+  alignas(64) Array<unsigned char, 2 * chunk_tile_bytes> totals;
+  return schedule_chunks(p, job, kernel, totals);
 }
 
 /// A global pool that one add_chunk takes whole, and is at its best on. The schedule would add a third to its time.
@@ -154,7 +161,10 @@ NNPOOL_INLINE bool is_one_chunk(const Problem& p, const ChunkKernel& kernel) {
 inline namespace NNPOOL_DRIVERS {
 
 NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const ChunkKernel& kernel) {
-  if (!is_one_chunk(p, kernel)) return schedule_chunks(p, job, kernel);
+  if (!is_one_chunk(p, kernel)) {
+    const bool may_spill = kernel.rounds || p.taps > kernel.capacity;
+    return may_spill ? schedule_chunks_with_totals(p, job, kernel) : schedule_chunks(p, job, kernel, nullptr);
+  }
   const Box& box = job.box;
   const Offset bytes = kernel.element_bytes;
   const Chunk chunk = {1, 0, p.taps, p.x.tap_step, true};

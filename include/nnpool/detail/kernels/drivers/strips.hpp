@@ -117,7 +117,7 @@ NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offs
 
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripKernel& kernel) {
   const auto tiles = [](const Axis& axis) { return is_all_interior(axis) && axis.output * axis.stride == axis.input; };
-  if (p.z.kernel > kernel.slices) return run_merged_sheets(p, job, kernel);
+  if (p.z.kernel > kernel.slices || !is_all_interior(p.z)) return run_merged_sheets(p, job, kernel);
   if (p.z.kernel > 1 || p.z.input != p.z.output || !tiles(p.z) || !tiles(p.y)) return run_sheets(p, job, kernel);
   // Windows that tile the height pass from one slice or plane to the next as if all were one tall plane.
   const Offset sheets = p.planes * p.z.output;

@@ -73,8 +73,10 @@ class TransposedTile {
     const Offset bytes = kernel_.element_bytes;
     const Offset lanes = kernel_.lanes;
     const Offset group = inner.channels;
-    const Offset top =
-        larger<Offset>(p_.y.adaptive ? taps_at(p_.y, rows.begin).first : rows.begin * p_.y.stride - p_.y.pad_begin, 0);
+    const Axis& y = p_.y;
+    const std::int64_t start =
+        y.adaptive ? taps_at(y, rows.begin).first : std::int64_t{rows.begin} * y.stride - y.pad_begin;
+    const auto top = static_cast<Offset>(larger<std::int64_t>(start, 0));
     const Offset outputs = length(rows) * p_.x.output;
     const Offset padded = larger(outputs, side_);
     const auto room = static_cast<Offset>(pixels_for(length(rows))) - padded;
@@ -130,8 +132,10 @@ inline namespace NNPOOL_DRIVERS {
 
 NNPOOL_DRIVER bool suits_transposing(const Problem& p, const TransposingKernel& kernel) {
   constexpr Offset largest_plane = 1 << 14;
-  if (p.channels != 1 || p.planes < kernel.lanes || !p.dense_input || !p.dense_output || p.z.input > 1 ||
-      p.z.output > 1 || p.input_plane_step * kernel.element_bytes < 16 ||
+  // More would overfill a sum of bytes, and the totals for that would overfill the stack.
+  constexpr Offset most_taps = 256;
+  if (p.channels != 1 || p.taps > most_taps || p.planes < kernel.lanes || !p.dense_input || !p.dense_output ||
+      p.z.input > 1 || p.z.output > 1 || p.input_plane_step * kernel.element_bytes < 16 ||
       larger(p.input_plane_step, p.output_plane_step) > largest_plane || (slides(p.x) && p.x.input > kernel.lanes)) {
     return false;
   }
