@@ -135,10 +135,12 @@ struct AverageOfFour {
         rising_tie(static_cast<std::int8_t>(given.requantization.rising_tie & ~unsigned_bias<T>)) {}
 
   NNPOOL_INLINE static Acc load(const T* from) { return {load_unsigned(from), load_unsigned(from)}; }
-  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {simd::average_up(a.first, b.first), a.second + b.second}; }
+  NNPOOL_INLINE static Acc combine(const Acc& a, const Acc& b) {
+    return {simd::average_up(a.first, b.first), a.second + b.second};
+  }
 
   NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
-  NNPOOL_INLINE void store(T* to, Acc acc, Scale) const {
+  NNPOOL_INLINE void store(T* to, const Acc& acc, Scale) const {
     const auto lower = simd::reinterpret<Signed>(acc.first + Bytes(255 - unsigned_bias<T>));
     const Signed twice = lower + lower;
     const Signed shortfall = twice + twice - simd::reinterpret<Signed>(acc.second);

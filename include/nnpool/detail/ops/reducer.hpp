@@ -18,6 +18,7 @@
 // and those for kernels that reduce along a run, where any lane may take any element:
 //   span, load_span(p), span_mask(begin, end)   load_span reads `span` elements. If that is more than `lanes`, it
 //                            also takes the mask.
+// A reducer made for one kernel has only what that kernel uses.
 #pragma once
 
 #include <cstdint>
