@@ -52,8 +52,8 @@ std::ptrdiff_t stack_used_by(const std::function<void()>& work) {
 TEST(StackMeasure, SeesAFrameThatIsTooLarge) {
   const auto large_frame = [] {
     volatile unsigned char frame[kPromisedBytes + 1];
-    frame[0] = 0;
-    frame[kPromisedBytes] = frame[0];
+    // With constant indices alone, clang keeps only the bytes that they name.
+    for (volatile unsigned char& byte : frame) byte = 0;
   };
   EXPECT_GT(stack_used_by(large_frame), kPromisedBytes);
   EXPECT_LT(stack_used_by([] {}), 1024);

@@ -8,16 +8,22 @@ inline namespace NNPOOL_KERNELS {
 
 template <class R, int Count>
 struct Bundle {
+  static_assert(Count == 1 || Count == 2 || Count == 4);
   Array<typename R::Acc, Count> part;
 
-  // Part by part: g++ copies a whole array through memory, in halves that stall the loads after them.
+  // Part by part: g++ copies a whole array through memory, in halves that stall the loads after them. With a
+  // loop it still leaves dead stores to the stack on Arm.
   Bundle() = default;
   template <class... Rest>
   NNPOOL_INLINE explicit Bundle(typename R::Acc first, Rest... rest) : part{first, rest...} {}
   NNPOOL_INLINE Bundle(const Bundle& other) { *this = other; }
   NNPOOL_INLINE Bundle& operator=(const Bundle& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-    NNPOOL_UNROLL
-    for (int i = 0; i < Count; ++i) part[i] = other.part[i];
+    part[0] = other.part[0];
+    if constexpr (Count > 1) part[1] = other.part[1];
+    if constexpr (Count > 2) {
+      part[2] = other.part[2];
+      part[3] = other.part[3];
+    }
     return *this;
   }
 
@@ -28,8 +34,12 @@ struct Bundle {
     return all;
   }
   NNPOOL_INLINE static Bundle combine(Bundle a, const Bundle& b) {
-    NNPOOL_UNROLL
-    for (int i = 0; i < Count; ++i) a.part[i] = R::combine(a.part[i], b.part[i]);
+    a.part[0] = R::combine(a.part[0], b.part[0]);
+    if constexpr (Count > 1) a.part[1] = R::combine(a.part[1], b.part[1]);
+    if constexpr (Count > 2) {
+      a.part[2] = R::combine(a.part[2], b.part[2]);
+      a.part[3] = R::combine(a.part[3], b.part[3]);
+    }
     return a;
   }
 };

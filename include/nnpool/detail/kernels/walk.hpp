@@ -32,9 +32,9 @@ struct Walk {
   NNPOOL_INLINE void run(Row& row, const T* from, Offset pitch, const Scale* scales, const Emit& emit) const {
     using Line = typename Row::Line;
     const auto next = [&]() NNPOOL_ALWAYS_INLINE {
-      const Line line = row.load(from);
+      const T* const at = from;
       from = as_base(from + pitch);
-      return line;
+      return row.load(at);
     };
     // The last row, and all that the next window has so far.
     Line last = row.identity();
@@ -45,10 +45,15 @@ struct Walk {
     }
     // A Scale of several vectors is read from memory as it is used, which the compiler would rather not do.
     if constexpr (sizeof(Scale) > simd::vector_bytes) scales = as_base(scales);
+    // With stride 2, the row that no other window shares, and that is not the last.
+    const auto take_between = [&]() NNPOOL_ALWAYS_INLINE {
+      if constexpr (S == 2 && K == 2) held = next();
+      if constexpr (S == 2 && K == 3) held = row.combine(held, next());
+    };
     const Scale* scale = scales + first_place;
     NNPOOL_KEEP_ROLLED
     for (Offset left = full; left > 0; --left, scale = scales + middle_place) {
-      if constexpr (S == 2 && K > 1) held = K == 3 ? row.combine(held, next()) : next();
+      take_between();
       const Line fresh = next();
       if constexpr (K == 1) from += pitch;
       emit(K == 1 ? fresh : row.combine(held, fresh), *scale);
@@ -63,7 +68,7 @@ struct Walk {
       }
     }
     if (!closes) return;
-    if (S == 2 && closes_on_cell) held = K == 3 ? row.combine(held, next()) : next();
+    if (closes_on_cell) take_between();
     emit(held, scales[last_place]);
   }
 };
