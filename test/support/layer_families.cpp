@@ -49,6 +49,8 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   add(Mode::window, {{40, 37, 3}}, {{3, 2}, {length + 2, length, 2}});
   add(Mode::global, {{7}, {7}}, {{length}});
   add(Mode::global, {{3}, {5}}, {{length}});
+  // Pixels that fill whole vectors only in groups, the last of which is short.
+  if (length == 1) layers.push_back({op, Layout::channels_last, Mode::global, 2, 12, {{17}, {17}}});
   // Pixels a multiple of 1 KiB apart.
   for (const Axis& axis : {Axis{3, 3, 1, 1, 1}, Axis{3, 2, 1, 0, 1}}) {
     if (length == 1) layers.push_back({op, Layout::channels_last, Mode::window, 1, 1024, {axis, axis}});

@@ -18,6 +18,7 @@
 #include "nnpool/detail/kernels/along_pixels.hpp"
 #include "nnpool/detail/kernels/direct.hpp"
 #include "nnpool/detail/kernels/packed.hpp"
+#include "nnpool/detail/kernels/regrouped.hpp"
 #include "nnpool/detail/kernels/ring.hpp"
 #include "nnpool/detail/kernels/rows.hpp"
 #include "nnpool/detail/kernels/separable.hpp"
@@ -174,6 +175,7 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
     list.add<Slide<Half, 2>, is_small_average>("slide_3s2_half_sum");
     list.add<Direct<HalfEven>, is_small_average>("direct_half_sum");
   }
+  if constexpr (has_shortcuts<T>) list.add<Regrouped<FullSum>, fits>("regrouped_sum");
   if constexpr (has_shortcuts<T>) list.add<Whole<FullSum>, fits>("whole_sum");
   list.add<Listed<FullSum>, fits>("listed_sum");
   list.add<Across<FullSum>, fits>("across_sum");

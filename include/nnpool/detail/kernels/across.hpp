@@ -19,6 +19,29 @@ struct Across : Divisible {
   static constexpr int width = 4 * simd::vector_bytes / sizeof(Acc);
   static_assert(sizeof(Total) <= 2 * sizeof(Acc) && (!R::rounds || R::capacity >= 48));
 
+  /// add_four on each vector, with the loads in the order of their addresses, which Intel's prefetchers need. Returns
+  /// the next pixel.
+  template <int Width>
+  NNPOOL_INLINE static const T* add_four_pixels(NanWatch<R>& watch, const T* from, Offset step, Acc* acc) {
+    if constexpr (R::rounds) {
+      Array<Acc, Width> sums;
+      NNPOOL_UNROLL
+      for (int pixel = 0; pixel < 4; ++pixel, from = as_base(from + step)) {
+        NNPOOL_UNROLL
+        for (int i = 0; i < Width; ++i) {
+          sums[i] = simd::computed_here(pixel == 0 ? R::load(from + i * lanes) : R::take(sums[i], from + i * lanes));
+        }
+      }
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width; ++i) acc[i] = R::combine(sums[i], acc[i]);
+      return from;
+    } else {
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width; ++i) acc[i] = add_four(watch, acc[i], from + i * lanes, step);
+      return from + 4 * step;
+    }
+  }
+
   /// acc[i] becomes the chunk's pixels of vector i, in an order that does not depend on `Width`.
   template <int Width>
   NNPOOL_INLINE static void reduce_vectors(NanWatch<R>& watch, const T* input, const Chunk& chunk, Acc* acc) {
@@ -27,10 +50,7 @@ struct Across : Divisible {
     for (int i = 0; i < Width; ++i) acc[i] = R::identity();
     for (Offset rows = chunk.rows;; input += chunk.row_step) {
       const T* at = input;
-      for (Offset fours = chunk.taps >> 2; fours > 0; --fours, at += 4 * step) {
-        NNPOOL_UNROLL
-        for (int i = 0; i < Width; ++i) acc[i] = add_four(watch, acc[i], at + i * lanes, step);
-      }
+      for (Offset fours = chunk.taps >> 2; fours > 0; --fours) at = add_four_pixels<Width>(watch, at, step, acc);
       NNPOOL_KEEP_ROLLED
       for (Offset taps = chunk.taps & 3; taps > 0; --taps, at += step) {
         Array<Acc, Width> v;

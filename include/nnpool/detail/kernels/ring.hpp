@@ -65,6 +65,7 @@ struct Ring : RowPairs<R, K, 1> {
       typename Rows::HeldScale of_upper = scale(0, place);
       typename Rows::HeldScale of_lower = scale(1, place);
       take_column([&](Offset c, Offset i, Acc upper, Acc lower) NNPOOL_ALWAYS_INLINE {
+        Rows::prepare_stores(to + c, down);
         reducer.store(to + c, R::combine(upper, held(i)), of_upper);
         reducer.store(as_base(to + c) + down, R::combine(lower, held(i + 1)), of_lower);
       });

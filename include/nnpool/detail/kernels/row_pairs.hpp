@@ -37,6 +37,12 @@ struct RowPairs : Divisible {
     if constexpr (N == 2) lower = R::combine(S == 1 ? upper_rest : combine_all<K - 1, R>(v + S), v[height - 1]);
   }
 
+  /// For the stores that come `ahead` elements after those at `to` and `to + down`.
+  NNPOOL_INLINE static void prepare_stores(const T* to, Offset down, Offset ahead = 256 / sizeof(T)) {
+    simd::prepare_store(address_of(to, ahead));
+    simd::prepare_store(address_of(to, down + ahead));
+  }
+
   static constexpr Offset row_granule = N;
   static constexpr bool splits_rows = false;
 };

@@ -97,10 +97,14 @@ struct Slide : RowPairs<R, 3, S, N> {
           reducer.store(as_base(to + i / width * down) + i % width * second, result[i],
                         i < width ? of_upper : of_lower);
         }
+        if (General && NNPOOL_RARELY(prefetches)) {
+          next_input = simd::prefetch<S * S * step_bytes>(next_input);
+          next_output = simd::prefetch<step_bytes>(next_output);
+        } else if constexpr (N == 2) {
+          // For the next walk.
+          Rows::prepare_stores(to, down, width * lanes);
+        }
         to = as_base(to + output_step);
-        if (!General || !NNPOOL_RARELY(prefetches)) return;
-        next_input = simd::prefetch<S * S * step_bytes>(next_input);
-        next_output = simd::prefetch<step_bytes>(next_output);
       };
       // The last column, and the last two combined.
       Column one, two, fresh, result;

@@ -87,6 +87,7 @@ struct Stacked : RowPairs<R, K, K - 1> {
             lower = R::combine(Rows::load_unwatched(to + c + down), lower);
           }
         }
+        if constexpr (K == 2) Rows::prepare_stores(to + c, down);
         reducer.store(to + c, upper, upper_scale);
         reducer.store(as_base(to + c) + down, lower, lower_scale);
       }

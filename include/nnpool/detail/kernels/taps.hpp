@@ -43,6 +43,12 @@ NNPOOL_INLINE bool has_dense_rows(const Problem& p) {
   return p.x.input_step == p.channels && p.x.output_step == p.channels;
 }
 
+/// Whether a plane has one window, which is all its pixels, evenly spaced.
+NNPOOL_INLINE bool is_one_line(const Problem& p) {
+  return p.taps == p.x.input && p.taps == p.x.kernel && p.z.output * p.y.output * p.x.output == 1 &&
+         is_all_interior(p.x);
+}
+
 NNPOOL_INLINE Taps whole_taps(const Axis& axis, Offset first = 0) {
   const auto kernel = static_cast<std::int32_t>(axis.kernel);
   return {first, kernel, kernel};

@@ -12,7 +12,8 @@ struct Whole : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
-  static constexpr int width = Across<R>::width;
+  /// A float sum waits for nothing but memory, which serves four neighbouring cache lines faster than two.
+  static constexpr int width = (R::rounds ? 2 : 1) * Across<R>::width;
   static constexpr Offset pass = width * lanes;
 
   static bool run(const Problem& p, const Job& job) noexcept {
@@ -47,10 +48,15 @@ struct Whole : Divisible {
 
   static constexpr Offset channel_bytes = pass * sizeof(T);
 
+  /// Whether a pass takes single cache lines that fall in a few of the cache's sets.
+  static bool crowds_sets(const Problem& p) {
+    return channel_bytes <= 64 && p.x.tap_step % (256 / Offset{sizeof(T)}) == 0;
+  }
+
   static bool suits(const Problem& p) {
     const Offset levels = R::rounds ? p.y.kernel * (p.x.kernel / 4 + p.x.kernel % 4) + 3 : p.taps;
     // Many pixels, each far from the last, are better read in order.
-    const Offset most_taps = p.x.tap_step <= Offset{1024 / sizeof(T)} ? 256 : most_listed_taps;
+    const Offset most_taps = p.x.tap_step > Offset{1024 / sizeof(T)} ? most_listed_taps : crowds_sets(p) ? 64 : 256;
     const Offset overlap = -p.channels & (pass - 1);
     return p.channels >= larger(pass, 4 * overlap) && p.z.kernel == 1 && is_all_interior(p.z) && is_all_interior(p.y) &&
            is_all_interior(p.x) && p.taps <= most_taps && levels <= R::capacity;

@@ -134,7 +134,11 @@ struct AverageOfFour {
       : tie_bit(static_cast<std::int8_t>(given.requantization.tie_bit)),
         rising_tie(static_cast<std::int8_t>(given.requantization.rising_tie & ~unsigned_bias<T>)) {}
 
-  NNPOOL_INLINE static Acc load(const T* from) { return {load_unsigned(from), load_unsigned(from)}; }
+  NNPOOL_INLINE static Acc load(const T* from) {
+    // The vector is used twice, and g++ would load it twice.
+    const Bytes bytes = simd::in_register(load_unsigned(from));
+    return {bytes, bytes};
+  }
   NNPOOL_INLINE static Acc combine(const Acc& a, const Acc& b) {
     return {simd::average_up(a.first, b.first), a.second + b.second};
   }

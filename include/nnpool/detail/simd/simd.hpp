@@ -207,6 +207,14 @@ NNPOOL_INLINE std::uintptr_t prefetch(std::uintptr_t address) {
   return address + Bytes;
 }
 
+/// Asks for the line at `address` in the first-level cache, ahead of a store to it. Intel's cores hold up all later
+/// stores behind one that misses, which halves the speed of a loop that stores to two rows in turn.
+NNPOOL_INLINE void prepare_store([[maybe_unused]] std::uintptr_t address) {
+#ifdef NNPOOL_X86
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 3);  // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
 /// totals[i] += lane i of v. Instruction sets with vectors of double overload this and the next.
 template <class Wide, class V>
 NNPOOL_INLINE void add_widened(Wide* totals, V v) {

@@ -117,7 +117,9 @@ class ChunkSchedule {
         for (Offset column = 0, pixels = 0; column < quarter; column += pixels) {
           pixels = smaller<Offset>(quarter - column, kernel_.rounds ? float_additions() - 1 : 63);
           const Chunk chunk = {pixels, step, 4, quarter * step, make_room(4 * pixels, pixels)};
-          nan_ = kernel_.sweep(cell(first + column * step), channels, chunk, tile_) || nan_;
+          // One pass needs no tile. It adds the same levels, and one more to join the tile.
+          const auto loop = p_.channels == kernel_.pass_channels ? kernel_.add_chunk : kernel_.sweep;
+          nan_ = loop(cell(first + column * step), channels, chunk, tile_) || nan_;
         }
       }
     }
@@ -151,8 +153,7 @@ NNPOOL_OUTLINE inline bool schedule_chunks_with_totals(const Problem& p, const J
 
 /// A global pool that one add_chunk takes whole, and is at its best on. The schedule would add a third to its time.
 NNPOOL_INLINE bool is_one_chunk(const Problem& p, const ChunkKernel& kernel) {
-  return p.taps <= most_float_chunk_taps && p.channels <= 16 * kernel.lanes && p.taps == p.x.input &&
-         p.taps == p.x.kernel && p.z.output * p.y.output * p.x.output == 1 && is_all_interior(p.x);
+  return p.taps <= most_float_chunk_taps && p.channels <= 16 * kernel.lanes && is_one_line(p);
 }
 
 }  // namespace NNPOOL_KERNELS
