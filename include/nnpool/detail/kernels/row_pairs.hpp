@@ -38,7 +38,7 @@ struct RowPairs : Divisible {
   }
 
   /// For the stores that come `ahead` elements after those at `to` and `to + down`.
-  NNPOOL_INLINE static void prepare_stores(const T* to, Offset down, Offset ahead = 256 / sizeof(T)) {
+  NNPOOL_INLINE static void prepare_stores(const T* to, Offset down, Offset ahead = 128 / sizeof(T)) {
     simd::prepare_store(address_of(to, ahead));
     simd::prepare_store(address_of(to, down + ahead));
   }
