@@ -40,7 +40,7 @@ struct Stacked : RowPairs<R, K, K - 1> {
     const auto reduce_slice = [&](const T* from, Acc& upper, Acc& lower) NNPOOL_ALWAYS_INLINE {
       Array<const T*, K> taps;
       NNPOOL_UNROLL
-      for (int j = 0; j < K; ++j) taps[j] = as_base(from + columns[j]);
+      for (int j = 0; j < K; ++j) taps[j] = j == 0 ? from : as_base(from + (columns[j] - columns[0]));
       if (General && pair.prefetches) {
         // A cache line holds two vectors, so the two new columns take turns.
         const T* const column = taps[address_of(from, 0) / sizeof(Acc) % 2 == 0 ? 1 : K - 1];
@@ -71,25 +71,31 @@ struct Stacked : RowPairs<R, K, K - 1> {
       }
       Rows::reduce_rows(lines, upper, lower);
     };
-    const Offset last = pair.channels - lanes;
     const Offset down = p.y.output_step;
-    const T* from = static_cast<const T*>(input);
-    T* to = static_cast<T*>(output);
-    for (Offset left = pair.pixels; left > 0; --left, from += (K - 1) * step, to += p.x.output_step) {
-      NNPOOL_KEEP_ROLLED
-      for (Offset next = 0; next < last + lanes; next += lanes) {
-        const Offset c = smaller(next, last);
+    const T* pixel = static_cast<const T*>(input) + columns[0];
+    T* outputs = static_cast<T*>(output);
+    for (Offset left = pair.pixels; left > 0; --left, pixel += (K - 1) * step, outputs += p.x.output_step) {
+      const T* from = pixel;
+      T* const last = outputs + pair.channels - lanes;
+      for (T* to = outputs;;) {
         Acc upper, lower;
-        reduce_slice(from + c, upper, lower);
+        reduce_slice(from, upper, lower);
         if constexpr (General && R::idempotent) {
           if (pair.continues) {
-            upper = R::combine(Rows::load_unwatched(to + c), upper);
-            lower = R::combine(Rows::load_unwatched(to + c + down), lower);
+            upper = R::combine(Rows::load_unwatched(to), upper);
+            lower = R::combine(Rows::load_unwatched(to + down), lower);
           }
         }
-        if constexpr (K == 2) Rows::prepare_stores(to + c, down);
-        reducer.store(to + c, upper, upper_scale);
-        reducer.store(as_base(to + c) + down, lower, lower_scale);
+        if constexpr (K == 2) Rows::prepare_stores(to, down);
+        reducer.store(to, upper, upper_scale);
+        reducer.store(to + down, lower, lower_scale);
+        from = as_base(from + lanes);
+        to = as_base(to + lanes);
+        if (!NNPOOL_RARELY(to > last)) continue;
+        if (to == last + lanes) break;
+        // The last vector overlaps the one before it.
+        from -= to - last;
+        to = last;
       }
     }
     return watch.fired();
