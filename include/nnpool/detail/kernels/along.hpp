@@ -74,6 +74,7 @@ struct Along : Divisible {
     if constexpr (sizeof(T) == 1 && !R::idempotent) {
       if (p.arithmetic.requantization.word_division) {
         store_byte_means(p, footprint_of(cells), input, shape.last, shape.rest, groups, output);
+        simd::release_registers();
         return false;
       }
     }

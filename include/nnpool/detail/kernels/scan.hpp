@@ -101,6 +101,7 @@ struct Scan : Divisible {
       }
       group.scatter();
     }
+    if constexpr (R::lanes > 1 && !R::loses_nan) simd::release_registers();
     return watch.fired();
   }
 

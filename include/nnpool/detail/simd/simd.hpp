@@ -196,6 +196,14 @@ NNPOOL_INLINE V computed_here(V v) {
   return v;
 }
 
+/// Ends a function that called another with a vector argument. g++ 12 would return with the upper halves of the AVX
+/// registers in use, which slows the caller's SSE code on Intel's cores.
+NNPOOL_INLINE void release_registers() {
+#if defined(NNPOOL_VECTOR_ISA) && defined(__AVX2__)
+  _mm256_zeroupper();
+#endif
+}
+
 /// Asks for `Bytes` from `address` on to be brought near, and returns the address after them. A hint reads nothing and
 /// cannot fault, so it may point past a tensor; that is why it is an integer.
 template <std::size_t Bytes>

@@ -1,0 +1,54 @@
+// On Intel's cores, SSE code runs slowly for as long as the upper halves of the AVX registers hold anything. Compilers
+// clear them when they optimise, but g++ 12 misses some functions.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "support/compare.hpp"
+#include "support/each_type.hpp"
+#include "support/layer_families.hpp"
+#include "support/random_call.hpp"
+
+#if defined(__x86_64__) && defined(NNPOOL_KERNELS_ARE_OPTIMISED)
+namespace nnpool::testing {
+namespace {
+
+template <class Work>
+bool leaves_upper_halves_clear(const Work& work) {
+  std::array<std::uint64_t, 32> halves{};
+  __asm__ volatile("vzeroupper" ::: "memory");
+  work();
+  __asm__ volatile(".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n vextractf128 $1, %%ymm\\n, 16*\\n(%0)\n .endr"
+                   :
+                   : "r"(halves.data())
+                   : "memory");
+  return std::all_of(halves.begin(), halves.end(), [](std::uint64_t half) { return half == 0; });
+}
+
+NNPOOL_TYPED_SUITE(Registers, any);
+
+TEST_P(Registers, UpperHalvesAreClearAfterARun) {
+  const auto isas = available_isas();
+  if (std::find(isas.begin(), isas.end(), Isa::avx2) == isas.end()) GTEST_SKIP() << "this CPU has no AVX2";
+  ASSERT_FALSE(leaves_upper_halves_clear([] { __asm__ volatile("vpcmpeqd %%ymm9, %%ymm9, %%ymm9" ::: "xmm9"); }));
+
+  // As bytes, halves or floats, these are ordinary numbers.
+  const std::vector<std::uint32_t> input(100000, 0x3F413C42);
+  std::vector<std::uint32_t> output(input.size());
+  for (const Op op : kOps) {
+    for (const std::int64_t length : {1, 64, 65}) {
+      for (const Layer& layer : layer_families(op, length)) {
+        const Subject plan = type().plan(layer.descriptor(), Isa::avx2);
+        EXPECT_TRUE(leaves_upper_halves_clear([&] { plan.run(input.data(), output.data(), nullptr, nullptr); }))
+            << plan.kernel;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace nnpool::testing
+#endif
