@@ -130,7 +130,8 @@ constexpr void add_sum_kernels(KernelList& list) {
   constexpr Condition is_sum = does<Reduction::sum>;
   if constexpr (has_every_kernel<T>) list.add<Ring<R, 3>, is_sum>("ring_3s1_sum");
   if constexpr (!favours_size<T>) list.add<Slide<R, 1>, is_sum>("slide_3s1_sum");
-  list.add<Separable<R, 3>, is_sum>("separable_3s1_sum");
+  // Unoptimised, this tile and an integer finish in wide vectors would take more stack than is promised.
+  if constexpr (R::rounds || favours_size<T>) list.add<Separable<R, 3>, is_sum>("separable_3s1_sum");
   if constexpr (has_every_kernel<T>) {
     list.add<Stacked<R, 3>, is_sum>("stacked_3s2_sum");
     list.add<Separable<R, 5>, is_sum>("separable_5s1_sum");

@@ -83,9 +83,6 @@ NNPOOL_INLINE F32 add_loaded(F32 a, const float* b) { return add_in_order(a, F32
 #endif
 NNPOOL_INLINE F32 max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
 NNPOOL_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
-/// Unoptimised, xsimd's own take enough stack to break the promised limit.
-NNPOOL_INLINE I16 max(I16 a, I16 b) { return _mm256_max_epi16(a, b); }
-NNPOOL_INLINE I16 min(I16 a, I16 b) { return _mm256_min_epi16(a, b); }
 /// A blend leaves the ports that run max free.
 NNPOOL_INLINE F32 lower_to(F32 v, F32 ceiling) { return _mm256_blendv_ps(v, ceiling, ceiling); }
 NNPOOL_INLINE I32 unordered(F32 a, F32 b) { return _mm256_castps_si256(_mm256_cmp_ps(a, b, _CMP_UNORD_Q)); }
