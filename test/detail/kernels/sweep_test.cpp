@@ -150,6 +150,36 @@ TEST_P(KernelSweep, TilesJoinUp) {
   }
 }
 
+// Pixels that fill whole vectors only in groups, in one piece or several, with every length of last group.
+TEST_P(KernelSweep, GroupsOfPixelsJoinUp) {
+  Conditions conditions;
+  for (const std::int64_t channels : {4, 12, 16, 32, 72, 248}) {
+    for (const std::int64_t cells : {768, 1025, 1026, 1027, 2055}) {
+      if (channels > 72 && cells != 1027) continue;
+      conditions.input.guard = conditions.output.guard = ++conditions.seed % 3 == 0 ? Guard::before : Guard::after;
+      const Layer layer{Op::average, Layout::channels_last, Mode::global, 2, channels, {{cells}}};
+      ASSERT_EQ(compare(layer, type(), conditions), "");
+    }
+  }
+}
+
+// Bytes are summed by way of means that round up. On these eight, every one of those roundings is at its worst.
+TEST_P(KernelSweep, RoundedMeansLeaveNoTrace) {
+  constexpr std::array kWorst{2.0, 1.0, 3.0, 2.0, 3.0, 2.0, 4.0, 3.0};
+  constexpr std::size_t kChannels = 96;
+  for (const std::int64_t cells : {168, 176, 248, 1024}) {
+    std::vector<double> input(static_cast<std::size_t>(cells) * kChannels);
+    for (std::size_t i = 0; i < input.size(); ++i) input[i] = kWorst.at(i / kChannels % kWorst.size());
+    const Layer layer{Op::average, Layout::channels_last, Mode::global, 1, kChannels, {{cells}}};
+    for (const Isa isa : available_isas()) {
+      // The mean is 2.5, which integers round to even.
+      for (const double mean : pool_values(layer, type(), isa, input)) {
+        ASSERT_NEAR(mean, type().is_float() ? 2.5 : 2, 1e-5) << cells << " cells on " << isa_name(isa);
+      }
+    }
+  }
+}
+
 // Planes of the greatest and the least values, just short of and just past each size that fills an accumulator.
 TEST_P(KernelSweep, AccumulatorsWidenInTime) {
   for (const std::int64_t edge : {32, 128, 256, 1024, 32768, 65536}) {

@@ -17,6 +17,8 @@ struct Across : Divisible {
   using Total = typename R::Total;
   /// Accumulators in flight: four vectors' worth.
   static constexpr int width = 4 * simd::vector_bytes / sizeof(Acc);
+  /// Whether R is a BytePairSum whose shortcut is worth its code.
+  static constexpr bool has_eights = sizeof(Acc) > simd::vector_bytes && !simd::Native::is_fallback;
   static_assert(sizeof(Total) <= 2 * sizeof(Acc) && (!R::rounds || R::capacity >= 48));
 
   /// add_four on each vector, with the loads in the order of their addresses, which Intel's prefetchers need. Returns
@@ -42,6 +44,27 @@ struct Across : Divisible {
     }
   }
 
+  /// For a reducer that has Eights. Returns the next pixel.
+  template <int Width>
+  NNPOOL_INLINE static const T* add_eights(const T* from, Offset step, Offset count, Acc* acc) {
+    Array<typename R::Eights, Width> eights;
+    NNPOOL_KEEP_ROLLED
+    for (; count > 0; --count) {
+      Array<Array<simd::U8, 4>, Width> pairs;
+      NNPOOL_UNROLL
+      for (int pair = 0; pair < 4; ++pair, from = as_base(from + 2 * step)) {
+        NNPOOL_UNROLL
+        for (int i = 0; i < Width; ++i)
+          pairs[i][pair] = eights[i].add_pair(from + i * lanes, as_base(from + step) + i * lanes);
+      }
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width; ++i) eights[i].add_mean(pairs[i]);
+    }
+    NNPOOL_UNROLL
+    for (int i = 0; i < Width; ++i) acc[i] = R::combine(acc[i], eights[i].sums());
+    return from;
+  }
+
   /// acc[i] becomes the chunk's pixels of vector i, in an order that does not depend on `Width`.
   template <int Width>
   NNPOOL_INLINE static void reduce_vectors(NanWatch<R>& watch, const T* input, const Chunk& chunk, Acc* acc) {
@@ -50,7 +73,14 @@ struct Across : Divisible {
     for (int i = 0; i < Width; ++i) acc[i] = R::identity();
     for (Offset rows = chunk.rows;; input += chunk.row_step) {
       const T* at = input;
-      for (Offset fours = chunk.taps >> 2; fours > 0; --fours) at = add_four_pixels<Width>(watch, at, step, acc);
+      Offset fours = chunk.taps >> 2;
+      if constexpr (has_eights) {
+        for (Offset count = 0; fours >= 4; fours -= 2 * count) {
+          count = smaller(fours >> 1, R::Eights::most_eights);
+          at = add_eights<Width>(at, step, count, acc);
+        }
+      }
+      for (; fours > 0; --fours) at = add_four_pixels<Width>(watch, at, step, acc);
       NNPOOL_KEEP_ROLLED
       for (Offset taps = chunk.taps & 3; taps > 0; --taps, at += step) {
         Array<Acc, Width> v;

@@ -1,6 +1,6 @@
-// Dense channels-last, global sums of bytes, where a pixel is no whole number of vectors. A few pixels together are,
-// so across.hpp's loop takes each such group as one wide pixel, with no lane wasted and no load astride two cache
-// lines. The pixels of the group are added to each other at the end.
+// Dense channels-last, global sums of bytes, where a pixel is no whole number of vectors, or only one. across.hpp's
+// loop takes a group of pixels as one wide pixel, with no lane wasted and no load astride two cache lines. The pixels
+// of the group are added to each other at the end.
 #pragma once
 
 #include <cstdint>
@@ -24,8 +24,12 @@ struct Regrouped : Divisible {
   /// So that a box has all the channels.
   static constexpr Offset channel_bytes = most_vectors * lanes;
 
-  /// The pixels in a group.
-  static Offset group_of(const Problem& p) { return lanes / smaller(p.channels & -p.channels, lanes); }
+  /// The pixels in a group: enough for whole vectors, and for two if there are pixels to spare.
+  static Offset group_of(const Problem& p) {
+    Offset group = lanes / smaller(p.channels & -p.channels, lanes);
+    while (p.channels < 2 * lanes / group && p.taps > 2 * R::capacity * group) group *= 2;
+    return group;
+  }
 
   static void sum_groups(const T* input, Offset size, Offset width, Total* totals) {
     Array<typename R::Acc, most_vectors> tile;

@@ -185,6 +185,32 @@ struct BytePairSum {
     return {simd::reinterpret<Words>(bytes), simd::high_bytes(bytes)};
   }
 
+  /// Sums cells eight at a time, at three quarters of the cost. Their words are added as ever, but only their mean is
+  /// split into bytes. Halving upward three times makes 8 * mean exceed the sum by at most 12, so for up to
+  /// `most_eights` the excess fits a byte, and the words tell it.
+  struct Eights {
+    static constexpr Offset most_eights = 255 / 12;
+    Words words = Words(0);
+    Acc means = identity();
+
+    NNPOOL_INLINE simd::U8 add_pair(const T* first, const T* second) {
+      const simd::U8 a = simd::in_register(load_unsigned(first));
+      const simd::U8 b = simd::in_register(load_unsigned(second));
+      words = simd::computed_here(words + (simd::reinterpret<Words>(a) + simd::reinterpret<Words>(b)));
+      return simd::average_up(a, b);
+    }
+    /// Of four results of add_pair.
+    NNPOOL_INLINE void add_mean(const simd::U8* pairs) {
+      const simd::U8 mean =
+          simd::average_up(simd::average_up(pairs[0], pairs[1]), simd::average_up(pairs[2], pairs[3]));
+      means = combine(means, {simd::reinterpret<Words>(mean), simd::high_bytes(mean)});
+    }
+    NNPOOL_INLINE Acc sums() const {
+      const auto excess = simd::reinterpret<simd::U8>(means.first * Words(8) - words);
+      return {words, means.second * Words(8) - simd::high_bytes(excess)};
+    }
+  };
+
   NNPOOL_INLINE static Words lower_sums(Acc acc) { return acc.first - acc.second * Words(256); }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const {
