@@ -80,7 +80,7 @@ constexpr void add_channels_last_max(KernelList& list) {
   using T = typename R::Element;
   constexpr Condition is_max = does<Reduction::max>;
   if constexpr (has_every_kernel<T>) list.add<Ring<R, 3>, is_max>("ring_3s1_max");
-  if constexpr (sizeof(T) == 4) list.add<Ring<R, 2>, is_max>("ring_2s1_max");
+  if constexpr (sizeof(T) == 4 && has_shortcuts<T>) list.add<Ring<R, 2>, is_max>("ring_2s1_max");
   if constexpr (sizeof(T) == 1) list.add<Slide<R, 2, 1>, is_max>("slide_3s2_max");
   if constexpr (!favours_size<T>) list.add<Slide<R, 1>, is_max>("slide_3s1_max");
   if constexpr (has_every_kernel<T>) {

@@ -81,13 +81,11 @@ struct Direct : Divisible {
         NNPOOL_UNROLL
         for (int j = 0; j < Width; ++j) v[i * Width + j] = R::load(first + j * lanes);
       }
-      if (paired) {
-        watch_all<2 * Width>(watch, v);
-      } else {
-        watch_all<Width>(watch, v);
-      }
+      if (!paired) watch_all<Width>(watch, v);
       NNPOOL_UNROLL
       for (int j = 0; j < Width; ++j) {
+        // Watched all at once, they would take more registers than there are.
+        if (paired) watch.see(v[j], v[Width + j]);
         const Acc part = paired ? R::combine(v[j], v[Width + j]) : Acc(v[j]);
         results[j] = tap == 0 ? part : R::combine(results[j], part);
       }
@@ -153,7 +151,7 @@ struct Direct : Divisible {
       };
       Offset c = 0;
       // Whole lines pay on the type that waits longest for memory.
-      if constexpr (sizeof(T) == 4 && Count > 2 && simd::vector_bytes >= 32) {
+      if constexpr (sizeof(T) == 4 && Count > 1 && simd::vector_bytes >= 32) {
         c = window.store_lines(from, to, last + lanes, reducer, scale, watch);
         if (c >= last + lanes) continue;
       }
