@@ -31,7 +31,7 @@ bool leaves_upper_halves_clear(const Work& work) {
 NNPOOL_TYPED_SUITE(Registers, any);
 
 TEST_P(Registers, UpperHalvesAreClearAfterARun) {
-  const auto isas = available_isas();
+  const std::vector<Isa>& isas = available_isas();
   if (std::find(isas.begin(), isas.end(), Isa::avx2) == isas.end()) GTEST_SKIP() << "this CPU has no AVX2";
   ASSERT_FALSE(leaves_upper_halves_clear([] { __asm__ volatile("vpcmpeqd %%ymm9, %%ymm9, %%ymm9" ::: "xmm9"); }));
 
