@@ -67,6 +67,9 @@ TEST_P(Stack, StaysWithinThePromise) {
   std::vector<Descriptor> layers;
   for (const Op op : kOps) {
     for (const Layer& layer : layer_families(op, 65)) layers.push_back(layer.descriptor());
+    // Long windows and wide pixels take the largest tiles.
+    layers.push_back(Layer{op, Layout::channels_last, Mode::global, 1, 193, {{300}}}.descriptor());
+    layers.push_back(Layer{op, Layout::channels_last, Mode::global, 1, 4097, {{37}}}.descriptor());
   }
   while (layers.size() < 600) {
     Layer layer = draw_geometry(random, kBudget);
@@ -74,7 +77,7 @@ TEST_P(Stack, StaysWithinThePromise) {
     if (has_valid_geometry(layer)) layers.push_back(layer.descriptor());
   }
   // Random bits hold NaNs, which take paths of their own.
-  std::vector<std::uint32_t> input(kBudget);
+  std::vector<std::uint32_t> input(2 * kBudget);
   for (std::uint32_t& word : input) word = random.bits();
   std::vector<std::uint32_t> output(kBudget);
   std::vector<std::int64_t> indices(kBudget);

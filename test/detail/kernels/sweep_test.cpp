@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "support/compare.hpp"
 #include "support/each_type.hpp"
@@ -159,6 +160,23 @@ TEST_P(KernelSweep, GroupsOfPixelsJoinUp) {
       conditions.input.guard = conditions.output.guard = ++conditions.seed % 3 == 0 ? Guard::before : Guard::after;
       const Layer layer{Op::average, Layout::channels_last, Mode::global, 2, channels, {{cells}}};
       ASSERT_EQ(compare(layer, type(), conditions), "");
+    }
+  }
+}
+
+// Pixels that just fill a tile or overflow it, in windows that are cut each way, and in one that needs totals.
+TEST_P(KernelSweep, PiecesOfWidePixelsJoinUp) {
+  Conditions conditions;
+  for (const Op op : {Op::max, Op::average}) {
+    const auto lane_bytes = static_cast<std::int64_t>(type().is_float() ? 4 : type().bytes * (op == Op::max ? 1 : 2));
+    const std::int64_t tile = 4096 / lane_bytes;
+    for (const auto& [channels, cells] : {std::pair{tile + 1, 37},
+                                          {tile * 3 / 2, 37},
+                                          {2 * tile + 1, 37},
+                                          {2 * tile, op == Op::max ? 81 : 259},
+                                          {2 * tile + 1, 81}}) {
+      conditions.input.guard = conditions.output.guard = ++conditions.seed % 2 == 0 ? Guard::before : Guard::after;
+      ASSERT_EQ(compare({op, Layout::channels_last, Mode::global, 1, channels, {{cells}}}, type(), conditions), "");
     }
   }
 }

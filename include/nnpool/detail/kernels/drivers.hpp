@@ -76,7 +76,7 @@ struct Chunk {
 /// A tile holds one accumulator for each vector of a pixel's channels, and its totals are at most twice the size.
 struct ChunkKernel {
   Offset lanes, element_bytes, lane_bytes;
-  /// The channels in add_chunk's widest pass, and in a full tile.
+  /// The channels in add_chunk's widest pass, and in chunk_tile_bytes.
   Offset pass_channels, tile_channels;
   /// As a reducer's.
   Offset capacity;

@@ -14,9 +14,10 @@ inline constexpr Offset most_float_chunk_taps = 151;
 
 class ChunkSchedule {
  public:
-  /// `totals` has twice the tile's size, or is null if no window can overfill the tile.
-  ChunkSchedule(const Problem& p, const Job& job, const ChunkKernel& kernel, void* totals)
-      : totals_(totals), p_(p), job_(job), kernel_(kernel), sweeps_(prefers_sweeps(p, kernel)) {}
+  /// `tile` has twice chunk_tile_bytes, or once where that holds a pixel. `totals` has twice the tile's size, or is
+  /// null if no window can overfill the tile.
+  ChunkSchedule(const Problem& p, const Job& job, const ChunkKernel& kernel, unsigned char* tile, void* totals)
+      : tile_(tile), totals_(totals), p_(p), job_(job), kernel_(kernel), sweeps_(prefers_sweeps(p, kernel)) {}
 
   /// `pixels` neighbouring outputs whose windows are alike.
   NNPOOL_INLINE void reduce(const Cells& cells, Offset input, Offset output, Offset pixels) {
@@ -24,11 +25,11 @@ class ChunkSchedule {
     const Footprint footprint = footprint_of(cells);
     const Offset rows = chunk_rows(cells.x.cells);
     if (sweeps_ || cells.z.cells > 1 || cells.y.cells > rows || cells.x.cells > chunk_taps()) {
+      const Offset piece = piece_channels();
       for (Offset i = 0; i < pixels; ++i) {
-        for (Offset left = length(all); left > 0; left -= kernel_.tile_channels) {
+        for (Offset left = length(all); left > 0; left -= piece) {
           const Offset first = all.end - larger(left, kernel_.lanes);
-          reduce_large(cells, input + i * p_.x.window_step + first,
-                       bounded(left, kernel_.lanes, kernel_.tile_channels));
+          reduce_large(cells, input + i * p_.x.window_step + first, bounded(left, kernel_.lanes, piece));
           finish(footprint, output + i * p_.x.output_step + first, 1);
         }
       }
@@ -62,6 +63,16 @@ class ChunkSchedule {
     const bool is_long = smaller(p.x.kernel, p.x.input) * p.channels * kernel.element_bytes > 1 << 20;
     return (is_long || (p.channels != pass && p.channels != 2 * pass)) &&
            p.channels > (pass == 4 * kernel.lanes ? 2 : 3) * kernel.lanes;
+  }
+
+  /// The channels to take at once. Cutting a pixel breaks the streams, which costs a third once a window outgrows the
+  /// second-level cache, at about 80 wide pixels. Short of that, it pays to keep the tile and four pixels within 32
+  /// KiB.
+  Offset piece_channels() const {
+    const Offset all = length(job_.box.channels);
+    const Offset tile = kernel_.tile_channels;
+    if (all <= tile + tile / 2) return all;
+    return p_.taps > 80 ? (even_share(all, 2 * tile) + 63) & -64 : tile;
   }
 
   Offset chunk_taps() const { return kernel_.rounds ? most_float_chunk_taps : 256; }
@@ -126,7 +137,7 @@ class ChunkSchedule {
     if (spilled_) spill();
   }
 
-  alignas(64) Array<unsigned char, chunk_tile_bytes> tile_;
+  unsigned char* tile_;
   void* totals_;
   const Problem& p_;
   const Job& job_;
@@ -137,23 +148,32 @@ class ChunkSchedule {
   bool spilled_ = false, nan_ = false;
 };
 
-NNPOOL_OUTLINE inline bool schedule_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel, void* totals) {
-  ChunkSchedule schedule(p, job, kernel, totals);
+NNPOOL_OUTLINE inline bool schedule_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel,
+                                           unsigned char* tile, void* totals) {
+  ChunkSchedule schedule(p, job, kernel, tile, totals);
   for_each_stretch(p, job.box,
                    [&](const Cells& cells, Offset input, Offset output, Offset pixels)
                        NNPOOL_ALWAYS_INLINE { schedule.reduce(cells, input, output, pixels); });
   return schedule.saw_nan();
 }
 
-/// Out of line, so that windows with no need of totals leave their stack to transposed.hpp.
-NNPOOL_OUTLINE inline bool schedule_chunks_with_totals(const Problem& p, const Job& job, const ChunkKernel& kernel) {
-  alignas(64) Array<unsigned char, 2 * chunk_tile_bytes> totals;
-  return schedule_chunks(p, job, kernel, totals);
+/// Each is out of line, so that narrow pixels with no need of totals leave their stack to transposed.hpp.
+NNPOOL_OUTLINE inline bool schedule_small_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel) {
+  alignas(64) Array<unsigned char, chunk_tile_bytes> tile;
+  return schedule_chunks(p, job, kernel, tile, nullptr);
+}
+
+NNPOOL_OUTLINE inline bool schedule_large_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel) {
+  alignas(64) Array<unsigned char, 2 * chunk_tile_bytes> tile;
+  alignas(64) Array<unsigned char, 4 * chunk_tile_bytes> totals;
+  return schedule_chunks(p, job, kernel, tile, totals);
 }
 
 /// A global pool that one add_chunk takes whole, and is at its best on. The schedule would add a third to its time.
 NNPOOL_INLINE bool is_one_chunk(const Problem& p, const ChunkKernel& kernel) {
-  return p.taps <= most_float_chunk_taps && p.channels <= 16 * kernel.lanes && is_one_line(p);
+  // Pixels 512 bytes apart share 8 of the cache's sets, which hold 64 of them.
+  const Offset most_taps = (p.x.tap_step * kernel.element_bytes & 511) == 0 ? 64 : most_float_chunk_taps;
+  return p.taps <= most_taps && p.channels <= 16 * kernel.lanes && is_one_line(p);
 }
 
 }  // namespace NNPOOL_KERNELS
@@ -164,7 +184,8 @@ inline namespace NNPOOL_DRIVERS {
 NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const ChunkKernel& kernel) {
   if (!is_one_chunk(p, kernel)) {
     const bool may_spill = kernel.rounds || p.taps > kernel.capacity;
-    return may_spill ? schedule_chunks_with_totals(p, job, kernel) : schedule_chunks(p, job, kernel, nullptr);
+    return may_spill || p.channels > kernel.tile_channels ? schedule_large_chunks(p, job, kernel)
+                                                          : schedule_small_chunks(p, job, kernel);
   }
   const Box& box = job.box;
   const Offset bytes = kernel.element_bytes;
