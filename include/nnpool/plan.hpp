@@ -5,6 +5,7 @@
 
 #include "nnpool/descriptor.hpp"
 #include "nnpool/detail/dispatch/kernel_table.hpp"
+#include "nnpool/detail/planning/one_axis.hpp"
 #include "nnpool/detail/planning/prepare.hpp"
 #include "nnpool/detail/planning/schedule.hpp"
 #include "nnpool/dims.hpp"
@@ -93,6 +94,7 @@ struct PlanAccess {
     Plan<T> plan;
     const Status status = prepare(descriptor.fields(), element_of<T>(), plan.schedule_, plan.output_shape_);
     if (!status) return status;
+    restate_as_global(plan.schedule_.problem);
     const KernelTable* table = kernel_table<T>(isa);
     if (table == nullptr) return unsupported("isa: this CPU or build does not have that instruction set");
     plan.schedule_.table = table;

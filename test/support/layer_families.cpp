@@ -49,6 +49,9 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   add(Mode::window, {{40, 37, 3}}, {{3, 2}, {length + 2, length, 2}});
   add(Mode::global, {{7}, {7}}, {{length}});
   add(Mode::global, {{3}, {5}}, {{length}});
+  // Whole columns, and whole rows.
+  add(Mode::window, {{3, 3}, {2, 1}}, {{5, 5}, {length, 1}});
+  add(Mode::window, {{2, 1}, {3, 3}}, {{3, 1}, {length, length}});
   // Pixels that fill whole vectors only in groups, the last of which is short.
   if (length == 1) layers.push_back({op, Layout::channels_last, Mode::global, 2, 12, {{17}, {17}}});
   // Pixels a multiple of 1 KiB apart.

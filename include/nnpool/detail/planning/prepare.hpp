@@ -73,12 +73,13 @@ inline void merge_whole_axes(Axis& outer, Axis& inner) noexcept {
   outer.input = outer.kernel = 1;
 }
 
-/// The same for two axes that pooling leaves as they are, which makes one long row of them.
+constexpr bool is_unpooled(const Axis& axis) noexcept {
+  return axis.kernel == 1 && axis.output == axis.input && (axis.stride == 1 || axis.input == 1);
+}
+
+/// As merge_whole_axes, for two axes that pooling leaves as they are, which makes one long row of them.
 inline void merge_unpooled_axes(Axis& outer, Axis& inner) noexcept {
-  const auto unpooled = [](const Axis& axis) {
-    return axis.kernel == 1 && axis.output == axis.input && (axis.stride == 1 || axis.input == 1);
-  };
-  if (!unpooled(outer) || !unpooled(inner) || std::int64_t{outer.input} * inner.input > size_limit) return;
+  if (!is_unpooled(outer) || !is_unpooled(inner) || std::int64_t{outer.input} * inner.input > size_limit) return;
   if (outer.input_step != inner.input * inner.input_step || outer.output_step != inner.output * inner.output_step)
     return;
   inner.input = inner.output = inner.interior_end = inner.input * outer.input;
