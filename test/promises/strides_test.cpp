@@ -22,16 +22,19 @@ Dims strides_with_gap(const Dims& shape, std::size_t gapped, std::int64_t unit) 
   return {strides.data(), strides.size()};
 }
 
+enum class Gapped { input, output, both };
+
 // A gap on each axis in turn gives a slice of a batch, padded planes, a crop, and a slice of the channels.
-void expect_gaps_untouched(const TestedType& type, std::int64_t unit, std::size_t deepest_axis) {
+void expect_gaps_untouched(const TestedType& type, std::int64_t unit, std::size_t deepest_axis,
+                           Gapped gapped = Gapped::both) {
   Conditions conditions;
   conditions.pieces = 3;
   for (const Op op : {Op::max, Op::average}) {
     for (Layer& layer : layer_families(op, 33)) {
       layer.batch = 2;
       for (std::size_t axis = 0; axis <= std::min(layer.axes.size(), deepest_axis); ++axis) {
-        layer.input_strides = strides_with_gap(layer.input_shape(), axis, unit);
-        layer.output_strides = strides_with_gap(reference_shape(layer), axis, unit);
+        if (gapped != Gapped::output) layer.input_strides = strides_with_gap(layer.input_shape(), axis, unit);
+        if (gapped != Gapped::input) layer.output_strides = strides_with_gap(reference_shape(layer), axis, unit);
         ++conditions.seed;
         conditions.indices = op == Op::max && conditions.seed % 3 == 0;
         conditions.input.guard = conditions.output.guard = conditions.seed % 5 < 2 ? Guard::before : Guard::after;
@@ -44,6 +47,12 @@ void expect_gaps_untouched(const TestedType& type, std::int64_t unit, std::size_
 NNPOOL_TYPED_SUITE(Strides, any);
 
 TEST_P(Strides, NarrowGapsNeitherEnterNorTakeAResult) { expect_gaps_untouched(type(), 1, 3); }
+
+// With gaps in both, a shortcut that asks only whether one tensor is dense would pass.
+TEST_P(Strides, EitherTensorMayHaveGapsAlone) {
+  expect_gaps_untouched(type(), 1, 3, Gapped::input);
+  expect_gaps_untouched(type(), 1, 3, Gapped::output);
+}
 
 TEST_P(Strides, GapsOfGuardPagesAreNeverRead) {
   expect_gaps_untouched(type(), static_cast<std::int64_t>(page_bytes() / type().bytes), 2);
