@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/simd/target.hpp"
+#include "nnpool/detail/base/target.hpp"
 #include "nnpool/dims.hpp"
 
 namespace nnpool {

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <type_traits>
 
-#include "nnpool/detail/simd/target.hpp"
+#include "nnpool/detail/base/target.hpp"
 
 namespace nnpool {
 

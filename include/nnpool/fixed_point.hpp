@@ -10,7 +10,7 @@
 #include <cstdint>
 
 #include "nnpool/descriptor.hpp"
-#include "nnpool/detail/planning/fixed_calls.hpp"
+#include "nnpool/detail/qformat/calls.hpp"
 #include "nnpool/isa.hpp"
 #include "nnpool/status.hpp"
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "nnpool/detail/simd/target.hpp"
+#include "nnpool/detail/base/target.hpp"
 
 namespace nnpool {
 namespace detail {

@@ -1,7 +1,7 @@
 // The instruction sets, and which of them this program can run.
 #pragma once
 
-#include "nnpool/detail/simd/target.hpp"
+#include "nnpool/detail/base/target.hpp"
 
 namespace nnpool {
 

@@ -11,7 +11,7 @@
 
 #include "nnpool/descriptor.hpp"
 #include "nnpool/detail/dispatch/kernel_table.hpp"
-#include "nnpool/detail/planning/rebind.hpp"
+#include "nnpool/detail/planning/microkernel_calls.hpp"
 #include "nnpool/float16.hpp"
 #include "nnpool/isa.hpp"
 #include "nnpool/status.hpp"

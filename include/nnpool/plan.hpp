@@ -5,9 +5,9 @@
 
 #include "nnpool/descriptor.hpp"
 #include "nnpool/detail/dispatch/kernel_table.hpp"
-#include "nnpool/detail/planning/one_axis.hpp"
 #include "nnpool/detail/planning/prepare.hpp"
 #include "nnpool/detail/planning/schedule.hpp"
+#include "nnpool/detail/planning/simplify.hpp"
 #include "nnpool/dims.hpp"
 #include "nnpool/float16.hpp"
 #include "nnpool/isa.hpp"

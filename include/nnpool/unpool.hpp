@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "nnpool/descriptor.hpp"
-#include "nnpool/detail/planning/basics.hpp"
 #include "nnpool/detail/planning/geometry.hpp"
+#include "nnpool/detail/planning/refusals.hpp"
 #include "nnpool/dims.hpp"
 #include "nnpool/status.hpp"
 

@@ -1,12 +1,12 @@
 // The build defines NNPOOL_PROBE as the name of the probe, beside what an instruction-set source file defines.
 #include "probe.hpp"
 
-#include "nnpool/detail/ops/integer_sum.hpp"
+#include "nnpool/detail/ops/int_sum32.hpp"
 #include "nnpool/detail/simd/simd.hpp"
 
 #ifdef NNPOOL_VECTOR_ISA
-#include "nnpool/detail/ops/byte_average.hpp"
-#include "nnpool/detail/ops/byte_sum.hpp"
+#include "nnpool/detail/ops/byte_mean.hpp"
+#include "nnpool/detail/ops/byte_sum16.hpp"
 #endif
 
 namespace nnpool::test {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "nnpool/detail/ops/arithmetic.hpp"
+#include "nnpool/detail/base/arithmetic.hpp"
 #include "nnpool/float16.hpp"
 #include "nnpool/isa.hpp"
 

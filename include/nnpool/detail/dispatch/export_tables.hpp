@@ -57,7 +57,7 @@ NNPOOL_DEFINE_TABLE(std::int16_t)
 }  // namespace nnpool::detail::exported
 
 #if defined(NNPOOL_PART_DRIVERS) && defined(NNPOOL_SCALAR_ONLY)
-#include "nnpool/detail/kernels/drivers/all.hpp"
+#include "nnpool/detail/dispatch/all_drivers.hpp"
 #endif
 
 #ifdef NNPOOL_PART_FIXED

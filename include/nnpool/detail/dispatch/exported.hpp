@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/problem.hpp"
+#include "nnpool/detail/base/problem.hpp"
 #include "nnpool/float16.hpp"
 #include "nnpool/isa.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "nnpool/detail/dispatch/fixed_exported.hpp"
-#include "nnpool/detail/kernels/fixed_loops.hpp"
+#include "nnpool/detail/qformat/loops.hpp"
 
 namespace nnpool::detail::exported {
 

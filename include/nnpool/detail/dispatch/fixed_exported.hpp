@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/fixed_entries.hpp"
+#include "nnpool/detail/qformat/entries.hpp"
 
 namespace nnpool::detail::exported {
 

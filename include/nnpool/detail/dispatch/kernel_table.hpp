@@ -1,14 +1,14 @@
 // Finds the kernels of an element type and instruction set: linked in with nnpool::dispatch, or instantiated here.
 #pragma once
 
-#include "nnpool/detail/kernels/problem.hpp"
+#include "nnpool/detail/base/problem.hpp"
 #include "nnpool/isa.hpp"
 
 #ifdef NNPOOL_DISPATCH
 #include "nnpool/detail/dispatch/exported.hpp"
 #else
+#include "nnpool/detail/dispatch/all_drivers.hpp"
 #include "nnpool/detail/dispatch/kernel_list.hpp"
-#include "nnpool/detail/kernels/drivers/all.hpp"
 #endif
 
 namespace nnpool::detail {

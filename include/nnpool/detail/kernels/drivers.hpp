@@ -5,8 +5,8 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/problem.hpp"
-#include "nnpool/detail/simd/target.hpp"
+#include "nnpool/detail/base/problem.hpp"
+#include "nnpool/detail/base/target.hpp"
 
 namespace nnpool::detail {
 

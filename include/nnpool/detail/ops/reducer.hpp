@@ -24,8 +24,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "nnpool/detail/ops/arithmetic.hpp"
-#include "nnpool/detail/ops/bounds.hpp"
+#include "nnpool/detail/base/arithmetic.hpp"
+#include "nnpool/detail/base/numbers.hpp"
 #include "nnpool/detail/simd/simd.hpp"
 
 #ifdef NNPOOL_VECTOR_ISA

@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "nnpool/descriptor.hpp"
-#include "nnpool/detail/kernels/problem.hpp"
-#include "nnpool/detail/planning/basics.hpp"
+#include "nnpool/detail/base/problem.hpp"
+#include "nnpool/detail/planning/refusals.hpp"
 
 namespace nnpool::detail {
 

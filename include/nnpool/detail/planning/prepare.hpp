@@ -5,9 +5,9 @@
 #include <cstdint>
 
 #include "nnpool/descriptor.hpp"
+#include "nnpool/detail/planning/check_options.hpp"
+#include "nnpool/detail/planning/choose_arithmetic.hpp"
 #include "nnpool/detail/planning/geometry.hpp"
-#include "nnpool/detail/planning/options.hpp"
-#include "nnpool/detail/planning/rounding.hpp"
 #include "nnpool/detail/planning/schedule.hpp"
 
 namespace nnpool::detail {

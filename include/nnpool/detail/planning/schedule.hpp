@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "nnpool/detail/kernels/problem.hpp"
-#include "nnpool/detail/planning/basics.hpp"
+#include "nnpool/detail/base/problem.hpp"
+#include "nnpool/detail/planning/refusals.hpp"
 
 namespace nnpool::detail {
 

@@ -40,17 +40,17 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "nnpool/detail/simd/scalar.hpp"
-#include "nnpool/detail/simd/target.hpp"
+#include "nnpool/detail/base/target.hpp"
+#include "nnpool/detail/simd/backends/scalar.hpp"
 #include "nnpool/float16.hpp"
 
 #if !defined(NNPOOL_VECTOR_ISA)
 #elif defined(__AVX2__)
-#include "nnpool/detail/simd/avx2.hpp"
+#include "nnpool/detail/simd/backends/avx2.hpp"
 #elif defined(__SSE2__)
-#include "nnpool/detail/simd/sse2.hpp"
+#include "nnpool/detail/simd/backends/sse2.hpp"
 #else
-#include "nnpool/detail/simd/neon.hpp"
+#include "nnpool/detail/simd/backends/neon.hpp"
 #endif
 
 namespace nnpool::detail {

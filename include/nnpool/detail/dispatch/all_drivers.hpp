@@ -1,0 +1,14 @@
+// The definitions of everything in drivers.hpp.
+#pragma once
+
+#include "nnpool/detail/kernels/across_channels/row_pair_driver.hpp"
+#include "nnpool/detail/kernels/across_channels/separable_driver.hpp"
+#include "nnpool/detail/kernels/across_channels/stream_driver.hpp"
+#include "nnpool/detail/kernels/across_channels/tap_list_driver.hpp"
+#include "nnpool/detail/kernels/across_planes/transposed_driver.hpp"
+#include "nnpool/detail/kernels/along_rows/lines_direct_driver.hpp"
+#include "nnpool/detail/kernels/along_rows/lines_driver.hpp"
+#include "nnpool/detail/kernels/along_rows/strip_driver.hpp"
+#include "nnpool/detail/kernels/any_layout/running_max_driver.hpp"
+#include "nnpool/detail/kernels/any_layout/scan_driver.hpp"
+#include "nnpool/detail/kernels/common/shapes.hpp"

@@ -1,0 +1,162 @@
+// Channels-last, 3x3 with stride S: lanes are channels, and two output rows walk along x together. They share input
+// rows, and keep the shared columns in registers. An output costs two loads at stride 1 and five at stride 2, where a
+// direct kernel takes nine.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "nnpool/detail/kernels/across_channels/row_pair.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// With `N` at 1 the upper row walks alone.
+template <class R, int S, int N = 2>
+struct Slide : RowPairs<R, 3, S, N> {
+  using Rows = RowPairs<R, 3, S, N>;
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  using Scale = typename R::Scale;
+  /// Two registers of channels in the upper row, then the same in the lower.
+  static constexpr int width = 2 * simd::vector_bytes / sizeof(Acc);
+  using Column = Array<Acc, 2 * width>;
+  static constexpr Offset lanes = R::lanes;
+  static constexpr int height = Rows::height;
+  static constexpr std::size_t step_bytes = 2 * width * lanes * sizeof(T);
+  /// Taking two outputs a step saves a quarter of the horizontal work, which the finish of half a vector would hide.
+  static constexpr bool takes_pairs = S == 1 && (R::idempotent || R::rounds || width == 1);
+
+  NNPOOL_INLINE static void join(Column& result, const Column& a, const Column& b) {
+    NNPOOL_UNROLL
+    for (int i = 0; i < width * N; ++i) result[i] = R::combine(a[i], b[i]);
+  }
+  NNPOOL_INLINE static void copy(Column& to, const Column& from) {
+    NNPOOL_UNROLL
+    for (int i = 0; i < width * N; ++i) to[i] = from[i];
+  }
+
+  /// Lets the compiler see that a whole window has no ties.
+  NNPOOL_INLINE static Scale of_nine(Scale scale) {
+    if constexpr (width == 1) scale.has_ties = false;
+    return scale;
+  }
+
+  /// `General` adds prefetching, and the masks that keep padding out of a sum.
+  template <bool General>
+  static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
+    const R reducer(p.arithmetic);
+    Array<Offset, height> rows;
+    NNPOOL_UNROLL
+    for (int i = 0; i < height; ++i) rows[i] = i == 1 ? 0 : pair.rows[i];
+    const Offset input_step = p.x.input_step;
+    const Offset output_step = p.x.output_step;
+    const Offset down = p.y.output_step;
+    const auto top_mask = Rows::mask(pair.has_top);
+    const auto bottom_mask = Rows::mask(pair.has_bottom);
+    const auto scale = [&](int row, Place place) NNPOOL_ALWAYS_INLINE -> const Scale& {
+      return *static_cast<const Scale*>(pair.scales[row][place]);
+    };
+    const Scale nine = of_nine(scale(0, middle_place));
+    typename Rows::HeldScale upper = General ? scale(0, middle_place) : nine;
+    typename Rows::HeldScale lower = General ? scale(1, middle_place) : nine;
+    const Offset whole = pair.pixels - (pair.has_left ? 0 : 1) - (pair.has_right ? 0 : 1);
+    const bool prefetches = pair.prefetches;
+    std::uintptr_t next_input = pair.next_input;
+    std::uintptr_t next_output = pair.next_output;
+    NanWatch<R> watch;
+    for (Offset c = 0, last = pair.channels - lanes; c < last + lanes; c += width * lanes) {
+      const Offset first = smaller(c, last);
+      const Offset second = smaller(lanes, last - first);
+      const T* from = static_cast<const T*>(input) + first;
+      T* to = static_cast<T*>(output) + first;
+      const auto load = [&](Column& column) NNPOOL_ALWAYS_INLINE {
+        NNPOOL_UNROLL
+        for (int j = 0; j < width; ++j) {
+          const T* const base = as_base(from + j * second);
+          Array<Loaded<R>, height> v;
+          NNPOOL_UNROLL
+          for (int i = 0; i < height; ++i) {
+            v[i] = i > 0 && i <= N * S ? R::load(base + rows[i]) : Rows::load_unwatched(base + rows[i]);
+          }
+          watch_all<N * S>(watch, v + 1);
+          if constexpr (General && !R::idempotent) {
+            v[0] = R::keep(v[0], top_mask);
+            v[height - 1] = R::keep(v[height - 1], bottom_mask);
+          }
+          Rows::reduce_rows(v, column[j], column[width + j]);
+        }
+      };
+      const auto load_next = [&](Column& column) NNPOOL_ALWAYS_INLINE {
+        from = as_base(from + input_step);
+        load(column);
+      };
+      const auto emit = [&](const Column& result, const Scale& of_upper, const Scale& of_lower) NNPOOL_ALWAYS_INLINE {
+        NNPOOL_UNROLL
+        for (int i = 0; i < width * N; ++i) {
+          reducer.store(as_base(to + i / width * down) + i % width * second, result[i],
+                        i < width ? of_upper : of_lower);
+        }
+        if (General && NNPOOL_RARELY(prefetches)) {
+          next_input = simd::prefetch<S * S * step_bytes>(next_input);
+          next_output = simd::prefetch<step_bytes>(next_output);
+        } else if constexpr (N == 2) {
+          // For the next walk.
+          Rows::prepare_stores(to, down, width * lanes);
+        }
+        to = as_base(to + output_step);
+      };
+      // The last column, and the last two combined.
+      Column one, two, fresh, result;
+      const auto take_middle = [&]() NNPOOL_ALWAYS_INLINE {
+        load_next(fresh);
+        join(two, one, fresh);
+      };
+      load(one);
+      if (S == 1 || !pair.has_left) {
+        take_middle();
+        copy(one, fresh);
+      }
+      if (!pair.has_left) emit(two, scale(0, first_place), scale(1, first_place));
+      NNPOOL_KEEP_ROLLED
+      for (Offset left = whole; left > 0; --left) {
+        if constexpr (S == 2) take_middle();
+        load_next(fresh);
+        join(result, two, fresh);
+        emit(result, upper, lower);
+        if (!takes_pairs || NNPOOL_RARELY(--left == 0)) {
+          join(two, one, fresh);
+          copy(one, fresh);
+          if (takes_pairs) break;
+          continue;
+        }
+        Column next;
+        load_next(next);
+        join(two, fresh, next);
+        join(result, one, two);
+        emit(result, upper, lower);
+        copy(one, next);
+      }
+      if (pair.has_right) continue;
+      if constexpr (S == 2) take_middle();
+      emit(two, scale(0, last_place), scale(1, last_place));
+    }
+    return watch.fired();
+  }
+
+  static bool suits(const Problem& p) {
+    // One row at a time has fewer streams, and wins if the row that it shares with the next stays in cache.
+    if (N == 1 && (p.y.input_step > Offset{8192 / sizeof(T)} || outgrows_caches(p, sizeof(T)))) return false;
+    return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, 3, S);
+  }
+
+  static bool run(const Problem& p, const Job& job) noexcept {
+    // Only these sums are short enough of registers to gain from a plain loop.
+    constexpr bool has_plain = (R::rounds && sizeof(T) == 4) || (width == 1 && !simd::Native::is_fallback);
+    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce<!has_plain>, reduce<true>, N);
+    return run_slides(p, job, kernel);
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

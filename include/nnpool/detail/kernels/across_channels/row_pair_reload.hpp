@@ -1,0 +1,115 @@
+// Channels-last, K x K with a stride of K - 1, and for a max any depth: lanes are channels. Two output rows share one
+// input row, and memory is read in order, as a few forward streams.
+#pragma once
+
+#include "nnpool/detail/kernels/across_channels/row_pair.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+template <class R, int K>
+struct Stacked : RowPairs<R, K, K - 1> {
+  using Rows = RowPairs<R, K, K - 1>;
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  using Scale = typename R::Scale;
+  static constexpr Offset lanes = R::lanes;
+  static constexpr int height = Rows::height;
+  static constexpr Offset prefetch_distance = 2048 / sizeof(T);
+
+  /// `General` adds a max's earlier slices, prefetching, and the masks that keep padding out of a sum.
+  template <bool General>
+  static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
+    constexpr bool masks = General && !R::idempotent;
+    const R reducer(p.arithmetic);
+    Array<Offset, height> rows;
+    NNPOOL_UNROLL
+    for (int i = 0; i < height; ++i) rows[i] = i == 1 ? 0 : pair.rows[i];
+    const Offset step = p.x.input_step;
+    // A column of padding is read as its neighbour.
+    const Offset columns[] = {pair.has_left ? 0 : step, K == 3 || pair.has_right ? step : 0,
+                              pair.has_right ? 2 * step : step};
+    const Acc top_mask = Rows::mask(pair.has_top);
+    const Acc bottom_mask = Rows::mask(pair.has_bottom);
+    const Acc left_mask = Rows::mask(pair.has_left);
+    const Acc right_mask = Rows::mask(pair.has_right);
+    const Place place = !pair.has_left ? first_place : pair.has_right ? middle_place : last_place;
+    typename Rows::HeldScale upper_scale = *static_cast<const Scale*>(pair.scales[0][place]);
+    typename Rows::HeldScale lower_scale = *static_cast<const Scale*>(pair.scales[1][place]);
+    NanWatch<R> watch;
+    const auto reduce_slice = [&](const T* from, Acc& upper, Acc& lower) NNPOOL_ALWAYS_INLINE {
+      Array<const T*, K> taps;
+      NNPOOL_UNROLL
+      for (int j = 0; j < K; ++j) taps[j] = j == 0 ? from : as_base(from + (columns[j] - columns[0]));
+      if (General && pair.prefetches) {
+        // A cache line holds two vectors, so the two new columns take turns.
+        const T* const column = taps[address_of(from, 0) / sizeof(Acc) % 2 == 0 ? 1 : K - 1];
+        NNPOOL_UNROLL
+        for (int i = 0; i < height; ++i) simd::prefetch<1>(address_of(column, rows[i] + prefetch_distance));
+      }
+      Array<Acc, height> lines;
+      Acc above = R::identity();
+      NNPOOL_UNROLL
+      for (int i = 0; i < height; ++i) {
+        Array<Acc, K> v;
+        NNPOOL_UNROLL
+        for (int j = 0; j < K; ++j) {
+          v[j] = i > 0 && j > 0 ? R::load(taps[j] + rows[i]) : Rows::load_unwatched(taps[j] + rows[i]);
+        }
+        if (K == 3 && i > 0) watch.see(v[1], v[K - 1]);
+        if (K == 2 && i == 2) watch.see(above, v[1]);
+        above = v[1];
+        if constexpr (masks) {
+          v[0] = R::keep(v[0], left_mask);
+          v[K - 1] = R::keep(v[K - 1], right_mask);
+        }
+        lines[i] = R::combine(combine_all<K - 1, R>(v + 1), v[0]);
+      }
+      if constexpr (masks) {
+        lines[0] = R::keep(lines[0], top_mask);
+        lines[height - 1] = R::keep(lines[height - 1], bottom_mask);
+      }
+      Rows::reduce_rows(lines, upper, lower);
+    };
+    const Offset down = p.y.output_step;
+    const T* pixel = static_cast<const T*>(input) + columns[0];
+    T* outputs = static_cast<T*>(output);
+    for (Offset left = pair.pixels; left > 0; --left, pixel += (K - 1) * step, outputs += p.x.output_step) {
+      const T* from = pixel;
+      T* const last = outputs + pair.channels - lanes;
+      for (T* to = outputs;;) {
+        Acc upper, lower;
+        reduce_slice(from, upper, lower);
+        if constexpr (General && R::idempotent) {
+          if (pair.continues) {
+            upper = R::combine(Rows::load_unwatched(to), upper);
+            lower = R::combine(Rows::load_unwatched(to + down), lower);
+          }
+        }
+        if constexpr (K == 2) Rows::prepare_stores(to, down);
+        reducer.store(to, upper, upper_scale);
+        reducer.store(to + down, lower, lower_scale);
+        from = as_base(from + lanes);
+        to = as_base(to + lanes);
+        if (!NNPOOL_RARELY(to > last)) continue;
+        if (to == last + lanes) break;
+        // The last vector overlaps the one before it.
+        from -= to - last;
+        to = last;
+      }
+    }
+    return watch.fired();
+  }
+
+  static bool suits(const Problem& p) {
+    return p.channels >= lanes && (p.z.kernel == 1 || (K == 3 && R::idempotent)) && suits_row_pairs(p, K, K - 1);
+  }
+
+  static bool run(const Problem& p, const Job& job) noexcept {
+    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce<false>, reduce<K == 3>);
+    return run_stacks(p, job, kernel);
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,93 @@
+// Channels-last, K x K with stride 1, for pixels so wide that a walk along x would fight over a few sets of the cache.
+// Two output rows read their input rows in order, and the last K - 1 columns wait in a tile.
+#pragma once
+
+#include "nnpool/detail/kernels/across_channels/row_pair.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+template <class R, int K>
+struct Ring : RowPairs<R, K, 1> {
+  using Rows = RowPairs<R, K, 1>;
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  using Scale = typename R::Scale;
+  static constexpr Offset lanes = R::lanes;
+  /// Of channels, in one call.
+  static constexpr Offset vectors = 2048 / sizeof(Acc);
+  static_assert(K == 3 || (K == 2 && R::idempotent));
+
+  static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
+    const R reducer(p.arithmetic);
+    const Offset rows[] = {pair.rows[0], 0, pair.rows[2], pair.rows[K]};
+    const auto top_mask = Rows::mask(pair.has_top);
+    const auto bottom_mask = Rows::mask(pair.has_bottom);
+    const Offset channels = pair.channels;
+    const Offset down = p.y.output_step;
+    // A column holds the upper row's vector and the lower's in turn.
+    Array<Array<Acc, 2 * vectors>, K - 1> columns;
+    Acc* older = columns[0];
+    Acc* newer = columns[K - 2];
+    const auto held = [&](Offset i) NNPOOL_ALWAYS_INLINE { return K == 3 ? R::combine(older[i], newer[i]) : older[i]; };
+    const T* from = static_cast<const T*>(input);
+    T* to = static_cast<T*>(output);
+    NanWatch<R> watch;
+    const auto take_column = [&](const auto& use) NNPOOL_ALWAYS_INLINE {
+      NNPOOL_KEEP_ROLLED
+      for (Offset c = 0, i = 0; c < channels; c += lanes, i += 2) {
+        const T* const base = as_base(from + c);
+        Loaded<R> v[] = {Rows::load_unwatched(base + rows[0]), R::load(base), R::load(base + rows[2]),
+                         Rows::load_unwatched(base + rows[3])};
+        watch.see(v[1], v[2]);
+        if constexpr (!R::idempotent) {
+          v[0] = R::keep(v[0], top_mask);
+          v[3] = R::keep(v[3], bottom_mask);
+        }
+        Acc upper, lower;
+        Rows::reduce_rows(v, upper, lower);
+        use(c, i, upper, lower);
+        older[i] = upper;
+        older[i + 1] = lower;
+      }
+      Acc* const latest = older;
+      older = newer;
+      newer = latest;
+      from += p.x.input_step;
+    };
+    for (Offset i = 0; !pair.has_left && i * lanes < 2 * channels; ++i) newer[i] = R::identity();
+    for (int left = pair.has_left ? K - 1 : K - 2; left > 0; --left) take_column([](Offset, Offset, Acc, Acc) {});
+    const auto scale = [&](int row, Place place) NNPOOL_ALWAYS_INLINE -> const Scale& {
+      return *static_cast<const Scale*>(pair.scales[row][place]);
+    };
+    Place place = pair.has_left ? middle_place : first_place;
+    for (Offset left = pair.pixels - (pair.has_right ? 0 : 1); left > 0; --left, to += p.x.output_step) {
+      typename Rows::HeldScale of_upper = scale(0, place);
+      typename Rows::HeldScale of_lower = scale(1, place);
+      take_column([&](Offset c, Offset i, Acc upper, Acc lower) NNPOOL_ALWAYS_INLINE {
+        Rows::prepare_stores(to + c, down);
+        reducer.store(to + c, R::combine(upper, held(i)), of_upper);
+        reducer.store(as_base(to + c) + down, R::combine(lower, held(i + 1)), of_lower);
+      });
+      place = middle_place;
+    }
+    for (Offset c = 0, i = 0; !pair.has_right && c < channels; c += lanes, i += 2) {
+      reducer.store(to + c, held(i), scale(0, last_place));
+      reducer.store(to + c + down, held(i + 1), scale(1, last_place));
+    }
+    return watch.fired();
+  }
+
+  static bool suits(const Problem& p) {
+    return p.channels >= lanes && p.channels % lanes == 0 && p.x.input_step % (1024 / Offset{sizeof(T)}) == 0 &&
+           p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, K, 1);
+  }
+
+  static bool run(const Problem& p, const Job& job) noexcept {
+    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce, reduce);
+    return run_rings(p, job, kernel, vectors * lanes);
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,177 @@
+// Channels-last, any window: lanes are channels. For global pooling, adaptive bins and large windows.
+//
+// A window is taken a chunk of pixels at a time, across all the channels, so that memory is read as a few forward
+// streams however wide a pixel is. Partial results wait in a small tile.
+#pragma once
+
+#include "nnpool/detail/kernels/common/window.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+template <class R>
+struct Across : Divisible {
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  static constexpr Offset lanes = R::lanes;
+  using Total = typename R::Total;
+  /// Accumulators in flight: four vectors' worth.
+  static constexpr int width = 4 * simd::vector_bytes / sizeof(Acc);
+  /// Whether R is a BytePairSum whose shortcut is worth its code.
+  static constexpr bool has_eights = sizeof(Acc) > simd::vector_bytes && !simd::Native::is_fallback;
+  static_assert(sizeof(Total) <= 2 * sizeof(Acc) && (!R::rounds || R::capacity >= 48));
+
+  /// add_four on each vector, with the loads in the order of their addresses, which Intel's prefetchers need. Returns
+  /// the next pixel.
+  template <int Width>
+  NNPOOL_INLINE static const T* add_four_pixels(NanWatch<R>& watch, const T* from, Offset step, Acc* acc) {
+    if constexpr (R::rounds) {
+      Array<Acc, Width> sums;
+      NNPOOL_UNROLL
+      for (int pixel = 0; pixel < 4; ++pixel, from = as_base(from + step)) {
+        NNPOOL_UNROLL
+        for (int i = 0; i < Width; ++i) {
+          sums[i] = simd::computed_here(pixel == 0 ? R::load(from + i * lanes) : R::take(sums[i], from + i * lanes));
+        }
+      }
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width; ++i) acc[i] = R::combine(sums[i], acc[i]);
+      return from;
+    } else {
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width; ++i) acc[i] = add_four(watch, acc[i], from + i * lanes, step);
+      return from + 4 * step;
+    }
+  }
+
+  /// For a reducer that has Eights. Returns the next pixel.
+  template <int Width>
+  NNPOOL_INLINE static const T* add_eights(const T* from, Offset step, Offset count, Acc* acc) {
+    Array<typename R::Eights, Width> eights;
+    NNPOOL_KEEP_ROLLED
+    for (; count > 0; --count) {
+      Array<Array<simd::U8, 4>, Width> pairs;
+      NNPOOL_UNROLL
+      for (int pair = 0; pair < 4; ++pair, from = as_base(from + 2 * step)) {
+        NNPOOL_UNROLL
+        for (int i = 0; i < Width; ++i)
+          pairs[i][pair] = eights[i].add_pair(from + i * lanes, as_base(from + step) + i * lanes);
+      }
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width; ++i) eights[i].add_mean(pairs[i]);
+    }
+    NNPOOL_UNROLL
+    for (int i = 0; i < Width; ++i) acc[i] = R::combine(acc[i], eights[i].sums());
+    return from;
+  }
+
+  /// acc[i] becomes the chunk's pixels of vector i, in an order that does not depend on `Width`.
+  template <int Width>
+  NNPOOL_INLINE static void reduce_vectors(NanWatch<R>& watch, const T* input, const Chunk& chunk, Acc* acc) {
+    const Offset step = chunk.step;
+    NNPOOL_UNROLL
+    for (int i = 0; i < Width; ++i) acc[i] = R::identity();
+    for (Offset rows = chunk.rows;; input += chunk.row_step) {
+      const T* at = input;
+      Offset fours = chunk.taps >> 2;
+      if constexpr (has_eights) {
+        for (Offset count = 0; fours >= 4; fours -= 2 * count) {
+          count = smaller(fours >> 1, R::Eights::most_eights);
+          at = add_eights<Width>(at, step, count, acc);
+        }
+      }
+      for (; fours > 0; --fours) at = add_four_pixels<Width>(watch, at, step, acc);
+      NNPOOL_KEEP_ROLLED
+      for (Offset taps = chunk.taps & 3; taps > 0; --taps, at += step) {
+        Array<Acc, Width> v;
+        NNPOOL_UNROLL
+        for (int i = 0; i < Width; ++i) {
+          v[i] = R::load(at + i * lanes);
+          acc[i] = R::combine(acc[i], v[i]);
+        }
+        watch_all<Width>(watch, v);
+      }
+      if (--rows == 0) return;
+    }
+  }
+
+  template <int Width>
+  NNPOOL_INLINE static void add_vectors(NanWatch<R>& watch, const T* input, const Chunk& chunk, Acc* tile) {
+    Array<Acc, Width> acc;
+    reduce_vectors<Width>(watch, input, chunk, acc);
+    NNPOOL_UNROLL
+    for (int i = 0; i < Width; ++i) tile[i] = chunk.first ? acc[i] : R::combine(tile[i], acc[i]);
+  }
+
+  /// Here and below the last vector overlaps the one before it, where `channels` is no multiple of the lanes.
+  static bool add_chunk(const void* memory, Offset channels, const Chunk& given, void* accumulators) {
+    const Chunk chunk = given;
+    const T* const input = static_cast<const T*>(memory);
+    Acc* tile = static_cast<Acc*>(accumulators);
+    NanWatch<R> watch;
+    Offset c = 0;
+    for (; c + width * lanes <= channels; c += width * lanes, tile += width)
+      add_vectors<width>(watch, input + c, chunk, tile);
+    for (; c < channels; c += lanes, ++tile) add_vectors<1>(watch, input + smaller(c, channels - lanes), chunk, tile);
+    return watch.fired();
+  }
+
+  /// For wide pixels, on which add_chunk would jump about. The four taps lie far apart and the rows are neighbours,
+  /// so this reads four plain forward streams.
+  static bool sweep(const void* input, Offset channels, const Chunk& chunk, void* accumulators) {
+    Acc* const tile = static_cast<Acc*>(accumulators);
+    const Offset apart = chunk.step;
+    const Offset step = chunk.row_step;
+    const Offset overlap = -channels & (lanes - 1);
+    Acc* const last = tile + (channels + overlap) / lanes - 1;
+    NanWatch<R> watch;
+    for (Acc* acc = tile; chunk.first && acc <= last; ++acc) *acc = R::identity();
+    for (Offset row = 0, rows = chunk.rows; row < rows; ++row) {
+      const T* from = static_cast<const T*>(input) + row * step;
+      NNPOOL_KEEP_ROLLED
+      for (Acc* acc = tile; acc != last; ++acc, from += lanes) *acc = add_four(watch, *acc, from, apart);
+      *last = add_four(watch, *last, from - overlap, apart);
+    }
+    return watch.fired();
+  }
+
+  static void spill(const void* tile, Offset channels, bool first, void* memory) {
+    Total* const totals = static_cast<Total*>(memory);
+    for (Offset i = 0; i * lanes < channels; ++i) {
+      if (first) totals[i] = R::empty_total();
+      R::add(totals[i], static_cast<const Acc*>(tile)[i]);
+    }
+  }
+
+  static void finish(const Problem& p, const Footprint& footprint, const void* tile, Offset channels, Offset pixels,
+                     void* output) {
+    const R reducer(p.arithmetic);
+    const typename R::Scale scale = reducer.scale(footprint);
+    const Acc* acc = static_cast<const Acc*>(tile);
+    for (Offset pixel = 0, step = p.x.output_step; pixel < pixels; ++pixel) {
+      T* const to = static_cast<T*>(output) + pixel * step;
+      for (Offset c = 0; c < channels; c += lanes) reducer.store(to + smaller(c, channels - lanes), *acc++, scale);
+    }
+  }
+
+  static void finish_totals(const Problem& p, const Footprint& footprint, const void* totals, Offset channels,
+                            void* output) {
+    const R reducer(p.arithmetic);
+    const Total* total = static_cast<const Total*>(totals);
+    for (Offset c = 0; c < channels; c += lanes)
+      reducer.store_total(static_cast<T*>(output) + smaller(c, channels - lanes), *total++, footprint);
+  }
+
+  static bool suits(const Problem& p) { return p.channels >= lanes; }
+
+  static bool run(const Problem& p, const Job& job) noexcept {
+    constexpr Offset lane_bytes = sizeof(Acc) / lanes;
+    static constexpr ChunkKernel kernel = {
+        lanes, sizeof(T), lane_bytes, width * lanes, chunk_tile_bytes / lane_bytes, R::capacity, R::rounds, add_chunk,
+        sweep, spill,     finish,     finish_totals};
+    return for_each_chunk(p, job, kernel);
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

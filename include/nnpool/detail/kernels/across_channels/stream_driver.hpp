@@ -1,0 +1,207 @@
+// Cuts channels-last windows into chunks for across.hpp, and empties the tile into totals before it can overflow or
+// gather too much rounding error.
+#pragma once
+
+#include <cstdint>
+
+#include "nnpool/detail/kernels/common/window.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// A row of t taps adds t / 4 + t % 4 levels to the 3 of a group of four, and a chunk of a float sum may add 40.
+inline constexpr Offset most_float_chunk_taps = 151;
+
+class ChunkSchedule {
+ public:
+  /// `tile` has twice chunk_tile_bytes, or once where that holds a pixel. `totals` has twice the tile's size, or is
+  /// null if no window can overfill the tile.
+  ChunkSchedule(const Problem& p, const Job& job, const ChunkKernel& kernel, unsigned char* tile, void* totals)
+      : tile_(tile), totals_(totals), p_(p), job_(job), kernel_(kernel), sweeps_(prefers_sweeps(p, kernel)) {}
+
+  /// `pixels` neighbouring outputs whose windows are alike.
+  NNPOOL_INLINE void reduce(const Cells& cells, Offset input, Offset output, Offset pixels) {
+    const Span& all = job_.box.channels;
+    const Footprint footprint = footprint_of(cells);
+    const Offset rows = chunk_rows(cells.x.cells);
+    if (sweeps_ || cells.z.cells > 1 || cells.y.cells > rows || cells.x.cells > chunk_taps()) {
+      const Offset piece = piece_channels();
+      for (Offset i = 0; i < pixels; ++i) {
+        for (Offset left = length(all); left > 0; left -= piece) {
+          const Offset first = all.end - larger(left, kernel_.lanes);
+          reduce_large(cells, input + i * p_.x.window_step + first, bounded(left, kernel_.lanes, piece));
+          finish(footprint, output + i * p_.x.output_step + first, 1);
+        }
+      }
+      return;
+    }
+    // Each window is one chunk, so the tile has room for several.
+    const Chunk chunk = {cells.y.cells, p_.y.tap_step, cells.x.cells, p_.x.tap_step, true};
+    channels_ = length(all);
+    spilled_ = false;
+    const Offset bytes = ((channels_ + kernel_.lanes - 1) & -kernel_.lanes) * kernel_.lane_bytes;
+    for (Offset done = 0, count = 0; done < pixels; done += count) {
+      for (count = 0; done + count < pixels && (count + 1) * bytes <= chunk_tile_bytes; ++count) {
+        const void* const from = cell(input + (done + count) * p_.x.window_step + all.begin);
+        nan_ = kernel_.add_chunk(from, channels_, chunk, tile_ + count * bytes) || nan_;
+      }
+      finish(footprint, output + done * p_.x.output_step + all.begin, count);
+    }
+  }
+
+  bool saw_nan() const { return nan_; }
+
+ private:
+  /// With no fold to follow, a float sum may have 60 levels: up to 43 in a chunk, or 3 beside sweeps, and one for each
+  /// later chunk or swept pixel. With 5 roundings in the finish it errs by under 65 * 2^-24 = 3.9e-6.
+  Offset float_additions() const { return sweeps_ ? 57 : 17; }
+
+  /// add_chunk is at its best where a pixel is one or two of its widest passes, unless the row comes from far away. A
+  /// sweep needs three vectors or more, or it waits for its own stores.
+  static bool prefers_sweeps(const Problem& p, const ChunkKernel& kernel) {
+    const Offset pass = kernel.pass_channels;
+    const bool is_long = smaller(p.x.kernel, p.x.input) * p.channels * kernel.element_bytes > 1 << 20;
+    return (is_long || (p.channels != pass && p.channels != 2 * pass)) &&
+           p.channels > (pass == 4 * kernel.lanes ? 2 : 3) * kernel.lanes;
+  }
+
+  /// The channels to take at once. Cutting a pixel breaks the streams, which costs a third once a window outgrows the
+  /// second-level cache, at about 80 wide pixels. Short of that, it pays to keep the tile and four pixels within 32
+  /// KiB.
+  Offset piece_channels() const {
+    const Offset all = length(job_.box.channels);
+    const Offset tile = kernel_.tile_channels;
+    if (all <= tile + tile / 2) return all;
+    return p_.taps > 80 ? (even_share(all, 2 * tile) + 63) & -64 : tile;
+  }
+
+  Offset chunk_taps() const { return kernel_.rounds ? most_float_chunk_taps : 256; }
+  Offset chunk_rows(std::int32_t taps) const {
+    if (sweeps_ || taps > 16) return 1;
+    return kernel_.rounds ? 40 / (taps / 4 + taps % 4) : 16;
+  }
+
+  const void* cell(Offset offset) const { return advanced(job_.input, offset, kernel_.element_bytes); }
+
+  void finish(const Footprint& footprint, Offset output, Offset pixels) {
+    void* const to = advanced(job_.output, output, kernel_.element_bytes);
+    if (spilled_) {
+      kernel_.finish_totals(p_, footprint, totals_, channels_, to);
+    } else {
+      kernel_.finish(p_, footprint, tile_, channels_, pixels, to);
+    }
+  }
+
+  /// Whether the tile is empty, once it has room for `taps` more, which are `additions` for a float.
+  bool make_room(Offset taps, Offset additions) {
+    const Offset capacity = kernel_.rounds ? float_additions() : kernel_.capacity;
+    const Offset weight = kernel_.rounds ? additions : taps;
+    if (held_ > capacity - weight) spill();
+    held_ += weight;
+    return held_ == weight;
+  }
+
+  void spill() {
+    kernel_.spill(tile_, channels_, !spilled_, totals_);
+    spilled_ = true;
+    held_ = 0;
+  }
+
+  NNPOOL_OUTLINE void reduce_large(const Cells& cells, Offset input, Offset channels) {
+    const Offset columns = cells.x.cells;
+    const Offset step = p_.x.tap_step;
+    const Offset quarter = sweeps_ ? columns / 4 : 0;
+    const Offset most_rows = chunk_rows(cells.x.cells);
+    channels_ = channels;
+    held_ = 0;
+    spilled_ = false;
+    for (Offset slice = 0; slice < cells.z.cells; ++slice) {
+      for (Offset row = 0, rows = 0; row < cells.y.cells; row += rows) {
+        rows = smaller(most_rows, cells.y.cells - row);
+        const Offset first = input + slice * p_.z.tap_step + row * p_.y.tap_step;
+        for (Offset column = 4 * quarter, taps = 0; column < columns; column += taps) {
+          // Whole groups of four, while more remain.
+          taps = columns - column <= chunk_taps() ? columns - column : chunk_taps() & ~Offset{3};
+          const Chunk chunk = {rows, p_.y.tap_step, taps, step, make_room(rows * taps, 1)};
+          nan_ = kernel_.add_chunk(cell(first + column * step), channels, chunk, tile_) || nan_;
+        }
+        for (Offset column = 0, pixels = 0; column < quarter; column += pixels) {
+          pixels = smaller<Offset>(quarter - column, kernel_.rounds ? float_additions() - 1 : 63);
+          const Chunk chunk = {pixels, step, 4, quarter * step, make_room(4 * pixels, pixels)};
+          // One pass needs no tile. It adds the same levels, and one more to join the tile.
+          const auto loop = p_.channels == kernel_.pass_channels ? kernel_.add_chunk : kernel_.sweep;
+          nan_ = loop(cell(first + column * step), channels, chunk, tile_) || nan_;
+        }
+      }
+    }
+    if (spilled_) spill();
+  }
+
+  unsigned char* tile_;
+  void* totals_;
+  const Problem& p_;
+  const Job& job_;
+  const ChunkKernel& kernel_;
+  bool sweeps_;
+  /// The channels in the tile, and how full it is.
+  Offset channels_ = 0, held_ = 0;
+  bool spilled_ = false, nan_ = false;
+};
+
+NNPOOL_OUTLINE inline bool schedule_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel,
+                                           unsigned char* tile, void* totals) {
+  ChunkSchedule schedule(p, job, kernel, tile, totals);
+  for_each_stretch(p, job.box,
+                   [&](const Cells& cells, Offset input, Offset output, Offset pixels)
+                       NNPOOL_ALWAYS_INLINE { schedule.reduce(cells, input, output, pixels); });
+  return schedule.saw_nan();
+}
+
+/// Each is out of line, so that narrow pixels with no need of totals leave their stack to transposed.hpp.
+NNPOOL_OUTLINE inline bool schedule_small_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel) {
+  alignas(64) Array<unsigned char, chunk_tile_bytes> tile;
+  return schedule_chunks(p, job, kernel, tile, nullptr);
+}
+
+NNPOOL_OUTLINE inline bool schedule_large_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel) {
+  alignas(64) Array<unsigned char, 2 * chunk_tile_bytes> tile;
+  alignas(64) Array<unsigned char, 4 * chunk_tile_bytes> totals;
+  return schedule_chunks(p, job, kernel, tile, totals);
+}
+
+/// A global pool that one add_chunk takes whole, and is at its best on. The schedule would add a third to its time.
+NNPOOL_INLINE bool is_one_chunk(const Problem& p, const ChunkKernel& kernel) {
+  // Pixels 512 bytes apart share 8 of the cache's sets, which hold 64 of them.
+  const Offset most_taps = (p.x.tap_step * kernel.element_bytes & 511) == 0 ? 64 : most_float_chunk_taps;
+  return p.taps <= most_taps && p.channels <= 16 * kernel.lanes && is_one_line(p);
+}
+
+}  // namespace NNPOOL_KERNELS
+
+// NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const ChunkKernel& kernel) {
+  if (!is_one_chunk(p, kernel)) {
+    const bool may_spill = kernel.rounds || p.taps > kernel.capacity;
+    return may_spill || p.channels > kernel.tile_channels ? schedule_large_chunks(p, job, kernel)
+                                                          : schedule_small_chunks(p, job, kernel);
+  }
+  const Box& box = job.box;
+  const Offset bytes = kernel.element_bytes;
+  const Chunk chunk = {1, 0, p.taps, p.x.tap_step, true};
+
+  alignas(64) Array<unsigned char, 16 * 2 * widest_vector_bytes> tile;
+  bool nan = false;
+  for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
+    const void* const input = advanced(job.input, plane * p.input_plane_step + box.channels.begin, bytes);
+    nan = kernel.add_chunk(input, length(box.channels), chunk, tile) || nan;
+    kernel.finish(p, p.whole, tile, length(box.channels), 1,
+                  advanced(job.output, plane * p.output_plane_step + box.channels.begin, bytes));
+  }
+  return nan;
+}
+
+}  // namespace NNPOOL_DRIVERS
+// NOLINTEND(misc-definitions-in-headers)
+}  // namespace nnpool::detail

@@ -1,0 +1,90 @@
+// Dense channels-last, global sums of bytes, where a pixel is no whole number of vectors, or only one. across.hpp's
+// loop takes a group of pixels as one wide pixel, with no lane wasted and no load astride two cache lines. The pixels
+// of the group are added to each other at the end.
+#pragma once
+
+#include <cstdint>
+
+#include "nnpool/detail/kernels/across_channels/stream.hpp"
+#include "nnpool/detail/ops/byte_sum16.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// `R` is a BytePairSum.
+template <class R>
+struct Regrouped : Divisible {
+  using T = typename R::Element;
+  using I = typename R::I;
+  using Total = typename R::Total;
+  static constexpr Offset lanes = R::lanes;
+  static constexpr Offset most_vectors = 32;
+  /// A Total has this many parts, which take the elements in turn.
+  static constexpr Offset parts = 4;
+  /// So that a box has all the channels.
+  static constexpr Offset channel_bytes = most_vectors * lanes;
+
+  /// The pixels in a group: enough for whole vectors, and for two if there are pixels to spare.
+  static Offset group_of(const Problem& p) {
+    Offset group = lanes / smaller(p.channels & -p.channels, lanes);
+    while (p.channels < 2 * lanes / group && p.taps > 2 * R::capacity * group) group *= 2;
+    return group;
+  }
+
+  static void sum_groups(const T* input, Offset size, Offset width, Total* totals) {
+    Array<typename R::Acc, most_vectors> tile;
+    Array<T, most_vectors * lanes> padded;
+    for (Offset left = size, groups = 0; left > 0; left -= groups * width) {
+      groups = bounded<Offset>(left / width, 1, R::capacity);
+      const T* from = input + (size - left);
+      if (left < width) {
+        // The pixels that the last group lacks are the byte that loads as zero.
+        __builtin_memset(padded, unsigned_bias<T>, static_cast<std::size_t>(width));
+        copy_elements(padded, from, left);
+        from = padded;
+      }
+      Across<R>::add_chunk(from, width, {1, 0, groups, width, true}, tile);
+      Across<R>::spill(tile, width, left == size, totals);
+    }
+  }
+
+  /// Leaves one pixel's totals, as Across::finish_totals takes them.
+  static void fold(Total* totals, Offset width, Offset channels) {
+    Array<std::int32_t, (most_vectors + 1) * lanes / parts> line;
+    for (int part = 0; part < parts; ++part) {
+      for (Offset c = 0; c < width; c += lanes) simd::store(line + c / parts, totals[c / lanes].part[part]);
+      simd::store(line + width / parts, I(0));
+      for (Offset c = 0; c < channels; c += lanes) {
+        I sum(0);
+        for (Offset at = smaller(c, larger<Offset>(channels - lanes, 0)); at < width; at += channels) {
+          sum += simd::load<I>(line + at / parts);
+        }
+        totals[c / lanes].part[part] = sum;
+      }
+    }
+  }
+
+  static bool run(const Problem& p, const Job& job) noexcept {
+    const Offset width = group_of(p) * p.channels;
+    for (Offset plane = job.box.planes.begin; plane < job.box.planes.end; ++plane) {
+      Array<Total, most_vectors> totals;
+      sum_groups(static_cast<const T*>(job.input) + plane * p.input_plane_step, p.taps * p.channels, width, totals);
+      fold(totals, width, p.channels);
+      Array<T, most_vectors * lanes> staged;
+      Across<R>::finish_totals(p, p.whole, totals, larger(p.channels, lanes), staged);
+      copy_elements(static_cast<T*>(job.output) + plane * p.output_plane_step, staged, p.channels);
+    }
+    return false;
+  }
+
+  static bool suits(const Problem& p) {
+    // Less work than this does not repay the totals and their folding.
+    if (p.taps <= R::capacity || p.taps < 3072 / p.channels) return false;
+    const Offset group = group_of(p);
+    return group > 1 && p.channels % parts == 0 && p.channels <= most_vectors * lanes / group && is_one_line(p) &&
+           p.x.tap_step == p.channels;
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

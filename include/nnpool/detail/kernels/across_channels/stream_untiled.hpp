@@ -1,0 +1,67 @@
+// Channels-last, unpadded windows that one accumulator holds, small global ones among them: lanes are channels. The
+// loop of across.hpp, with no tile and no driver, whose calls would add a tenth to a half.
+#pragma once
+
+#include "nnpool/detail/kernels/across_channels/stream.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+template <class R>
+struct Whole : Divisible {
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  static constexpr Offset lanes = R::lanes;
+  /// A float sum waits for nothing but memory, which serves four neighbouring cache lines faster than two.
+  static constexpr int width = (R::rounds ? 2 : 1) * Across<R>::width;
+  static constexpr Offset pass = width * lanes;
+
+  static bool run(const Problem& p, const Job& job) noexcept {
+    const R reducer(p.arithmetic);
+    const typename R::Scale scale = reducer.scale(p.whole);
+    const Box& box = job.box;
+    const Chunk window = {p.y.kernel, p.y.tap_step, p.x.kernel, p.x.tap_step, true};
+    const Offset last = length(box.channels) - pass;
+    NanWatch<R> watch;
+    for_each_plain_slice(p, box, [&](Offset input, Offset output) NNPOOL_ALWAYS_INLINE {
+      for (Offset rows = length(box.y), x = 0, done = 0;;) {
+        // The last pass overlaps the one before it.
+        const Offset c = smaller(done, last);
+        Array<Acc, width> acc;
+        Across<R>::template reduce_vectors<width>(
+            watch, static_cast<const T*>(job.input) + input + x * p.x.window_step + c, window, acc);
+        T* const to = static_cast<T*>(job.output) + output + x * p.x.output_step + c;
+        NNPOOL_UNROLL
+        for (int i = 0; i < width; ++i) reducer.store(to + i * lanes, acc[i], scale);
+        done += pass;
+        if (c < last) continue;
+        done = 0;
+        if (++x < length(box.x)) continue;
+        if (--rows == 0) return;
+        x = 0;
+        input += p.y.window_step;
+        output += p.y.output_step;
+      }
+    });
+    return watch.fired();
+  }
+
+  static constexpr Offset channel_bytes = pass * sizeof(T);
+
+  /// Whether a pass takes single cache lines that fall in a few of the cache's sets.
+  static bool crowds_sets(const Problem& p) {
+    return channel_bytes <= 64 && p.x.tap_step % (256 / Offset{sizeof(T)}) == 0;
+  }
+
+  static bool suits(const Problem& p) {
+    const Offset levels = R::rounds ? p.y.kernel * (p.x.kernel / 4 + p.x.kernel % 4) + 3 : p.taps;
+    // Many pixels, each far from the last, are better read in order.
+    const Offset most_taps = p.x.tap_step > Offset{1024 / sizeof(T)} ? most_listed_taps : crowds_sets(p) ? 64 : 256;
+    const Offset overlap = -p.channels & (pass - 1);
+    return p.channels >= larger(pass, 4 * overlap) && p.z.kernel == 1 && is_all_interior(p.z) && is_all_interior(p.y) &&
+           is_all_interior(p.x) && p.taps <= most_taps && levels <= R::capacity;
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

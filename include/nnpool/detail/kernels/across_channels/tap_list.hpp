@@ -1,0 +1,198 @@
+// Channels-last, small windows: lanes are channels, and each output is loaded from a list of its taps.
+#pragma once
+
+#include "nnpool/detail/kernels/common/window.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+NNPOOL_INLINE bool for_each_listed(const Problem& p, const Job& job, Visit<Pixels> visit) {
+  return p.plain_windows ? for_each_plain_row(p, job, visit) : for_each_alike(p, job, visit);
+}
+
+/// Any window of up to `most_listed_taps`, two vectors' worth of accumulators at a time.
+template <class R>
+struct Listed : Divisible {
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  static constexpr Offset lanes = R::lanes;
+  static constexpr int width = 2 * simd::vector_bytes / sizeof(Acc);
+  static_assert(most_listed_taps <= R::capacity);
+
+  static bool reduce(const Problem& p, const Job& job, const Pixels& pixels) {
+    const R reducer(p.arithmetic);
+    const typename R::Scale scale = reducer.scale(pixels.footprint);
+    const Offset channels = length(job.box.channels);
+    const Offset last = channels - lanes;
+    const Offset* const end = pixels.taps + pixels.tap_count;
+    const Offset* const pairs = pixels.taps + pixels.tap_count % 2;
+    NanWatch<R> watch;
+    for (Offset pixel = 0; pixel < pixels.count; ++pixel) {
+      const T* const input = static_cast<const T*>(job.input) + pixels.input + pixel * p.x.window_step;
+      T* const output = static_cast<T*>(job.output) + pixels.output + pixel * p.x.output_step;
+      // The last vectors overlap those before them.
+      for (Offset left = channels; left > 0; left -= width * lanes) {
+        const Offset at[] = {smaller(channels - left, last), last - larger<Offset>(left - 2 * lanes, 0)};
+        const T* const from[] = {input + at[0], input + at[1]};
+        Acc acc[] = {R::identity(), R::identity()};
+        if (pairs != pixels.taps) {
+          NNPOOL_UNROLL
+          for (int i = 0; i < width; ++i) acc[i] = R::load(from[i] + pixels.taps[0]);
+          watch_all<width>(watch, acc);
+        }
+        NNPOOL_KEEP_ROLLED
+        for (const Offset* tap = pairs; tap != end; tap += 2) {
+          NNPOOL_UNROLL
+          for (int i = 0; i < width; ++i) {
+            const Acc v[] = {R::load(from[i] + tap[0]), R::load(from[i] + tap[1])};
+            acc[i] = R::combine(acc[i], reduce_loaded<2>(watch, v));
+          }
+        }
+        NNPOOL_UNROLL
+        for (int i = 0; i < width; ++i) reducer.store(output + at[i], acc[i], scale);
+      }
+    }
+    return watch.fired();
+  }
+
+  static bool suits(const Problem& p) { return p.channels >= lanes && p.taps <= most_listed_taps; }
+  static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
+};
+
+/// Windows of up to four taps, and whole ones of eight: the list is in registers, and its loop is unrolled. `Only`
+/// restricts it to whole windows of that many.
+template <class R, int Only = 0>
+struct Direct : Divisible {
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  static constexpr Offset lanes = R::lanes;
+
+  /// `Width` neighbouring vectors, all of one tap before any of the next. The order of additions is that of any width.
+  template <int Count, int Width>
+  NNPOOL_INLINE static void reduce_vectors(const T* const* taps, Offset from, NanWatch<R>& watch, Acc* results) {
+    NNPOOL_UNROLL
+    for (int tap = 0; tap < Count; tap += 2) {
+      const bool paired = tap + 1 < Count;
+      Array<Loaded<R>, 2 * Width> v;
+      const int count = paired ? 2 : 1;
+      NNPOOL_UNROLL
+      for (int i = 0; i < count; ++i) {
+        const T* const first = Width > 2 ? as_base(taps[tap + i] + from) : taps[tap + i] + from;
+        NNPOOL_UNROLL
+        for (int j = 0; j < Width; ++j) v[i * Width + j] = R::load(first + j * lanes);
+      }
+      if (!paired) watch_all<Width>(watch, v);
+      NNPOOL_UNROLL
+      for (int j = 0; j < Width; ++j) {
+        // Watched all at once, they would take more registers than there are.
+        if (paired) watch.see(v[j], v[Width + j]);
+        const Acc part = paired ? R::combine(v[j], v[Width + j]) : Acc(v[j]);
+        results[j] = tap == 0 ? part : R::combine(results[j], part);
+      }
+    }
+  }
+
+  /// The cells of one window, with those of each half together. Eight are two halves, the left column of a 2x2x2 window
+  /// and its right; fewer are one.
+  template <int Count>
+  struct Window {
+    static constexpr int halves = Count == 8 ? 2 : 1;
+    static constexpr int half = Count / halves;
+    Array<const T*, Count> taps;
+
+    NNPOOL_INLINE Window(const T* first, const Offset* offsets) {
+      NNPOOL_UNROLL
+      for (int i = 0; i < Count; ++i) taps[i % halves * half + i / halves] = first + (i == 0 ? 0 : offsets[i]);
+    }
+
+    NNPOOL_INLINE Acc reduce(Offset from, NanWatch<R>& watch) const {
+      Acc left, right;
+      reduce_vectors<half, 1>(taps, from, watch, &left);
+      if constexpr (halves == 1) return left;
+      reduce_vectors<half, 1>(taps + Count - half, from, watch, &right);
+      return R::combine(left, right);
+    }
+
+    /// Takes channels four vectors at a time, as far as that goes below `end`, and returns how far. Hardware
+    /// prefetchers follow two whole cache lines of each tap better.
+    NNPOOL_INLINE Offset store_lines(Offset from, T* to, Offset end, const R& reducer, const typename R::Scale& scale,
+                                     NanWatch<R>& watch) const {
+      Array<Acc, 4> results;
+      Offset c = 0;
+      // The left half of a whole pixel waits in the output, so that each input row is read in order.
+      for (; halves == 2 && c + 4 * lanes <= end; c += 4 * lanes) {
+        reduce_vectors<half, 4>(taps, from + c, watch, results);
+        NNPOOL_UNROLL
+        for (int j = 0; j < 4; ++j) simd::store(to + c + j * lanes, results[j]);
+      }
+      for (c = 0; c + 4 * lanes <= end; c += 4 * lanes) {
+        reduce_vectors<half, 4>(taps + Count - half, from + c, watch, results);
+        NNPOOL_UNROLL
+        for (int j = 0; j < 4; ++j) {
+          T* const at = to + c + j * lanes;
+          reducer.store(at, halves == 2 ? R::combine(simd::load<Acc>(at), results[j]) : results[j], scale);
+        }
+      }
+      return c;
+    }
+  };
+
+  template <int Count>
+  NNPOOL_INLINE static void reduce_pixels(const Problem& p, const Job& job, const Pixels& pixels, const R& reducer,
+                                          const typename R::Scale& scale, NanWatch<R>& watch) {
+    const Window<Count> window(static_cast<const T*>(job.input) + pixels.input, pixels.taps);
+    const Offset input_step = p.x.window_step;
+    const Offset output_step = p.x.output_step;
+    const Offset last = length(job.box.channels) - lanes;
+    T* to = static_cast<T*>(job.output) + pixels.output;
+    for (Offset left = pixels.count, from = 0; left > 0; --left, from += input_step, to += output_step) {
+      const auto one_vector = [&](Offset c) NNPOOL_ALWAYS_INLINE {
+        reducer.store(to + c, window.reduce(from + c, watch), scale);
+      };
+      Offset c = 0;
+      // Whole lines pay on the type that waits longest for memory.
+      if constexpr (sizeof(T) == 4 && Count > 1 && simd::vector_bytes >= 32) {
+        c = window.store_lines(from, to, last + lanes, reducer, scale, watch);
+        if (c >= last + lanes) continue;
+      }
+      // The last vector overlaps the one before it. Only the commonest window gets a loop that need not check.
+      if constexpr (Count == 4) {
+        NNPOOL_KEEP_ROLLED
+        for (; c < last; c += lanes) one_vector(c);
+        one_vector(last);
+      } else {
+        NNPOOL_KEEP_ROLLED
+        for (; c < last + lanes; c += lanes) one_vector(smaller(c, last));
+      }
+    }
+  }
+
+  static bool reduce(const Problem& p, const Job& job, const Pixels& pixels) {
+    const R reducer(p.arithmetic);
+    const typename R::Scale scale = reducer.scale(pixels.footprint);
+    NanWatch<R> watch;
+    if constexpr (Only != 0) {
+      reduce_pixels<Only>(p, job, pixels, reducer, scale, watch);
+    } else if (pixels.tap_count == 4) {
+      reduce_pixels<4>(p, job, pixels, reducer, scale, watch);
+    } else if (pixels.tap_count == 8) {
+      reduce_pixels<8>(p, job, pixels, reducer, scale, watch);
+    } else if (pixels.tap_count == 3) {
+      reduce_pixels<3>(p, job, pixels, reducer, scale, watch);
+    } else if (pixels.tap_count == 2) {
+      reduce_pixels<2>(p, job, pixels, reducer, scale, watch);
+    } else {
+      reduce_pixels<1>(p, job, pixels, reducer, scale, watch);
+    }
+    return watch.fired();
+  }
+
+  static bool suits(const Problem& p) {
+    if (Only != 0) return p.channels >= lanes && p.taps == Only && p.plain_windows;
+    return p.channels >= lanes && (p.taps <= 4 || (p.taps == 8 && p.plain_windows));
+  }
+  static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

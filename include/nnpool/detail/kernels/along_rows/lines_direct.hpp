@@ -1,0 +1,64 @@
+// Fewer channels than lanes, dense, with unpadded windows of up to four taps. One shifted load for each tap gives the
+// stride-1 results straight from the tensor, and one shuffle packs those that the stride wants. Loads and stores run
+// on past a row; drivers/packed.hpp keeps them inside the tensors.
+#pragma once
+
+#include "nnpool/detail/kernels/common/window.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+template <class R>
+struct Packed : Divisible {
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  static constexpr Offset lanes = R::lanes;
+
+  struct Finish {
+    R reducer;
+    typename R::Scale scale;
+    simd::Picker<Acc> pick;
+  };
+
+  template <int Count>
+  static bool reduce(const void* context, const PackedRows& rows, const void* input, void* output) {
+    const Finish finish = *static_cast<const Finish*>(context);
+    const Offset input_step = rows.input_step;
+    const Offset output_step = rows.output_step;
+    const bool picks = rows.picks;
+    Array<Offset, Count> taps;
+    NNPOOL_UNROLL
+    for (int i = 0; i < Count; ++i) taps[i] = i == 0 ? 0 : rows.taps[i];
+    NanWatch<R> watch;
+    for (Offset row = 0; row < rows.count; ++row) {
+      const T* from = static_cast<const T*>(input) + row * rows.input_pitch;
+      T* to = static_cast<T*>(output) + row * rows.output_pitch;
+      NNPOOL_KEEP_ROLLED
+      for (Offset left = rows.vectors; left > 0; --left, from = as_base(from + input_step), to += output_step) {
+        Array<Acc, Count> v;
+        NNPOOL_UNROLL
+        for (int i = 0; i < Count; ++i) v[i] = R::load(from + taps[i]);
+        const Acc all = reduce_loaded<Count>(watch, v);
+        finish.reducer.store(to, picks ? finish.pick(all) : all, finish.scale);
+      }
+    }
+    return watch.fired();
+  }
+
+  static bool suits(const Problem& p) {
+    return p.channels < lanes && p.dense_input && p.dense_output && p.taps >= 2 && p.taps <= most_packed_taps &&
+           p.plain_windows && p.x.output > 1;
+  }
+
+  static bool run(const Problem& p, const Job& job) noexcept {
+    const Offset step = elements_per_vector(p, lanes);
+    const bool picks = p.x.stride > 1 && step > p.channels;
+    const R reducer(p.arithmetic);
+    const Finish finish = {reducer, reducer.scale(p.whole), {p.channels, p.x.stride, picks ? step : 0}};
+    const auto loop = p.taps == 4 ? reduce<4> : p.taps == 3 ? reduce<3> : reduce<2>;
+    return for_each_packed_row(p, job, {loop, &finish, lanes, sizeof(T), step, picks});
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

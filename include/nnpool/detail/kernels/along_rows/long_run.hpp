@@ -1,0 +1,207 @@
+// One channel, and windows whose rows are long unbroken runs: lanes are cells of one window. This is global pooling
+// in channels-first.
+//
+// A vector's worth of planes is reduced to one accumulator each, and one transposing fold finishes them together.
+#pragma once
+
+#include "nnpool/detail/kernels/along_rows/long_run_bytes.hpp"
+#include "nnpool/detail/kernels/common/window.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+template <class R>
+struct Along : Divisible {
+  using T = typename R::Element;
+  using Acc = typename R::Acc;
+  using Mask = decltype(R::span_mask(0, 0));
+  static constexpr Offset lanes = R::lanes;
+  static constexpr Offset span = R::span;
+  /// A piece of this many elements adds at most 38 levels to a float sum, and fits any integer accumulator.
+  static constexpr Offset piece = 128 * span;
+
+  /// A run is whole vectors from its start, and a masked one at `last` for the rest.
+  struct Shape {
+    Offset last;
+    Mask rest;
+
+    /// The masked vector ends with the run, unless the run is shorter and has no cells before it.
+    NNPOOL_INLINE Shape(Offset count, bool follows_cells)
+        : last(count < span && !follows_cells ? 0 : count - span),
+          rest(count < span && !follows_cells ? R::span_mask(0, count) : R::span_mask(-count & (span - 1), span)) {}
+  };
+
+  NNPOOL_INLINE static Acc merge(Acc a, Acc b) { return R::combine(a, b); }
+
+  /// acc[i] becomes the run at from + i * step, in an order that does not depend on `Runs`.
+  template <int Runs>
+  NNPOOL_INLINE static void reduce_runs(NanWatch<R>& watch, const T* from, Offset step, const Shape& shape, Acc* acc) {
+    Array<Acc, Runs> v;
+    NNPOOL_UNROLL
+    for (int i = 0; i < Runs; ++i) {
+      if constexpr (span != lanes) {
+        acc[i] = R::load_span(from + i * step + shape.last, shape.rest);
+      } else {
+        v[i] = R::load(from + i * step + shape.last);
+        acc[i] = R::keep(v[i], shape.rest);
+      }
+    }
+    if constexpr (span == lanes) watch_all<Runs>(watch, v);
+    Offset left = shape.last;
+    for (; left > 3 * span; left -= 4 * span, from += 4 * span) {
+      NNPOOL_UNROLL
+      for (int i = 0; i < Runs; ++i) acc[i] = add_four<true>(watch, acc[i], from + i * step, span);
+    }
+    NNPOOL_KEEP_ROLLED
+    for (; left > 0; left -= span, from += span) {
+      NNPOOL_UNROLL
+      for (int i = 0; i < Runs; ++i) {
+        if constexpr (R::rounds) {
+          acc[i] = R::take(acc[i], from + i * step);
+        } else {
+          v[i] = R::load_span(from + i * step);
+          acc[i] = merge(acc[i], v[i]);
+        }
+      }
+      watch_all<Runs>(watch, v);
+    }
+  }
+
+  /// Windows of one row, in `groups` groups of `lanes` planes, whose outputs are neighbours.
+  NNPOOL_OUTLINE static bool reduce_groups(const Problem& p, const Cells& cells, const T* input, Offset groups,
+                                           T* output) {
+    const Shape shape(cells.x.cells, false);
+    if constexpr (sizeof(T) == 1 && !R::idempotent) {
+      if (p.arithmetic.requantization.word_division) {
+        store_byte_means(p, footprint_of(cells), input, shape.last, shape.rest, groups, output);
+        simd::release_registers();
+        return false;
+      }
+    }
+    const R reducer(p.arithmetic);
+    const typename R::Scale scale = reducer.scale(footprint_of(cells));
+    const Offset step = p.input_plane_step;
+    NanWatch<R> watch;
+    for (Offset at = 0; groups > 0; --groups, output += lanes) {
+      Array<Acc, lanes / 4> quads;
+      const auto reduce_four = [&](Offset i) NNPOOL_ALWAYS_INLINE {
+        Acc acc[4];
+        reduce_runs<4>(watch, input + at, step, shape, acc);
+        quads[i] = simd::fold<4>(acc, merge);
+        at += 4 * step;
+      };
+      // Only `float` is quick enough for the loop to show.
+      if constexpr (lanes == 8 && sizeof(T) == 4) {
+        reduce_four(0);
+        reduce_four(1);
+      } else {
+        NNPOOL_KEEP_ROLLED
+        for (Offset i = 0; i < lanes / 4; ++i) reduce_four(i);
+      }
+      reducer.store(output, simd::fold<lanes / 4, 4>(quads, merge), scale);
+    }
+    return watch.fired();
+  }
+
+  /// Any window of one plane. Calls take(acc) for each piece of each row.
+  template <class Take>
+  NNPOOL_INLINE static void reduce_pieces(const Problem& p, const Cells& cells, const T* tensor, Offset first,
+                                          NanWatch<R>& watch, const Take& take) {
+    const Offset count = cells.x.cells;
+    const Offset end = p.dense_input ? p.planes * p.input_plane_step : 0;
+    const Offset most = R::capacity == unlimited || fits_accumulator(rows_of(cells), count) ? count : piece;
+    for_each_row(p, cells, [&](Offset row) NNPOOL_ALWAYS_INLINE {
+      const T* from = tensor + first + row;
+      Array<T, span> staged = {};
+      if (count < span && first + row + span > end) {
+        copy_elements(staged, from, count);
+        from = staged;
+      }
+      for (Offset left = count; left > 0; left -= most) {
+        Acc acc;
+        reduce_runs<1>(watch, from + (count - left), 0, Shape(smaller(left, most), left < count), &acc);
+        take(acc);
+      }
+    });
+  }
+
+  /// Up to `lanes` planes, with the bits that reduce_groups would give.
+  NNPOOL_OUTLINE static bool reduce_planes(const Problem& p, const Cells& cells, const T* tensor, Offset first,
+                                           Offset planes, T* output) {
+    const R reducer(p.arithmetic);
+    const bool fits = R::capacity == unlimited || fits_accumulator(rows_of(cells), cells.x.cells);
+    NanWatch<R> watch;
+    Array<Acc, lanes> sums;
+    typename R::Total totals = reducer.empty_total();
+    for (Offset i = 0; i < lanes; ++i) sums[i] = simd::in_register(R::identity());
+    for (Offset i = 0; i < planes; ++i) {
+      typename R::Total total = reducer.empty_total();
+      reduce_pieces(p, cells, tensor, first + i * p.input_plane_step, watch, [&](Acc acc) NNPOOL_ALWAYS_INLINE {
+        if (fits) {
+          sums[i] = merge(sums[i], acc);
+        } else {
+          reducer.add(total, acc);
+        }
+      });
+      if constexpr (R::capacity != unlimited) {
+        for (Offset lane = 0; !fits && lane < lanes; ++lane) totals.lane[i] += total.lane[lane];
+      }
+    }
+    Array<T, lanes> staged;
+    if (fits) {
+      reducer.store(staged, fold_all<R>(sums), reducer.scale(footprint_of(cells)));
+    } else {
+      reducer.store_total(staged, totals, footprint_of(cells));
+    }
+    NNPOOL_KEEP_ROLLED
+    for (Offset i = 0; i < planes; ++i) output[i * p.output_plane_step] = staged[i];
+    return watch.fired();
+  }
+
+  NNPOOL_INLINE static bool fits_accumulator(Offset rows, Offset columns) {
+    return R::rounds ? rows + columns / (4 * span) + 6 <= R::capacity : rows * columns <= R::capacity;
+  }
+
+  static bool visit(const Problem& p, const Job& job, const Pixel& pixel) {
+    const Cells& cells = pixel.cells;
+    const T* const tensor = static_cast<const T*>(job.input);
+    T* const output = static_cast<T*>(job.output) + pixel.output;
+    const Offset step = p.input_plane_step;
+    Offset done = 0;
+    bool nan = false;
+    if (rows_of(cells) == 1 && p.output_plane_step == 1 && fits_accumulator(1, cells.x.cells)) {
+      // A run shorter than a vector reads on into the next planes, where there are any.
+      Offset planes = cells.x.cells >= span || p.dense_input ? pixel.planes : 0;
+      while (planes > 0 && cells.x.cells < span && pixel.input + (planes - 1) * step + span > p.planes * step) --planes;
+      if (planes >= lanes) {
+        nan = reduce_groups(p, cells, tensor + pixel.input, planes / lanes, output);
+        const Offset last = planes - lanes;
+        if (planes % lanes != 0)
+          nan = reduce_groups(p, cells, tensor + pixel.input + last * step, 1, output + last) || nan;
+        done = planes;
+      }
+    }
+    for (Offset left = pixel.planes - done; left > 0; left -= lanes) {
+      const Offset plane = pixel.planes - left;
+      nan = reduce_planes(p, cells, tensor, pixel.input + plane * step, smaller(left, lanes),
+                          output + plane * p.output_plane_step) ||
+            nan;
+    }
+    return nan;
+  }
+
+  /// With several windows to a row, it is cheaper to reduce short ones vertically first.
+  static bool suits(const Problem& p) {
+    const Axis& x = p.x;
+    return p.channels == 1 && x.tap_step == 1 && x.kernel >= 4 &&
+           (x.output == 1 || (x.kernel >= 4 * span && (x.adaptive || x.stride >= span)));
+  }
+
+  static bool run(const Problem& p, const Job& job) noexcept {
+    // With several outputs to a plane, a few planes at a time stay in cache from one output to the next.
+    return for_each_pixel(p, job, p.z.output * p.y.output * p.x.output == 1 ? p.planes : lanes, visit);
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,180 @@
+// Cuts dense one-channel sheets into the strips that strip.hpp walks down, and keeps their whole-vector loads and
+// stores inside the tensors.
+//
+// A strip is one vector of outputs wide. Its loads may run on into the neighbouring rows, and where a row is narrower
+// than a vector so do its stores, which are made in ascending order. Only at the two ends of the input and the end
+// of the box is there nothing to run into: those few rows go through a copy.
+#pragma once
+
+#include <cstdint>
+
+#include "nnpool/detail/kernels/common/window.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// Dense one-channel sheets, which are planes or slices.
+class StripSheets {
+ public:
+  /// Loads may touch the `readable` elements of `input`, and stores anything up to the end of the box.
+  StripSheets(const Problem& problem, const Job& job, const StripKernel& kernel, const void* input, Offset readable)
+      : p_(problem),
+        kernel_(kernel),
+        input_end_(readable),
+        output_end_(output_offset(problem, job.box.planes.end - 1, job.box.z.end - 1, job.box.y.end, 0)) {
+    all_.input = input;
+    all_.output = job.output;
+    all_.pitch = problem.x.input;
+    all_.slice_step = problem.z.tap_step;
+    all_.output_pitch = problem.x.output;
+    all_.output_sheet_step = problem.z.output_step;
+    all_.upcoming = &upcoming_;
+  }
+
+  /// `count` sheets from number `first` of the output on. `input` is the offset of that one's row 0.
+  NNPOOL_OUTLINE void run(Offset first, Offset count, const Span& rows, Offset input, Offset sheet_step) {
+    const Axis& x = p_.x;
+    Strips& strips = all_;
+    strips.sheets = count;
+    strips.sheet_step = sheet_step;
+    strips.rows = rows;
+    const Offset output = first * strips.output_sheet_step + rows.begin * x.output;
+    const Offset block_end = (count - 1) * sheet_step + end_row(rows.end - 1) * strips.pitch;
+    // A single strip reads in order, so it need only keep a little ahead of itself.
+    const Offset lead = x.output <= kernel_.lanes ? 2048 : block_end * kernel_.element_bytes;
+    upcoming_ = address_of(static_cast<const char*>(strips.input), input * kernel_.element_bytes + lead);
+    for (Offset left = x.output; left > 0; left -= strips.count * kernel_.lanes) {
+      // The last strip overlaps the one before it.
+      strips.x = larger<Offset>(x.output - larger(left, kernel_.lanes), 0);
+      strips.count = strips.x >= x.interior_begin ? larger<Offset>((x.interior_end - strips.x) / kernel_.lanes, 1) : 1;
+      strips.origin = input + strips.x * x.stride - x.pad_begin;
+      strips.target = output + strips.x;
+      if (starts_inside(strips, strips.rows.begin) && ends_inside(strips, strips.sheets - 1, strips.rows.end - 1)) {
+        walk(strips);
+      } else {
+        run_near_the_ends(strips);
+      }
+    }
+  }
+
+  bool saw_nan() const { return nan_; }
+
+  /// The input rows under output row y.
+  Offset first_row(Offset y) const { return larger<Offset>(y * p_.y.stride - p_.y.pad_begin, 0); }
+  Offset end_row(Offset y) const { return smaller(y * p_.y.stride - p_.y.pad_begin + p_.y.kernel, p_.y.input); }
+
+ private:
+  static constexpr Offset staged_pitch_bytes = 3 * widest_vector_bytes;
+
+  void walk(const Strips& strips) { nan_ = kernel_.walk(p_, strips) || nan_; }
+
+  bool starts_inside(const Strips& s, Offset y) const { return s.origin + first_row(y) * s.pitch >= 0; }
+
+  bool ends_inside(const Strips& s, Offset sheet, Offset y) const {
+    const Offset columns = (s.count - 1) * kernel_.lanes;
+    const Offset load =
+        s.origin + sheet * s.sheet_step + (kernel_.slices - 1) * s.slice_step + (end_row(y) - 1) * s.pitch;
+    const Offset store = s.target + sheet * s.output_sheet_step + (y - s.rows.begin) * s.output_pitch;
+    return load + columns * p_.x.stride + kernel_.reach <= input_end_ && store + columns + kernel_.lanes <= output_end_;
+  }
+
+  static Strips some_sheets(Strips s, Offset first, Offset count) {
+    s.origin += first * s.sheet_step;
+    s.target += first * s.output_sheet_step;
+    s.sheets = count;
+    return s;
+  }
+
+  static Strips some_rows(Strips s, Offset begin, Offset end) {
+    s.target += (begin - s.rows.begin) * s.output_pitch;
+    s.rows = {begin, end};
+    return s;
+  }
+
+  NNPOOL_OUTLINE void run_near_the_ends(const Strips& strips) {
+    const Offset begin = starts_inside(strips, strips.rows.begin) ? 0 : 1;
+    Offset end = strips.sheets;
+    while (end > begin && !ends_inside(strips, end - 1, strips.rows.end - 1)) --end;
+    if (begin > 0) run_sheet_with_care(some_sheets(strips, 0, 1));
+    if (end > begin) walk(some_sheets(strips, begin, end - begin));
+    for (; end < strips.sheets; ++end) run_sheet_with_care(some_sheets(strips, end, 1));
+  }
+
+  NNPOOL_OUTLINE void run_sheet_with_care(const Strips& strips) {
+    Offset begin = strips.rows.begin;
+    Offset end = strips.rows.end;
+    while (begin < end && !starts_inside(strips, begin)) ++begin;
+    while (end > begin && !ends_inside(strips, 0, end - 1)) --end;
+    run_staged(strips, strips.rows.begin, begin);
+    if (end > begin) walk(some_rows(strips, begin, end));
+    run_staged(strips, end, strips.rows.end);
+  }
+
+  /// Copies what a few output rows need into a buffer with room to spare, and copies their outputs back.
+  NNPOOL_OUTLINE void run_staged(const Strips& strips, Offset begin, Offset end) {
+    if (begin == end) return;
+    constexpr Offset staged_bytes = 7 * staged_pitch_bytes;
+    alignas(widest_vector_bytes) Array<unsigned char, 2 * staged_bytes> input;
+    alignas(widest_vector_bytes) Array<unsigned char, staged_bytes> output;
+    const Offset bytes = kernel_.element_bytes;
+    // Narrow rows keep their pitch, and are copied together.
+    const bool together = p_.x.output <= kernel_.lanes && strips.pitch * bytes <= staged_pitch_bytes;
+    const Offset pitch = together ? strips.pitch : staged_pitch_bytes / bytes;
+    const Offset output_pitch = together ? strips.output_pitch : kernel_.lanes;
+    const Offset most_rows = 3 * staged_pitch_bytes / (larger(pitch, output_pitch) * bytes);
+    for (Offset y = begin, rows = 0; y < end; y += rows) {
+      rows = smaller(most_rows, end - y);
+      const Offset top = first_row(y);
+      const Offset height = end_row(y + rows - 1) - top;
+      for (Offset column = 0; column < strips.count * kernel_.lanes; column += kernel_.lanes) {
+        for (Offset slice = 0; slice < kernel_.slices; ++slice) {
+          const Offset from = strips.origin + column * p_.x.stride + slice * strips.slice_step + top * strips.pitch;
+          for (Offset row = 0; row < (together ? 1 : height); ++row) {
+            stage(input + slice * staged_bytes + row * pitch * bytes, from + row * strips.pitch,
+                  (together ? (height - 1) * pitch : 0) + kernel_.reach);
+          }
+        }
+        walk({input,
+              output,
+              -top * pitch,
+              0,
+              pitch,
+              staged_bytes / bytes,
+              output_pitch,
+              {y, y + rows},
+              strips.x + column,
+              1,
+              1,
+              0,
+              0,
+              &upcoming_});
+        const Offset target = strips.target + (y - strips.rows.begin) * strips.output_pitch + column;
+        for (Offset row = 0; row < (together ? 1 : rows); ++row) {
+          copy_elements(static_cast<unsigned char*>(advanced(all_.output, target + row * strips.output_pitch, bytes)),
+                        output + row * output_pitch * bytes,
+                        (together ? rows * output_pitch : smaller(kernel_.lanes, p_.x.output)) * bytes);
+        }
+      }
+    }
+  }
+
+  /// Copies `count` elements of the input from offset `from` on, with zeros for those outside it.
+  void stage(unsigned char* to, Offset from, Offset count) const {
+    const Offset bytes = kernel_.element_bytes;
+    const Offset before = larger<Offset>(-from, 0);
+    const Offset inside = smaller(count, input_end_ - from);
+    if (inside - before < count) __builtin_memset(to, 0, static_cast<std::size_t>(count * bytes));
+    copy_elements(to + before * bytes, static_cast<const unsigned char*>(advanced(all_.input, from + before, bytes)),
+                  (inside - before) * bytes);
+  }
+
+  const Problem& p_;
+  const StripKernel& kernel_;
+  Strips all_ = {};
+  Offset input_end_, output_end_;
+  std::uintptr_t upcoming_ = 0;
+  bool nan_ = false;
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

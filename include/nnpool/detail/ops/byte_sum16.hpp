@@ -1,0 +1,269 @@
+// Sums of narrow integers in the narrowest lanes that hold them. Vector back ends only.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "nnpool/detail/ops/finish/divide16.hpp"
+#include "nnpool/detail/ops/finish/requantize.hpp"
+#include "nnpool/detail/ops/int_sum32.hpp"
+#include "nnpool/detail/ops/reducer.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// An accumulator of two registers.
+template <class V>
+struct VectorPair {
+  V first, second;
+
+  // Member by member: g++ for Arm copies the whole through the stack.
+  NNPOOL_INLINE VectorPair(V one, V other) : first(one), second(other) {}
+  VectorPair() = default;
+  NNPOOL_INLINE VectorPair(const VectorPair& other) : first(other.first), second(other.second) {}
+  NNPOOL_INLINE VectorPair& operator=(const VectorPair& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+    first = other.first;
+    second = other.second;
+    return *this;
+  }
+};
+
+/// For reducing along a run: takes a full vector of elements at a time.
+template <class Simd, class T>
+struct RunSum : WideSum<Simd, T, unsigned_bias<T>> {
+  using Acc = Ints<Simd>;
+  using Raw = std::conditional_t<sizeof(T) == 1, simd::U8, simd::I16>;
+  static constexpr Offset span = simd::lanes<Raw>;
+
+  using WideSum<Simd, T, unsigned_bias<T>>::WideSum;
+
+  NNPOOL_INLINE static Raw load_raw(const T* from) {
+    if constexpr (sizeof(T) == 1) {
+      return load_unsigned(from);
+    } else {
+      return simd::load<Raw>(from);
+    }
+  }
+  NNPOOL_INLINE static Acc load_span(const T* from) { return simd::partial_sums(load_raw(from)); }
+  NNPOOL_INLINE static Raw span_mask(Offset begin, Offset end) { return simd::lane_range<Raw>(begin, end); }
+  NNPOOL_INLINE static Acc load_span(const T* from, Raw kept) { return simd::partial_sums(load_raw(from) & kept); }
+};
+
+/// What the two reducers with 16-bit lanes share. Lanes are signed if T is.
+template <class Simd, class T>
+struct WordLanes {
+  using Element = T;
+  using Acc = Vec<Simd, std::int16_t>;
+  using I = Ints<Simd>;
+  using Accumulation = WordLanes;
+  static constexpr Offset lanes = simd::lanes<Acc>;
+  static constexpr Offset half = simd::lanes<I>;
+  static constexpr bool rounds = false;
+  static constexpr bool idempotent = false;
+  static constexpr bool loses_nan = false;
+
+  NNPOOL_INLINE static Acc identity() { return Acc(0); }
+  NNPOOL_INLINE static Acc load(const T* from) { return simd::load<Acc>(from); }
+  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return a + b; }
+  NNPOOL_INLINE static Acc mask(Offset begin, Offset end) { return simd::lane_range<Acc>(begin, end); }
+  NNPOOL_INLINE static Acc keep(Acc acc, Acc kept) { return acc & kept; }
+};
+
+/// Any sum or average of an 8-bit type, up to `total_capacity` cells.
+template <class Simd, class T>
+struct ByteSum : WordLanes<Simd, T> {
+  using Acc = Vec<Simd, std::int16_t>;
+  using I = Ints<Simd>;
+  using Wide = WideSum<Simd, T>;
+  using Division = WordDivision<Simd, T, false>;
+  using WordLanes<Simd, T>::half;
+  /// `words` is set if `in_words`, and the other two if not.
+  struct Scale {
+    typename Division::Scale words;
+    typename Wide::Scale low, high;
+  };
+  struct Total {
+    I low, high;
+  };
+  static constexpr Offset capacity = 256;
+  static constexpr Offset total_capacity = Wide::capacity;
+
+  Wide wide;
+
+  Division division;
+  bool in_words;
+
+  NNPOOL_INLINE explicit ByteSum(const Arithmetic& given)
+      : wide(given), division(given.requantization), in_words(given.requantization.word_division) {}
+
+  NNPOOL_OUTLINE Scale scale(const Footprint& f) const {
+    Scale factors;
+    if (in_words) {
+      factors.words = division.scale(f);
+    } else {
+      factors.low = factors.high = wide.scale(f);
+    }
+    return factors;
+  }
+  NNPOOL_OUTLINE Scale scale(const Footprint& outer, const std::int32_t* cells, const std::int32_t* counted) const {
+    Scale factors;
+    if (in_words) {
+      factors.words = division.scale(outer, cells, counted);
+    } else {
+      factors.low = wide.scale(outer, cells, counted);
+      factors.high = wide.scale(outer, cells + half, counted + half);
+    }
+    return factors;
+  }
+  NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
+    if (in_words) {
+      division.store(to, acc, factors.words);
+    } else {
+      store_wide(to, widened(acc), factors);
+    }
+  }
+  NNPOOL_OUTLINE void store_wide(T* to, const Total& sums, const Scale& factors) const {
+    wide.store(to, sums.low, factors.low);
+    wide.store(to + half, sums.high, factors.high);
+  }
+
+  NNPOOL_INLINE static Total widened(Acc acc) {
+    std::int16_t words[Acc::size];
+    simd::store(words, acc);
+    const I kept(std::is_signed_v<T> ? -1 : 0xFFFF);
+    return {simd::load<I>(words) & kept, simd::load<I>(words + half) & kept};
+  }
+  NNPOOL_INLINE static Total empty_total() { return {I(0), I(0)}; }
+  NNPOOL_INLINE static void add(Total& total, Acc acc) {
+    const Total sums = widened(acc);
+    total = {total.low + sums.low, total.high + sums.high};
+  }
+  NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const {
+    Scale factors;
+    factors.low = factors.high = wide.scale(f);
+    store_wide(to, total, factors);
+  }
+};
+
+/// As ByteSum, for a whole vector of elements at a load. It adds them as 16-bit words, and their upper bytes apart,
+/// from which the sums of the lower bytes follow modulo 2^16.
+template <class Simd, class T>
+struct BytePairSum {
+  using Element = T;
+  using Words = Vec<Simd, std::int16_t>;
+  using I = Ints<Simd>;
+  using Wide = WideSum<Simd, T, unsigned_bias<T>>;
+  using Division = WordDivision<Simd, T, false, 0>;
+  /// `words` is set if `in_words`, and `wide` if not.
+  struct Scale {
+    typename Division::Scale words;
+    typename Wide::Scale wide;
+  };
+  /// The words, and their upper bytes.
+  using Acc = VectorPair<Words>;
+  /// part[i] holds elements i, i + 4, i + 8...
+  struct Total {
+    I part[4];
+  };
+  static constexpr Offset lanes = simd::vector_bytes;
+  static constexpr Offset capacity = 256;
+  static constexpr Offset total_capacity = Wide::capacity;
+  static constexpr bool rounds = false;
+  static constexpr bool loses_nan = false;
+
+  Wide wide;
+  Division division;
+  bool in_words;
+
+  NNPOOL_INLINE explicit BytePairSum(const Arithmetic& given)
+      : wide(given), division(given.requantization), in_words(given.requantization.word_division) {}
+
+  NNPOOL_INLINE static Acc identity() { return {Words(0), Words(0)}; }
+  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.first + b.first, a.second + b.second}; }
+  NNPOOL_INLINE static Acc load(const T* from) {
+    const simd::U8 bytes = simd::in_register(load_unsigned(from));
+    return {simd::reinterpret<Words>(bytes), simd::high_bytes(bytes)};
+  }
+
+  /// Sums cells eight at a time, at three quarters of the cost. Their words are added as ever, but only their mean is
+  /// split into bytes. Halving upward three times makes 8 * mean exceed the sum by at most 12, so for up to
+  /// `most_eights` the excess fits a byte, and the words tell it.
+  struct Eights {
+    static constexpr Offset most_eights = 255 / 12;
+    Words words = Words(0);
+    Acc means = identity();
+
+    NNPOOL_INLINE simd::U8 add_pair(const T* first, const T* second) {
+      const simd::U8 a = simd::in_register(load_unsigned(first));
+      const simd::U8 b = simd::in_register(load_unsigned(second));
+      words = simd::computed_here(words + (simd::reinterpret<Words>(a) + simd::reinterpret<Words>(b)));
+      return simd::average_up(a, b);
+    }
+    /// Of four results of add_pair.
+    NNPOOL_INLINE void add_mean(const simd::U8* pairs) {
+      const simd::U8 mean =
+          simd::average_up(simd::average_up(pairs[0], pairs[1]), simd::average_up(pairs[2], pairs[3]));
+      means = combine(means, {simd::reinterpret<Words>(mean), simd::high_bytes(mean)});
+    }
+    NNPOOL_INLINE Acc sums() const {
+      const auto excess = simd::reinterpret<simd::U8>(means.first * Words(8) - words);
+      return {words, means.second * Words(8) - simd::high_bytes(excess)};
+    }
+  };
+
+  NNPOOL_INLINE static Words lower_sums(Acc acc) { return acc.first - acc.second * Words(256); }
+
+  NNPOOL_INLINE Scale scale(const Footprint& f) const {
+    Scale factors;
+    if (in_words) {
+      factors.words = division.scale(f);
+    } else {
+      factors.wide = wide.scale(f);
+    }
+    return factors;
+  }
+  NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
+    if (in_words) {
+      const typename Division::Scale& both = factors.words;
+      store_unsigned(to, division.divide_alternate(lower_sums(acc), acc.second, both, both, both.has_ties));
+    } else {
+      store_wide(wide.arithmetic.requantization, to, acc.first, acc.second, factors.wide);
+    }
+  }
+  NNPOOL_OUTLINE static void store_wide(const Requantization& r, T* to, Words words, Words upper,
+                                        const typename Wide::Scale& factors) {
+    Total total = empty_total();
+    add(total, {words, upper});
+    finish(r, to, total, factors);
+  }
+
+  NNPOOL_INLINE static Total empty_total() { return {{I(0), I(0), I(0), I(0)}}; }
+  NNPOOL_INLINE static void add(Total& total, Acc acc) {
+    const I halves[] = {simd::reinterpret<I>(lower_sums(acc)), simd::reinterpret<I>(acc.second)};
+    NNPOOL_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      total.part[i] = total.part[i] + (halves[i] & I(0xFFFF));
+      total.part[2 + i] = total.part[2 + i] + simd::shift_right_unsigned(halves[i], 16);
+    }
+  }
+  NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const {
+    finish(wide.arithmetic.requantization, to, total, wide.scale(f));
+  }
+
+  NNPOOL_OUTLINE static void finish(const Requantization& r, T* to, const Total& total,
+                                    const typename Wide::Scale& factors) {
+    I parts[4];
+    NNPOOL_UNROLL
+    for (int i = 0; i < 4; ++i) parts[i] = Wide::Finish::finish(r, total.part[i], factors);
+    const I lowest(-unsigned_bias<T>);
+    const I greatest(255 - unsigned_bias<T>);
+    NNPOOL_UNROLL
+    for (I& part : parts) part = simd::min(simd::max(part, lowest), greatest) & I(0xFF);
+    const I bytes =
+        parts[0] | simd::shift_left<8>(parts[1]) | simd::shift_left<16>(parts[2]) | simd::shift_left<24>(parts[3]);
+    simd::store(to, simd::reinterpret<simd::Batch<T>>(bytes));
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,151 @@
+// From 32-bit sums of stored integers to outputs: the finishing steps of ops/arithmetic.hpp, in vectors.
+#pragma once
+
+#include <cstdint>
+
+#include "nnpool/detail/ops/finish/exact_scalar.hpp"
+#include "nnpool/detail/ops/reducer.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+template <class Simd>
+struct Requantizer {
+  using F = Floats<Simd>;
+  using I = Ints<Simd>;
+  static constexpr Offset lanes = simd::lanes<I>;
+
+  struct Scale {
+    F multiplier;
+    /// What the cells' zero points add to the sum.
+    I zeros;
+    I divisor;
+  };
+
+  /// `zero` is what each cell adds to the sum when it means 0.
+  NNPOOL_INLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& outer, I cells,
+                                   I counted) {
+    const Requantization& r = arithmetic.requantization;
+    const I divisor = divisors_of(arithmetic, outer, counted);
+    F multiplier(r.ratio);
+    if (r.multiplier == Multiplier::per_divisor) {
+      multiplier = simd::divide(multiplier, simd::to_float(divisor));
+    } else if (r.multiplier == Multiplier::per_axis) {
+      multiplier = simd::divide(multiplier, simd::to_float(I(outer.cells[0])));
+      multiplier = simd::divide(multiplier, simd::to_float(I(outer.cells[1])));
+      multiplier = simd::divide(multiplier, simd::to_float(cells));
+    }
+    return {multiplier, simd::multiply_low(simd::multiply_low(I(outer.cells[0] * outer.cells[1]), I(zero)), cells),
+            divisor};
+  }
+
+  NNPOOL_OUTLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& f) {
+    return scale(arithmetic, zero, f, I(f.cells[2]), I(1));
+  }
+  NNPOOL_OUTLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& outer,
+                                    const std::int32_t* cells, const std::int32_t* counted) {
+    return scale(arithmetic, zero, outer, simd::load<I>(cells), simd::load<I>(counted));
+  }
+
+  NNPOOL_INLINE static F saturate(F v) {
+    return simd::min(simd::max(v, F(-static_cast<float>(saturated))), F(static_cast<float>(saturated)));
+  }
+
+  /// The lanes whose true result may round otherwise than `estimate` did. The estimate has been through at most six
+  /// float32 roundings, so it is within 6 * 2^-24 < 2^-21 of the result, relatively; the slack covers this test's own.
+  NNPOOL_INLINE static I near_a_tie(F estimate, I nearest) {
+    const F doubt = simd::magnitude(estimate - simd::to_float(nearest)) + simd::magnitude(estimate) * F(0x1p-21F);
+    return simd::greater(doubt, F(0.4999999F));
+  }
+
+  /// Replaces each doubtful lane i of `nearest` with exact(i).
+  template <class Exact>
+  NNPOOL_INLINE static I redo(I nearest, I doubtful, const Exact& exact) {
+    std::int32_t results[I::size];
+    std::int32_t flags[I::size];
+    simd::store(results, nearest);
+    simd::store(flags, doubtful);
+    NNPOOL_KEEP_ROLLED
+    for (Offset i = 0; i < lanes; ++i) {
+      if (flags[i] != 0) results[i] = exact(i);
+    }
+    return simd::load<I>(results);
+  }
+
+  /// The estimate is within 1/16 of any result that escapes saturation, so `nearest` is at most one off, and its true
+  /// remainder is below 2^30: computing that modulo 2^32 loses nothing.
+  NNPOOL_INLINE static I correct_by_remainder(const Requantization& r, I sum, I nearest, I divisor) {
+    const I below = simd::multiply_low(divisor, I(static_cast<std::int32_t>(r.whole_denominator)));
+    const I remainder =
+        simd::multiply_low(sum, I(static_cast<std::int32_t>(r.whole_numerator))) - simd::multiply_low(nearest, below);
+    const I twice = remainder + remainder;
+    const bool away = r.tie == Tie::away;
+    const I ties_go_up = (away ? simd::greater(nearest, I(-1)) : nearest) & I(1);
+    const I ties_go_down = (away ? simd::greater(I(1), nearest) : nearest) & I(1);
+    return nearest - simd::greater(twice + ties_go_up, below) + simd::greater(ties_go_down - twice, below);
+  }
+
+  NNPOOL_INLINE static I fixed_point(const Requantization& r, I sum) {
+    if (r.left_shift > 0) {
+      const std::int32_t limit = 1 << (20 - r.left_shift);
+      sum = simd::multiply_low(simd::min(simd::max(sum, I(-limit)), I(limit)), I(1 << r.left_shift));
+    }
+    const I product = simd::multiply_q31(sum, r.q31_multiplier);
+    const I half(static_cast<std::int32_t>((std::uint32_t{1} << r.right_shift) >> 1));
+    const I size = simd::min(simd::shift_right_unsigned(simd::magnitude(product) + half, r.right_shift), I(saturated));
+    const I sign = simd::shift_right<31>(product);
+    return (size ^ sign) - sign;
+  }
+
+  NNPOOL_OUTLINE static I round_precisely(const Requantization& r, I sum, F multiplier, I divisor) {
+    if (r.rounding == Rounding::fixed_point) return fixed_point(r, sum);
+    const F estimate = saturate(simd::to_float(sum) * multiplier);
+    const I nearest = simd::nearest_int(estimate);
+    if (r.rounding == Rounding::remainder) return correct_by_remainder(r, sum, nearest, divisor);
+    const I doubtful = near_a_tie(estimate, nearest);
+    return NNPOOL_RARELY(simd::any(doubtful)) ? redo_quotients(r, sum, divisor, nearest, doubtful) : nearest;
+  }
+
+  NNPOOL_OUTLINE static I redo_quotients(const Requantization& r, I sum, I divisor, I nearest, I doubtful) {
+    std::int32_t sums[I::size];
+    std::int32_t divisors[I::size];
+    simd::store(sums, sum);
+    simd::store(divisors, divisor);
+    return redo(nearest, doubtful, [&](Offset i) { return round_quotient(r, sums[i], divisors[i]); });
+  }
+
+  NNPOOL_INLINE static I round_single(const Requantization& r, F sum, F multiplier) {
+    return simd::nearest_int(saturate(simd::rounded(sum * multiplier) + F(r.zero_before_rounding)));
+  }
+
+  /// The outputs, before saturation to the element type. Each sum, less its zeros, must fit 32 bits.
+  NNPOOL_INLINE static I finish(const Requantization& r, I stored_sum, const Scale& scale) {
+    const I sum = stored_sum - scale.zeros;
+    const I rounded = r.rounding == Rounding::single ? round_single(r, simd::to_float(sum), scale.multiplier)
+                                                     : round_precisely(r, sum, scale.multiplier, scale.divisor);
+    return rounded + I(r.output_zero);
+  }
+
+  /// The same for sums of any size, lane by lane.
+  NNPOOL_OUTLINE static I finish_wide(const Arithmetic& arithmetic, std::int32_t zero, const std::int64_t* stored_sums,
+                                      const Footprint& f) {
+    const Requantization& r = arithmetic.requantization;
+    std::int32_t results[I::size];
+    float estimates[I::size];
+    NNPOOL_KEEP_ROLLED
+    for (Offset i = 0; i < lanes; ++i) {
+      const std::int64_t sum = stored_sums[i] - std::int64_t{zero} * cells_of(f);
+      estimates[i] = static_cast<float>(sum);
+      results[i] = r.rounding == Rounding::single        ? 0
+                   : r.rounding == Rounding::fixed_point ? round_fixed_point(r, sum)
+                                                         : round_quotient(r, sum, divisor_of(arithmetic, f));
+    }
+    const I rounded = r.rounding == Rounding::single
+                          ? round_single(r, simd::load<F>(estimates), scale(arithmetic, zero, f).multiplier)
+                          : simd::load<I>(results);
+    return rounded + I(r.output_zero);
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,134 @@
+// The portable back end: vectors of one lane, in plain C++. simd.hpp states what each operation means.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "nnpool/detail/base/target.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+namespace simd {
+
+template <class To, class From>
+NNPOOL_INLINE To reinterpret(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  __builtin_memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof to);
+  return to;
+}
+
+/// A float or a std::int32_t, with as much of xsimd::batch's interface as the layer uses. Integers wrap.
+template <class L>
+struct Single {
+  using value_type = L;
+  static constexpr std::size_t size = 1;
+  using Wrapping = std::conditional_t<std::is_same_v<L, float>, float, std::uint32_t>;
+
+  L value;
+
+  Single() = default;
+  NNPOOL_INLINE explicit Single(L lane) : value(lane) {}
+  NNPOOL_INLINE static Single load_unaligned(const L* from) { return Single(*from); }
+  NNPOOL_INLINE void store_unaligned(L* to) const { *to = value; }
+
+  NNPOOL_INLINE Wrapping wrapping() const { return static_cast<Wrapping>(value); }
+  NNPOOL_INLINE static Single of(Wrapping lane) { return Single(static_cast<L>(lane)); }
+  NNPOOL_INLINE Single operator+(Single b) const { return of(wrapping() + b.wrapping()); }
+  NNPOOL_INLINE Single operator-(Single b) const { return of(wrapping() - b.wrapping()); }
+  NNPOOL_INLINE Single operator*(Single b) const { return of(wrapping() * b.wrapping()); }
+  NNPOOL_INLINE Single operator&(Single b) const { return of(wrapping() & b.wrapping()); }
+  NNPOOL_INLINE Single operator|(Single b) const { return of(wrapping() | b.wrapping()); }
+  NNPOOL_INLINE Single operator^(Single b) const { return of(wrapping() ^ b.wrapping()); }
+};
+
+using SingleFloat = Single<float>;
+using SingleInt = Single<std::int32_t>;
+
+struct Portable {
+  template <class L>
+  using Vec = Single<L>;
+  static constexpr bool is_vector = false;
+  static constexpr bool adds_in_order = false;
+  static constexpr bool max_keeps_nan = true;
+  static constexpr bool flushes_subnormals = false;
+};
+
+template <class T>
+NNPOOL_INLINE void widen(const T* from, SingleInt& to) {
+  T element;
+  __builtin_memcpy(&element, from, sizeof element);
+  to = SingleInt(element);
+}
+
+template <class T>
+NNPOOL_INLINE void narrow(T* to, SingleInt from) {
+  constexpr std::int32_t lowest = std::is_signed_v<T> ? -(1 << (8 * sizeof(T) - 1)) : 0;
+  constexpr std::int32_t greatest = lowest + (1 << (8 * sizeof(T))) - 1;
+  const auto element = static_cast<T>(from.value < lowest ? lowest : from.value > greatest ? greatest : from.value);
+  __builtin_memcpy(to, &element, sizeof element);
+}
+
+NNPOOL_INLINE SingleInt mask_of(bool condition) { return SingleInt(condition ? -1 : 0); }
+NNPOOL_INLINE bool any(SingleInt mask) { return mask.value != 0; }
+NNPOOL_INLINE SingleInt unordered(SingleFloat a, SingleFloat b) {
+  return mask_of(__builtin_isunordered(a.value, b.value));
+}
+
+template <class L>
+NNPOOL_INLINE SingleInt greater(Single<L> a, Single<L> b) {
+  return mask_of(a.value > b.value);
+}
+template <class L>
+NNPOOL_INLINE Single<L> select(SingleInt mask, Single<L> a, Single<L> b) {
+  return mask.value != 0 ? a : b;
+}
+template <class L>
+NNPOOL_INLINE Single<L> min(Single<L> a, Single<L> b) {
+  return a.value < b.value ? a : b;
+}
+NNPOOL_INLINE SingleInt max(SingleInt a, SingleInt b) { return a.value > b.value ? a : b; }
+NNPOOL_INLINE SingleFloat max(SingleFloat a, SingleFloat b) {
+  const SingleFloat larger = a.value > b.value ? a : b;
+  return __builtin_isnan(a.value) ? a : larger;
+}
+
+template <int Bits>
+NNPOOL_INLINE SingleInt shift_left(SingleInt v) {
+  return SingleInt::of(v.wrapping() << Bits);
+}
+template <int Bits>
+NNPOOL_INLINE SingleInt shift_right(SingleInt v) {
+  return SingleInt(v.value >> Bits);
+}
+NNPOOL_INLINE SingleInt shift_right_unsigned(SingleInt v, int bits) { return SingleInt::of(v.wrapping() >> bits); }
+
+NNPOOL_INLINE SingleInt multiply_low(SingleInt a, SingleInt b) { return a * b; }
+NNPOOL_INLINE SingleInt multiply_q31(SingleInt v, std::int32_t multiplier) {
+  return SingleInt(static_cast<std::int32_t>((std::int64_t{v.value} * multiplier + (1 << 30)) >> 31));
+}
+
+NNPOOL_INLINE SingleFloat rounded(SingleFloat v) {
+#if defined(__SSE2_MATH__)
+  __asm__("" : "+x"(v.value));
+#elif defined(__aarch64__)
+  __asm__("" : "+w"(v.value));
+#else
+  __asm__("" : "+m"(v.value));
+#endif
+  return v;
+}
+
+NNPOOL_INLINE SingleFloat divide(SingleFloat a, SingleFloat b) { return rounded(SingleFloat(a.value / b.value)); }
+NNPOOL_INLINE SingleFloat square_root(SingleFloat v) { return rounded(SingleFloat(__builtin_sqrtf(v.value))); }
+NNPOOL_INLINE SingleFloat to_float(SingleInt v) { return rounded(SingleFloat(static_cast<float>(v.value))); }
+
+/// Adding 1.5 * 2^23 leaves the rounded value in the low bits of the significand.
+NNPOOL_INLINE SingleInt nearest_int(SingleFloat v) {
+  return reinterpret<SingleInt>(v + SingleFloat(0x1.8p23F)) - SingleInt(0x4B400000);
+}
+
+}  // namespace simd
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail
