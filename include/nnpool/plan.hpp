@@ -70,7 +70,7 @@ class Plan {
   }
 
   NNPOOL_TAGGED Status run_with_indices(const T* input, T* output, std::int64_t* indices, Range range) const noexcept {
-    if (schedule_.kernel != nullptr && !schedule_.problem.has_indices) {
+    if (schedule_.kernel != nullptr && !schedule_.problem.is_max) {
       return {StatusCode::invalid_argument, "indices: only Op::max has them"};
     }
     if (indices == nullptr && work_items() > 0) return {StatusCode::invalid_argument, "indices: the pointer is null"};

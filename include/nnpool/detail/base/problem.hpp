@@ -1,7 +1,9 @@
-// A validated layer, as the kernels see it. Plain data, with the same layout under any compiler flags.
+// A validated layer as the kernels see it, and the contract of a kernel. These structs are plain data, with the same
+// layout under any compiler flags.
 //
 // Both layouts become [planes][depth][height][width][channels]. Channels-first has one channel and N * C planes;
-// channels-last has N planes. Absent spatial axes have size 1.
+// channels-last has N planes. Absent spatial axes have size 1. A tap is one position of a window, and a cell is a tap
+// that lies in the input rather than in its padding.
 #pragma once
 
 #include <cstddef>
@@ -12,64 +14,100 @@
 
 namespace nnpool::detail {
 
+/// One spatial axis. Tap t of output o lies at o * stride - pad_begin + t * dilation, unless the axis is adaptive.
 struct Axis {
+  /// The axis's size in each tensor.
   Offset input, output;
   /// On an adaptive axis, `kernel` is the largest bin, and the other three are 1, 1 and 0.
   Offset kernel, stride, dilation, pad_begin;
   /// Taps from -pad_begin up to input + pad_end count toward the divisor if `counts_padding`.
   Offset pad_end;
-  /// The outputs whose every tap is a cell. Empty on an adaptive axis.
+  /// These bound the outputs whose every tap is a cell. An adaptive axis has none.
   Offset interior_begin, interior_end;
-  /// Elements between neighbouring cells, taps, interior windows and outputs.
+  /// The elements between neighbouring cells, taps, interior windows and outputs. The middle two are derived. An axis
+  /// of size 1 has the step that it would have if it were packed tight against the axes inside it.
   Offset input_step, tap_step, window_step, output_step;
+  /// An adaptive axis has bins of unequal sizes. Equal bins are described as ordinary windows.
   bool adaptive, counts_padding;
 };
 
 inline constexpr Offset most_plain_taps = 8;
 
+/// Whoever makes or changes a Problem calls derive_fields afterwards. A kernel never sees one without planes or
+/// channels.
 struct Problem {
   Axis z, y, x;
   Offset planes, channels;
   Offset input_plane_step, output_plane_step;
+  /// Whether the operation is Op::max, and so has indices. Reduction::max alone does not say so, since it also serves
+  /// sums of one cell.
+  bool is_max;
+  /// Whether indices count over the whole tensor, rather than within a plane.
+  bool tensor_indices;
+  Arithmetic arithmetic;
+
+  // The rest is derived.
+
   /// The most cells that a window can hold.
   Offset taps;
-  /// That of a window with no padding.
-  Footprint whole;
-  /// Every window is whole, and has at most `most_plain_taps`. These are then their offsets from the first, in order.
+  /// The footprint of a window whose every tap is a cell.
+  Footprint full_footprint;
+  /// Whether every tap of every window is a cell, and there are at most `most_plain_taps` in each.
   bool plain_windows;
+  /// With plain windows, these are the offsets of a window's taps from its first, in row-major order.
   Offset plain_taps[most_plain_taps];
-  /// No gaps anywhere, so a vector may run on from one row or plane into the next.
+  /// Whether the tensor has no gaps anywhere, so that a vector may run on from one row or plane into the next.
   bool dense_input, dense_output;
-  /// The operation is Op::max; its indices count over the tensor, not within a plane.
-  bool has_indices, tensor_indices;
-  Arithmetic arithmetic;
 };
 
-inline namespace NNPOOL_KERNELS {
-NNPOOL_INLINE bool is_all_interior(const Axis& axis) { return axis.interior_end - axis.interior_begin == axis.output; }
-}  // namespace NNPOOL_KERNELS
-
+/// The coordinates from `begin` up to, but without, `end`.
 struct Span {
   Offset begin, end;
 };
 
-/// A block of outputs. Its channels, unless they are all of them, fill at least its kernel's `channel_bytes`. If it has
-/// all the channels, it is one unbroken run of a dense output.
+/// A block of outputs, never empty, which keeps to its kernel's Granules.
 struct Box {
   Span planes, z, y, x, channels;
 };
 
+/// How finely a kernel's work may be divided. On each axis a box starts on a multiple of the granule, and ends on one
+/// or at the end of the axis. It holds at least one granule, unless the axis itself is shorter.
+///
+/// A box is cut on an axis only if it holds a single piece, which is one granule and any remainder, of each axis
+/// outside that. So if those outer granules are all 1, a box with all the channels is one run of a dense output.
+struct Granules {
+  Offset planes, z, y, x;
+  /// The granule of the channels is in bytes. It is at least `channel_granule_bytes`.
+  Offset channel_bytes;
+};
+
+/// The granule of an axis that is never cut.
+inline constexpr Offset uncut = PTRDIFF_MAX;
+
+/// A box that lacks some channels still fills a vector with those that it has.
 inline constexpr Offset channel_granule_bytes = 32;
 
-/// One call of a kernel. The pointers are those of plane 0.
+/// One call of a kernel. The pointers are those of plane 0, wherever the box lies.
 struct Job {
   const void* input;
   void* output;
   Box box;
-  /// For max with indices only: the indices of plane 0, and that plane's number in the whole tensor.
+  /// A max with indices also gets the indices of plane 0, and that plane's number in the whole tensor.
   std::int64_t* indices;
   Offset first_plane;
 };
+
+inline namespace NNPOOL_KERNELS {
+
+NNPOOL_INLINE bool is_all_interior(const Axis& axis) { return axis.interior_end - axis.interior_begin == axis.output; }
+
+/// The granules of a kernel that takes any box.
+NNPOOL_INLINE constexpr Granules finest_granules() { return {1, 1, 1, 1, channel_granule_bytes}; }
+
+/// The granules of a kernel that makes whole rows, `rows` of them at a time.
+NNPOOL_INLINE constexpr Granules bands_of(Offset rows) { return {1, 1, rows, uncut, channel_granule_bytes}; }
+
+}  // namespace NNPOOL_KERNELS
 
 /// Writes the job's outputs and no others, with bits that do not depend on the box. Returns true if a NaN may have
 /// been lost on the way, which KernelTable::mark_nans then puts right.
@@ -79,12 +117,9 @@ struct Kernel {
   const char* name;
   bool (*accepts)(const Problem&) noexcept;
   KernelFunction run;
-  /// A box starts on a multiple of this many output rows.
-  Offset row_granule;
-  /// Whether a box may hold part of a row.
-  bool splits_rows;
-  /// A box's channels start on a multiple of this many bytes.
-  Offset channel_bytes;
+  /// This is asked once for each plan, so the answer may follow the layer: bands of rows can grow with the window, and
+  /// rows can stay uncut while there are enough planes to share out.
+  Granules (*granules)(const Problem&) noexcept;
 };
 
 /// Everything that one element type runs on one instruction set.

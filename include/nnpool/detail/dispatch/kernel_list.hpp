@@ -54,8 +54,7 @@ struct KernelList {
 
   template <class Loop, Condition Applies>
   constexpr void add(const char* name) {
-    kernels[count++] = {
-        name, accepts<Loop, Applies>, Loop::run, Loop::row_granule, Loop::splits_rows, Loop::channel_bytes};
+    kernels[count++] = {name, accepts<Loop, Applies>, Loop::run, Loop::granules};
   }
 };
 

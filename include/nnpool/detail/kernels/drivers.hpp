@@ -287,7 +287,8 @@ struct TransposingKernel {
   /// The channels-last kernel.
   KernelFunction reduce;
   bool (*suits)(const Problem&);
-  Offset lanes, element_bytes, row_granule;
+  Granules (*granules)(const Problem&) noexcept;
+  Offset lanes, element_bytes;
 };
 
 inline constexpr Offset most_wide_taps = 60;

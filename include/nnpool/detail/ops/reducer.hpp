@@ -43,13 +43,13 @@ using Loaded = decltype(R::load(nullptr));
 NNPOOL_INLINE std::int32_t cells_of(const Footprint& f) { return f.cells[0] * f.cells[1] * f.cells[2]; }
 
 NNPOOL_INLINE std::int32_t divisor_of(const Arithmetic& arithmetic, const Footprint& f) {
-  return arithmetic.fixed_divisor != 0 ? arithmetic.fixed_divisor : f.counted;
+  return arithmetic.given_divisor != 0 ? arithmetic.given_divisor : f.counted;
 }
 
 /// The divisor in each lane, where `counted` holds the innermost axis's share.
 template <class I>
 NNPOOL_INLINE I divisors_of(const Arithmetic& arithmetic, const Footprint& outer, I counted) {
-  return arithmetic.fixed_divisor != 0 ? I(arithmetic.fixed_divisor) : simd::multiply_low(I(outer.counted), counted);
+  return arithmetic.given_divisor != 0 ? I(arithmetic.given_divisor) : simd::multiply_low(I(outer.counted), counted);
 }
 
 /// The Scale of a reducer whose finish ignores the counts.

@@ -48,8 +48,8 @@ inline void choose_exact_rounding(Requantization& r, const ElementType& type, st
   const std::int64_t denominator = std::int64_t{r.denominator} << larger<std::int32_t>(-r.exponent, 0);
   if (denominator > 4096 || denominator * divisor >= std::int64_t{1} << 30) return;
   r.rounding = Rounding::remainder;
-  r.whole_numerator = r.numerator << larger<std::int32_t>(r.exponent, 0);
-  r.whole_denominator = static_cast<std::uint32_t>(denominator);
+  r.integer_numerator = r.numerator << larger<std::int32_t>(r.exponent, 0);
+  r.integer_denominator = static_cast<std::uint32_t>(denominator);
   if (!uniform) return;
 
   // The estimate is within 2^-21 of the result, relatively, and only results below `range` escape saturation. An
@@ -59,7 +59,7 @@ inline void choose_exact_rounding(Requantization& r, const ElementType& type, st
   const bool never_near_a_tie = below % 2 == 1 && 2 * below * range <= std::int64_t{1} << 21;
   const bool estimate_is_exact =
       (below & (below - 1)) == 0 && r.numerator == 1 && taps * range <= std::int64_t{1} << 24;
-  if (never_near_a_tie || (estimate_is_exact && r.tie == Tie::even)) r.rounding = Rounding::single;
+  if (never_near_a_tie || (estimate_is_exact && r.tie == Tie::even)) r.rounding = Rounding::float32;
 }
 
 /// TFLite's QuantizeMultiplier, with the count of cells folded in as its MEAN does.
@@ -75,7 +75,7 @@ inline void set_mean_multiplier(Requantization& r, std::int64_t cells) noexcept 
   }
   const std::int32_t headroom = smaller<std::int32_t>(31 - __builtin_clz(static_cast<unsigned>(cells)), 31 + exponent);
   multiplier = headroom >= 0 ? multiplier << headroom : multiplier >> smaller<std::int32_t>(-headroom, 63);
-  r.rounding = Rounding::fixed_point;
+  r.rounding = Rounding::q31;
   r.q31_multiplier = static_cast<std::int32_t>(multiplier / static_cast<std::uint64_t>(cells));
   // With a left shift the multiplier exceeds 2^29, so from 20 on every non-zero sum saturates.
   r.left_shift = bounded<std::int32_t>(exponent - headroom, 0, 20);
@@ -84,7 +84,7 @@ inline void set_mean_multiplier(Requantization& r, std::int64_t cells) noexcept 
 
 inline void set_pytorch_rounding(Requantization& r, const DescriptorFields& fields, const Geometry& geometry) noexcept {
   const Axis(&axes)[3] = geometry.axes;
-  r.rounding = Rounding::single;
+  r.rounding = Rounding::float32;
   const bool one_cell = axes[0].input == 1 && axes[1].input == 1 && axes[2].input == 1;
   if (fields.layout == Layout::channels_last || geometry.channels == 1 || one_cell) return;
   if (fields.mode == Mode::window) {
@@ -129,23 +129,23 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
   set_ratio(r);
   arithmetic.rescales_max = fields.op == Op::max && !same_quantization(fields);
 
-  const bool fixed = arithmetic.fixed_divisor != 0;
+  const bool fixed = arithmetic.given_divisor != 0;
   switch (fields.op == Op::average ? fields.convention : Convention::exact) {
     case Convention::tflite:
       r.tie = Tie::away;
       r.input_zero = r.output_zero = 0;
       [[fallthrough]];
     case Convention::exact:
-      choose_exact_rounding(r, type, geometry.taps, fixed ? arithmetic.fixed_divisor : geometry.taps,
+      choose_exact_rounding(r, type, geometry.taps, fixed ? arithmetic.given_divisor : geometry.taps,
                             fixed || has_uniform_count(fields, geometry));
-      // `single` is right in vector lanes, but not for the 64-bit sums of a window too large for them.
-      if (r.rounding == Rounding::single && geometry.taps > 32768) r.rounding = Rounding::remainder;
+      // Rounding::float32 is right in vector lanes, but not for the 64-bit sums of a window too large for them.
+      if (r.rounding == Rounding::float32 && geometry.taps > 32768) r.rounding = Rounding::remainder;
       break;
     case Convention::tflite_mean:
       set_mean_multiplier(r, geometry.taps);
       break;
     case Convention::onnxruntime:
-      r.rounding = Rounding::single;
+      r.rounding = Rounding::float32;
       if (is_whole(geometry)) {
         r.multiplier = Multiplier::constant;
         r.ratio = onnxruntime_multiplier(fields, geometry.taps);
@@ -192,7 +192,7 @@ inline Arithmetic choose_arithmetic(const DescriptorFields& fields, const Elemen
                          : fields.p == 1       ? Reduction::l1
                          : fields.p == 2       ? Reduction::l2
                                                : Reduction::lp;
-  arithmetic.fixed_divisor = divides(fields) ? static_cast<std::int32_t>(fields.divisor) : 1;
+  arithmetic.given_divisor = divides(fields) ? static_cast<std::int32_t>(fields.divisor) : 1;
   arithmetic.clamp_min = clamp_bound(fields.clamp_min, type);
   arithmetic.clamp_max = clamp_bound(fields.clamp_max, type);
   arithmetic.clamps = type.integer ? fields.clamp_min > type.lowest || fields.clamp_max < type.greatest

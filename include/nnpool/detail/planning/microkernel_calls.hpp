@@ -78,7 +78,7 @@ inline Status prepare_row(DescriptorFields fields, Op op, const RowShape& shape,
 /// For a problem whose channels, planes and x steps are set, and its y steps if it has several rows.
 inline void run_rebound(Problem& p, const KernelTable& table, const void* input, void* output) noexcept {
   if (p.planes == 0 || p.channels == 0) return;
-  derive_steps(p);
+  derive_fields(p);
   run_job(table, select_kernel(p, table), p, {input, output, whole_box(p), nullptr, 0});
 }
 

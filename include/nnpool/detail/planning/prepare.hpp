@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "nnpool/descriptor.hpp"
+#include "nnpool/detail/base/derive_fields.hpp"
 #include "nnpool/detail/planning/check_options.hpp"
 #include "nnpool/detail/planning/choose_arithmetic.hpp"
 #include "nnpool/detail/planning/geometry.hpp"
@@ -89,39 +90,6 @@ inline void merge_unpooled_axes(Axis& outer, Axis& inner) noexcept {
   outer.input = outer.output = outer.interior_end = 1;
 }
 
-inline void list_plain_taps(Problem& p) noexcept {
-  p.plain_windows = p.taps <= most_plain_taps && is_all_interior(p.z) && is_all_interior(p.y) && is_all_interior(p.x);
-  Offset* next = p.plain_taps;
-  for (Offset z = 0; p.plain_windows && z < p.z.kernel; ++z) {
-    for (Offset y = 0; y < p.y.kernel; ++y) {
-      for (Offset x = 0; x < p.x.kernel; ++x) *next++ = z * p.z.tap_step + y * p.y.tap_step + x * p.x.tap_step;
-    }
-  }
-}
-
-/// Sets what follows from the problem's sizes and steps.
-inline void derive_steps(Problem& problem) noexcept {
-  Offset input = problem.channels;
-  Offset output = problem.channels;
-  problem.dense_input = problem.dense_output = true;
-  Axis* const inside_out[] = {&problem.x, &problem.y, &problem.z};
-  for (Axis* axis : inside_out) {
-    // No window has two cells if its taps are further apart than the input is long.
-    axis->tap_step = smaller(axis->dilation, axis->input) * axis->input_step;
-    axis->window_step = smaller(axis->stride, axis->input) * axis->input_step;
-    problem.dense_input = problem.dense_input && axis->input_step == input;
-    problem.dense_output = problem.dense_output && axis->output_step == output;
-    input *= axis->input;
-    output *= axis->output;
-  }
-  problem.dense_input = problem.dense_input && problem.input_plane_step == input;
-  problem.dense_output = problem.dense_output && problem.output_plane_step == output;
-  const auto taps = [](Offset count) { return static_cast<std::int32_t>(count); };
-  problem.whole = {{taps(problem.z.kernel), taps(problem.y.kernel), taps(problem.x.kernel)},
-                   taps(problem.z.kernel * problem.y.kernel * problem.x.kernel)};
-  list_plain_taps(problem);
-}
-
 inline void arrange(const DescriptorFields& fields, const Geometry& geometry, const Steps& input, const Steps& output,
                     Schedule& schedule) noexcept {
   Problem& problem = schedule.problem;
@@ -149,13 +117,12 @@ inline void arrange(const DescriptorFields& fields, const Geometry& geometry, co
   problem.planes = evenly_spaced ? batch * groups : groups;
   problem.input_plane_step = input.group;
   problem.output_plane_step = output.group;
-  problem.taps = static_cast<Offset>(geometry.taps);
-  problem.has_indices = fields.op == Op::max;
+  problem.is_max = fields.op == Op::max;
   problem.tensor_indices = fields.index_base == IndexBase::tensor;
   schedule.batches = evenly_spaced ? 1 : batch;
   schedule.input_batch_step = input.batch;
   schedule.output_batch_step = output.batch;
-  derive_steps(problem);
+  derive_fields(problem);
 }
 
 /// Fills in all of `schedule` that does not depend on the instruction set.

@@ -49,10 +49,11 @@ inline void divide_work(Schedule& schedule) noexcept {
   constexpr Offset cache_line = 64;
   const Problem& p = schedule.problem;
   const Offset pixel_bytes = larger<Offset>(p.channels, 1) * schedule.element_bytes;
-  const Offset columns = schedule.kernel->splits_rows ? larger<Offset>(cache_line / pixel_bytes, 1) : p.x.output;
+  const Granules least = schedule.kernel->granules(p);
+  const Offset columns = least.x * larger<Offset>(cache_line / pixel_bytes / least.x, 1);
   const Offset sizes[grid_rank] = {schedule.batches, p.planes, p.z.output, p.y.output, p.x.output, p.channels};
-  const Offset granules[grid_rank] = {
-      1, 1, 1, schedule.kernel->row_granule, columns, schedule.kernel->channel_bytes / schedule.element_bytes};
+  const Offset granules[grid_rank] = {1,       least.planes, least.z,
+                                      least.y, columns,      least.channel_bytes / schedule.element_bytes};
   schedule.items = 1;
   for (std::size_t i = 0; i < grid_rank; ++i) {
     const bool cut = schedule.items < enough && sizes[i] > granules[i];

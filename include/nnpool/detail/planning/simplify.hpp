@@ -38,8 +38,8 @@ inline bool turn_rows_into_planes(Problem& p) noexcept {
 
 /// A max stays as it is, since its indices count in the tensor as given.
 inline void restate_as_global(Problem& p) noexcept {
-  if (p.has_indices || !is_whole(p.z) || p.z.input > 1 || p.y.input == 1 || p.x.input == 1) return;
-  if (turn_columns_into_channels(p) || turn_rows_into_planes(p)) derive_steps(p);
+  if (p.is_max || !is_whole(p.z) || p.z.input > 1 || p.y.input == 1 || p.x.input == 1) return;
+  if (turn_columns_into_channels(p) || turn_rows_into_planes(p)) derive_fields(p);
 }
 
 }  // namespace NNPOOL_FLAGS

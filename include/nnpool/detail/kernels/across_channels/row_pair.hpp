@@ -43,8 +43,7 @@ struct RowPairs : Divisible {
     simd::prepare_store(address_of(to, down + ahead));
   }
 
-  static constexpr Offset row_granule = N;
-  static constexpr bool splits_rows = false;
+  static Granules granules(const Problem&) noexcept { return bands_of(N); }
 };
 
 template <class R>

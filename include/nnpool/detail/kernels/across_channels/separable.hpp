@@ -134,8 +134,7 @@ struct Separable : Divisible {
         });
   }
 
-  static constexpr Offset row_granule = 2;
-  static constexpr bool splits_rows = false;
+  static Granules granules(const Problem&) noexcept { return bands_of(2); }
 
   static bool suits(const Problem& p) {
     return p.channels >= lanes && p.z.kernel <= (has_depth ? 5 : 1) && suits_separable(p, K);

@@ -196,7 +196,7 @@ NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const ChunkK
   for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
     const void* const input = advanced(job.input, plane * p.input_plane_step + box.channels.begin, bytes);
     nan = kernel.add_chunk(input, length(box.channels), chunk, tile) || nan;
-    kernel.finish(p, p.whole, tile, length(box.channels), 1,
+    kernel.finish(p, p.full_footprint, tile, length(box.channels), 1,
                   advanced(job.output, plane * p.output_plane_step + box.channels.begin, bytes));
   }
   return nan;

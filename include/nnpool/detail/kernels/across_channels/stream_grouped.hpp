@@ -21,8 +21,6 @@ struct Regrouped : Divisible {
   static constexpr Offset most_vectors = 32;
   /// A Total has this many parts, which take the elements in turn.
   static constexpr Offset parts = 4;
-  /// So that a box has all the channels.
-  static constexpr Offset channel_bytes = most_vectors * lanes;
 
   /// The pixels in a group: enough for whole vectors, and for two if there are pixels to spare.
   static Offset group_of(const Problem& p) {
@@ -65,13 +63,20 @@ struct Regrouped : Divisible {
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
+    // Some of a pixel's channels cannot be grouped with the next pixel's. Integer sums have the same bits in any loop.
+    if (length(job.box.channels) < p.channels) return Across<R>::run(p, job);
+    return run_grouped(p, job);
+  }
+
+  /// It is out of line so that its tiles and those of the plain loop are never on the stack together.
+  NNPOOL_OUTLINE static bool run_grouped(const Problem& p, const Job& job) noexcept {
     const Offset width = group_of(p) * p.channels;
     for (Offset plane = job.box.planes.begin; plane < job.box.planes.end; ++plane) {
       Array<Total, most_vectors> totals;
       sum_groups(static_cast<const T*>(job.input) + plane * p.input_plane_step, p.taps * p.channels, width, totals);
       fold(totals, width, p.channels);
       Array<T, most_vectors * lanes> staged;
-      Across<R>::finish_totals(p, p.whole, totals, larger(p.channels, lanes), staged);
+      Across<R>::finish_totals(p, p.full_footprint, totals, larger(p.channels, lanes), staged);
       copy_elements(static_cast<T*>(job.output) + plane * p.output_plane_step, staged, p.channels);
     }
     return false;

@@ -18,7 +18,7 @@ struct Whole : Divisible {
 
   static bool run(const Problem& p, const Job& job) noexcept {
     const R reducer(p.arithmetic);
-    const typename R::Scale scale = reducer.scale(p.whole);
+    const typename R::Scale scale = reducer.scale(p.full_footprint);
     const Box& box = job.box;
     const Chunk window = {p.y.kernel, p.y.tap_step, p.x.kernel, p.x.tap_step, true};
     const Offset last = length(box.channels) - pass;
@@ -47,6 +47,7 @@ struct Whole : Divisible {
   }
 
   static constexpr Offset channel_bytes = pass * sizeof(T);
+  static Granules granules(const Problem&) noexcept { return {1, 1, 1, 1, channel_bytes}; }
 
   /// Whether a pass takes single cache lines that fall in a few of the cache's sets.
   static bool crowds_sets(const Problem& p) {

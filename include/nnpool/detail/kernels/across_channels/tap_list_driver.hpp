@@ -63,7 +63,7 @@ NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<Pixels
 
 NNPOOL_DRIVER bool for_each_plain_row(const Problem& p, const Job& job, Visit<Pixels> visit) {
   const Box& box = job.box;
-  Pixels pixels = {0, 0, p.plain_taps, p.taps, length(box.x), p.whole};
+  Pixels pixels = {0, 0, p.plain_taps, p.taps, length(box.x), p.full_footprint};
   bool nan = false;
   for_each_plain_slice(p, box, [&](Offset input, Offset output) NNPOOL_ALWAYS_INLINE {
     pixels.input = input;

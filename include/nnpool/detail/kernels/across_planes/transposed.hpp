@@ -37,10 +37,19 @@ template <class Inner, Offset Thirds = 9>
 struct Transposed : Divisible {
   using T = typename Inner::T;
   static constexpr Offset lanes = simd::vector_bytes / sizeof(T);
-  static constexpr Offset row_granule = Inner::row_granule;
-  static constexpr bool splits_rows = false;
-  static constexpr TransposingKernel kernel = {
-      transpose_planes<T, true>, transpose_planes<T, false>, Inner::run, Inner::suits, lanes, sizeof(T), row_granule};
+  static constexpr TransposingKernel kernel = {transpose_planes<T, true>,
+                                               transpose_planes<T, false>,
+                                               Inner::run,
+                                               Inner::suits,
+                                               Inner::granules,
+                                               lanes,
+                                               sizeof(T)};
+
+  /// A box with fewer planes than lanes would cost as much as a full one. Rows are cut only when planes are few.
+  static Granules granules(const Problem& p) noexcept {
+    constexpr Offset enough_groups = 16;
+    return {lanes, 1, p.planes / lanes >= enough_groups ? uncut : Inner::granules(p).y, uncut, channel_granule_bytes};
+  }
 
   static bool suits(const Problem& p) { return p.x.input <= Thirds * lanes / 3 && suits_transposing(p, kernel); }
   static bool run(const Problem& p, const Job& job) noexcept { return run_transposed(p, job, kernel); }

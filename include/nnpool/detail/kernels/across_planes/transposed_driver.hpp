@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "nnpool/detail/base/derive_fields.hpp"
 #include "nnpool/detail/kernels/common/window.hpp"
 
 namespace nnpool::detail {
@@ -39,11 +40,9 @@ class TransposedTile {
     Axis* const axes[] = {&inner.z, &inner.y, &inner.x};
     for (Axis* axis : axes) {
       axis->input_step *= channels;
-      axis->tap_step *= channels;
-      axis->window_step *= channels;
       axis->output_step *= channels;
     }
-    for (Offset i = 0; inner.plain_windows && i < inner.taps; ++i) inner.plain_taps[i] *= channels;
+    derive_fields(inner);
     return inner;
   }
 
@@ -141,7 +140,7 @@ NNPOOL_DRIVER bool suits_transposing(const Problem& p, const TransposingKernel& 
   }
   // Rows that are made in pairs are never cut into bands.
   const TransposedTile tile(p, kernel);
-  return tile.fits(kernel.row_granule > 1 ? p.y.output : 1, kernel.lanes) && kernel.suits(tile.turned(kernel.lanes));
+  return tile.fits(kernel.granules(p).y > 1 ? p.y.output : 1, kernel.lanes) && kernel.suits(tile.turned(kernel.lanes));
 }
 
 NNPOOL_DRIVER bool run_transposed(const Problem& p, const Job& job, const TransposingKernel& kernel) {

@@ -54,7 +54,7 @@ struct Packed : Divisible {
     const Offset step = elements_per_vector(p, lanes);
     const bool picks = p.x.stride > 1 && step > p.channels;
     const R reducer(p.arithmetic);
-    const Finish finish = {reducer, reducer.scale(p.whole), {p.channels, p.x.stride, picks ? step : 0}};
+    const Finish finish = {reducer, reducer.scale(p.full_footprint), {p.channels, p.x.stride, picks ? step : 0}};
     const auto loop = p.taps == 4 ? reduce<4> : p.taps == 3 ? reduce<3> : reduce<2>;
     return for_each_packed_row(p, job, {loop, &finish, lanes, sizeof(T), step, picks});
   }

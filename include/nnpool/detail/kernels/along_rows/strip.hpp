@@ -78,7 +78,7 @@ struct Strip : Divisible {
     return row.watch.fired();
   }
 
-  static constexpr bool splits_rows = false;
+  static Granules granules(const Problem&) noexcept { return bands_of(1); }
 
   static bool suits(const Problem& p) {
     // Bytes that are summed a whole vector at a time leave narrow planes to a kernel of half the width.

@@ -53,7 +53,7 @@ NNPOOL_OUTLINE inline bool run_merged_sheets(const Problem& p, const Job& job, c
   const Offset taps[] = {0, z.tap_step, 2 * z.tap_step, 3 * z.tap_step};
   // A fixed divisor is left for the strips to apply.
   Problem depth = p;
-  depth.arithmetic.fixed_divisor = smaller(p.arithmetic.fixed_divisor, 1);
+  depth.arithmetic.given_divisor = smaller(p.arithmetic.given_divisor, 1);
   depth.x.window_step = p.input_plane_step;
   const Span all = sheets_of(p, job.box);
   StripSheets sheets(p, job, kernel, tile, room + 2 * margin);

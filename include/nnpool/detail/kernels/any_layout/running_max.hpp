@@ -158,8 +158,7 @@ struct WidePasses : Divisible {
 
   static constexpr WideKernel kernel = {lanes,  sizeof(T),   sizeof(Lane), bands<true, T, Lane>, bands<false, Lane, T>,
                                         spread, store_lines, clear};
-  static constexpr Offset row_granule = 4;
-  static constexpr bool splits_rows = false;
+  static Granules granules(const Problem&) noexcept { return bands_of(4); }
 };
 
 /// Channels-last: bands down the rows into a tile, then bands along it.

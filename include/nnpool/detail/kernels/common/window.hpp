@@ -20,9 +20,7 @@ inline constexpr bool favours_size = sizeof(T) == 2 && simd::Native::is_fallback
 
 /// How finely a kernel's work may be divided, unless it says otherwise. See Kernel.
 struct Divisible {
-  static constexpr Offset row_granule = 1;
-  static constexpr bool splits_rows = true;
-  static constexpr Offset channel_bytes = channel_granule_bytes;
+  static Granules granules(const Problem&) noexcept { return finest_granules(); }
 };
 
 NNPOOL_INLINE bool is_interior(const Axis& axis, Offset output) {

@@ -58,10 +58,12 @@ struct Adjust {
     const Box& box = job.box;
     T* const output = static_cast<T*>(job.output) + box.channels.begin;
     const Offset channels = length(box.channels);
-    if (p.dense_output && channels == p.channels) {
-      const Offset pixels = length(box.planes) * length(box.z) * length(box.y) * length(box.x);
-      adjust(p.arithmetic, output + output_offset(p, box.planes.begin, box.z.begin, box.y.begin, box.x.begin),
-             pixels * channels);
+    const Offset all_pixels = length(box.planes) * length(box.z) * length(box.y) * length(box.x);
+    const Offset first = output_offset(p, box.planes.begin, box.z.begin, box.y.begin, box.x.begin);
+    const Offset last = output_offset(p, box.planes.end - 1, box.z.end - 1, box.y.end - 1, box.x.end - 1);
+    // A box that spans no more elements than it holds is one unbroken run.
+    if (last - first == (all_pixels - 1) * channels) {
+      adjust(p.arithmetic, output + first, all_pixels * channels);
       return false;
     }
     const Offset pixels = p.x.output_step == channels ? length(box.x) : 1;

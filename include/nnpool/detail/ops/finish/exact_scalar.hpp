@@ -84,7 +84,7 @@ NNPOOL_OUTLINE inline std::int32_t round_root(const Requantization& r, std::int6
   });
 }
 
-/// Rounding::fixed_point. The first shift rounds halves up, which for a negative sum is toward zero.
+/// Rounding::q31. The first shift rounds halves up, which for a negative sum is toward zero.
 inline std::int32_t round_fixed_point(const Requantization& r, std::int64_t sum) {
   const Uint128 product =
       shift_wide(multiply_wide(magnitude_of(sum), static_cast<std::uint64_t>(r.q31_multiplier)), r.left_shift);

@@ -75,9 +75,9 @@ struct Requantizer {
   /// The estimate is within 1/16 of any result that escapes saturation, so `nearest` is at most one off, and its true
   /// remainder is below 2^30: computing that modulo 2^32 loses nothing.
   NNPOOL_INLINE static I correct_by_remainder(const Requantization& r, I sum, I nearest, I divisor) {
-    const I below = simd::multiply_low(divisor, I(static_cast<std::int32_t>(r.whole_denominator)));
+    const I below = simd::multiply_low(divisor, I(static_cast<std::int32_t>(r.integer_denominator)));
     const I remainder =
-        simd::multiply_low(sum, I(static_cast<std::int32_t>(r.whole_numerator))) - simd::multiply_low(nearest, below);
+        simd::multiply_low(sum, I(static_cast<std::int32_t>(r.integer_numerator))) - simd::multiply_low(nearest, below);
     const I twice = remainder + remainder;
     const bool away = r.tie == Tie::away;
     const I ties_go_up = (away ? simd::greater(nearest, I(-1)) : nearest) & I(1);
@@ -98,7 +98,7 @@ struct Requantizer {
   }
 
   NNPOOL_OUTLINE static I round_precisely(const Requantization& r, I sum, F multiplier, I divisor) {
-    if (r.rounding == Rounding::fixed_point) return fixed_point(r, sum);
+    if (r.rounding == Rounding::q31) return fixed_point(r, sum);
     const F estimate = saturate(simd::to_float(sum) * multiplier);
     const I nearest = simd::nearest_int(estimate);
     if (r.rounding == Rounding::remainder) return correct_by_remainder(r, sum, nearest, divisor);
@@ -121,8 +121,8 @@ struct Requantizer {
   /// The outputs, before saturation to the element type. Each sum, less its zeros, must fit 32 bits.
   NNPOOL_INLINE static I finish(const Requantization& r, I stored_sum, const Scale& scale) {
     const I sum = stored_sum - scale.zeros;
-    const I rounded = r.rounding == Rounding::single ? round_single(r, simd::to_float(sum), scale.multiplier)
-                                                     : round_precisely(r, sum, scale.multiplier, scale.divisor);
+    const I rounded = r.rounding == Rounding::float32 ? round_single(r, simd::to_float(sum), scale.multiplier)
+                                                      : round_precisely(r, sum, scale.multiplier, scale.divisor);
     return rounded + I(r.output_zero);
   }
 
@@ -136,11 +136,11 @@ struct Requantizer {
     for (Offset i = 0; i < lanes; ++i) {
       const std::int64_t sum = stored_sums[i] - std::int64_t{zero} * cells_of(f);
       estimates[i] = static_cast<float>(sum);
-      results[i] = r.rounding == Rounding::single        ? 0
-                   : r.rounding == Rounding::fixed_point ? round_fixed_point(r, sum)
-                                                         : round_quotient(r, sum, divisor_of(arithmetic, f));
+      results[i] = r.rounding == Rounding::float32 ? 0
+                   : r.rounding == Rounding::q31   ? round_fixed_point(r, sum)
+                                                   : round_quotient(r, sum, divisor_of(arithmetic, f));
     }
-    const I rounded = r.rounding == Rounding::single
+    const I rounded = r.rounding == Rounding::float32
                           ? round_single(r, simd::load<F>(estimates), scale(arithmetic, zero, f).multiplier)
                           : simd::load<I>(results);
     return rounded + I(r.output_zero);
