@@ -7,6 +7,7 @@ namespace nnpool {
 
 /// Enumerators are only ever appended. With nnpool::dispatch, `avx2` needs FMA and F16C too.
 enum class Isa { scalar, sse2, avx2, neon };
+inline constexpr Isa all_isas[] = {Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon};
 
 #ifdef NNPOOL_DISPATCH
 namespace detail {
