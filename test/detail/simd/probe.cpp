@@ -58,7 +58,7 @@ void divide(const detail::Arithmetic& arithmetic, std::int32_t cells, std::int32
 #ifdef NNPOOL_VECTOR_ISA
 template <class T>
 void average_four(const detail::Arithmetic& arithmetic, const T* cells, T* means, std::size_t count) {
-  using R = detail::AverageOfFour<Simd, T>;
+  using R = detail::ByteMeanOfFour<Simd, T>;
   for (std::size_t i = 0; i < count; i += R::lanes) {
     const auto pair = [&](const T* first) { return R::combine(R::load(first + i), R::load(first + count + i)); };
     R(arithmetic).store(means + i, R::combine(pair(cells), pair(cells + 2 * count)), {});
@@ -68,11 +68,11 @@ void average_four(const detail::Arithmetic& arithmetic, const T* cells, T* means
 
 template <class T>
 constexpr Divisions<T> divisions() {
-  Divisions<T> all = {divide<detail::WideSum<Simd, T>>, nullptr, nullptr, nullptr};
+  Divisions<T> all = {divide<detail::IntSum32<Simd, T>>, nullptr, nullptr, nullptr};
 #ifdef NNPOOL_VECTOR_ISA
   if constexpr (sizeof(T) == 1) {
-    all.words = divide<detail::ByteSum<Simd, T>>;
-    all.small = divide<detail::SmallAverage<Simd, T>>;
+    all.words = divide<detail::ByteSum16<Simd, T, detail::ByteLoad::half>>;
+    all.small = divide<detail::ByteMean<Simd, T, detail::ByteLoad::half>>;
     all.four = average_four<T>;
   }
 #endif

@@ -1,7 +1,12 @@
-// As std::min, std::max and std::clamp, which would be shared with translation units built under other flags.
+// Small helpers for numbers, offsets and arrays. Some have twins in the standard library, whose code the linker would
+// share with files built under other flags.
 #pragma once
 
-#include "nnpool/detail/base/target.hpp"
+#include <cstddef>
+#include <cstdint>
+
+#include "nnpool/detail/base/arithmetic.hpp"
+#include "nnpool/detail/base/compiler.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -17,6 +22,43 @@ NNPOOL_INLINE constexpr Number larger(Number a, Number b) noexcept {
 template <class Number>
 NNPOOL_INLINE constexpr Number bounded(Number value, Number low, Number high) noexcept {
   return smaller(larger(value, low), high);
+}
+
+/// Stands for "no limit" where a count of taps, rows or channels is wanted. No size exceeds it.
+inline constexpr Offset unlimited = INT32_MAX;
+
+/// The bytes that can be summed in 16 bits without overflow.
+inline constexpr Offset most_bytes_in_word = 256;
+
+/// The least multiple of `unit` that is at least `size`. `unit` must be a power of two.
+NNPOOL_INLINE constexpr Offset round_up(Offset size, Offset unit) noexcept { return (size + unit - 1) & -unit; }
+
+/// The size of the fewest near-equal pieces, none over `most`, that make up `size`. Both must be positive.
+NNPOOL_INLINE constexpr Offset even_share(Offset size, Offset most) noexcept {
+  return (size - 1) / ((size - 1) / most + 1) + 1;
+}
+
+/// A C array sized by an Offset. std::array's members would be shared with other translation units.
+template <class V, Offset Count>
+using Array = V[static_cast<std::size_t>(Count)];
+
+/// The pointer that lies `count` elements of `bytes` each further on.
+NNPOOL_INLINE const void* advanced(const void* from, Offset count, Offset bytes) {
+  return static_cast<const char*>(from) + count * bytes;
+}
+NNPOOL_INLINE void* advanced(void* from, Offset count, Offset bytes) {
+  return static_cast<char*>(from) + count * bytes;
+}
+
+/// An address for simd::prefetch, which may lie outside the tensor.
+template <class T>
+NNPOOL_INLINE std::uintptr_t address_of(const T* from, Offset ahead) {
+  return reinterpret_cast<std::uintptr_t>(from) + static_cast<std::uintptr_t>(ahead) * sizeof(T);
+}
+
+template <class T>
+NNPOOL_INLINE void copy_elements(T* to, const T* from, Offset count) {
+  builtin::copy_bytes(static_cast<void*>(to), from, static_cast<std::size_t>(count) * sizeof(T));
 }
 
 }  // namespace NNPOOL_KERNELS

@@ -1,4 +1,4 @@
-// The definitions of everything in drivers.hpp.
+// Every driver, for the one source file of nnpool::dispatch that defines NNPOOL_DEFINE_DRIVERS.
 #pragma once
 
 #include "nnpool/detail/kernels/across_channels/row_pair_driver.hpp"
@@ -8,7 +8,7 @@
 #include "nnpool/detail/kernels/across_planes/transposed_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/lines_direct_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/lines_driver.hpp"
+#include "nnpool/detail/kernels/along_rows/long_run_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_driver.hpp"
 #include "nnpool/detail/kernels/any_layout/running_max_driver.hpp"
 #include "nnpool/detail/kernels/any_layout/scan_driver.hpp"
-#include "nnpool/detail/kernels/common/shapes.hpp"

@@ -17,6 +17,11 @@
 #define NNPOOL_PART_DRIVERS
 #endif
 
+#if defined(NNPOOL_PART_DRIVERS) && defined(NNPOOL_SCALAR_ONLY)
+#define NNPOOL_DEFINE_DRIVERS
+#include "nnpool/detail/dispatch/all_drivers.hpp"
+#endif
+
 #include "nnpool/detail/dispatch/exported.hpp"
 #include "nnpool/detail/dispatch/kernel_list.hpp"
 
@@ -55,10 +60,6 @@ NNPOOL_DEFINE_TABLE(std::int16_t)
 // NOLINTEND(misc-definitions-in-headers)
 
 }  // namespace nnpool::detail::exported
-
-#if defined(NNPOOL_PART_DRIVERS) && defined(NNPOOL_SCALAR_ONLY)
-#include "nnpool/detail/dispatch/all_drivers.hpp"
-#endif
 
 #ifdef NNPOOL_PART_FIXED
 #include "nnpool/detail/dispatch/fixed_export.hpp"

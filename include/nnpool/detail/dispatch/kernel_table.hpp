@@ -7,7 +7,6 @@
 #ifdef NNPOOL_DISPATCH
 #include "nnpool/detail/dispatch/exported.hpp"
 #else
-#include "nnpool/detail/dispatch/all_drivers.hpp"
 #include "nnpool/detail/dispatch/kernel_list.hpp"
 #endif
 

@@ -5,19 +5,25 @@
 
 #include <cstdint>
 
+#include "nnpool/detail/ops/bundle.hpp"
 #include "nnpool/detail/ops/byte_sum16.hpp"
 #include "nnpool/detail/ops/finish/divide16.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// Half a vector of elements at a load.
-template <class Simd, class T, bool MostlyEven = false>
-struct SmallAverage : WordLanes<Simd, T>, WordDivision<Simd, T, true> {
-  using Division = WordDivision<Simd, T, true>;
+/// `MostlyEven` is for kernels in which asking whether a window can have ties costs more than looking for them.
+template <class Simd, class T, ByteLoad Load, bool MostlyEven = false>
+struct ByteMean;
+
+/// Loads half a vector of elements.
+template <class Simd, class T, bool MostlyEven>
+struct ByteMean<Simd, T, ByteLoad::half, MostlyEven> : Lanes16<Simd, T>, Divide16<Simd, T, true> {
+  static constexpr const char* op = "mean8half";
+  using Division = Divide16<Simd, T, true>;
   static constexpr Offset capacity = small_divisor_limit;
 
-  NNPOOL_INLINE explicit SmallAverage(const Arithmetic& given) : Division(given.requantization) {}
+  NNPOOL_INLINE explicit ByteMean(const Arithmetic& given) : Division(given.requantization) {}
 
   NNPOOL_INLINE void store(T* to, typename Division::Words sums, const typename Division::Scale& factors) const {
     Division::store_means(to, Division::divide(sums, factors, MostlyEven || factors.has_ties));
@@ -25,45 +31,50 @@ struct SmallAverage : WordLanes<Simd, T>, WordDivision<Simd, T, true> {
 };
 
 /// A whole vector of elements at a load. They stay bytes until they are first added, which widens them at no cost.
-template <class Simd, class T, bool MostlyEven = false>
-struct FullAverage {
+template <class Simd, class T, bool MostlyEven>
+struct ByteMean<Simd, T, ByteLoad::full, MostlyEven> : ReducerTraits {
+  static constexpr const char* op = "mean8";
+  static constexpr ByteLoad byte_load = ByteLoad::full;
+  static constexpr int registers = 2;
   using Element = T;
   using Bytes = simd::U8;
-  using Division = WordDivision<Simd, T, true, 0>;
+  using Division = Divide16<Simd, T, true, 0>;
   using Words = typename Division::Words;
   using Scale = typename Division::Scale;
   /// In the order of simd::add_bytes.
-  struct Acc : VectorPair<Words> {
-    using VectorPair<Words>::VectorPair;
+  struct Acc : Bundle<Words, 2> {
+    using Bundle<Words, 2>::Bundle;
     NNPOOL_INLINE Acc(Bytes bytes) {  // NOLINT(google-explicit-constructor): a cell is a sum of one.
-      simd::widen_bytes(bytes, this->first, this->second);
+      simd::widen_bytes(bytes, this->part[0], this->part[1]);
     }
   };
   static constexpr Offset lanes = simd::vector_bytes;
   static constexpr Offset capacity = small_divisor_limit;
-  static constexpr bool rounds = false;
-  static constexpr bool idempotent = false;
-  static constexpr bool loses_nan = false;
 
   Division division;
 
-  NNPOOL_INLINE explicit FullAverage(const Arithmetic& given) : division(given.requantization) {}
+  NNPOOL_INLINE explicit ByteMean(const Arithmetic& given) : division(given.requantization) {}
 
   NNPOOL_INLINE static Acc identity() { return {Words(0), Words(0)}; }
   NNPOOL_INLINE static Bytes load(const T* from) { return load_unsigned(from); }
-  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.first + b.first, a.second + b.second}; }
+  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.part[0] + b.part[0], a.part[1] + b.part[1]}; }
   NNPOOL_INLINE static Acc combine(Bytes a, Bytes b) {
     Acc sums;
-    simd::add_bytes(a, b, sums.first, sums.second);
+    simd::add_bytes(a, b, sums.part[0], sums.part[1]);
     return sums;
   }
   NNPOOL_INLINE static Bytes mask(Offset begin, Offset end) { return simd::lane_range<Bytes>(begin, end); }
   NNPOOL_INLINE static Bytes keep(Bytes bytes, Bytes kept) { return bytes & kept; }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const { return division.scale(f); }
+  NNPOOL_INLINE static Scale for_odd_divisor(Scale factors) {
+    factors.has_ties = false;
+    return factors;
+  }
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
     const auto means = [&](bool ties) NNPOOL_ALWAYS_INLINE {
-      return simd::narrow_bytes(division.divide(acc.first, factors, ties), division.divide(acc.second, factors, ties));
+      return simd::narrow_bytes(division.divide(acc.part[0], factors, ties),
+                                division.divide(acc.part[1], factors, ties));
     };
     store_unsigned(to, MostlyEven || factors.has_ties ? means(true) : means(false));
   }
@@ -72,25 +83,27 @@ struct FullAverage {
 /// A whole vector of outputs, the even ones in one register and the odd in another, for a kernel that sums
 /// neighbouring bytes itself. Each lane may have its own counts.
 template <class Simd, class T>
-struct AlternateAverage {
+struct ByteMean<Simd, T, ByteLoad::even_odd> : ReducerTraits {
+  static constexpr const char* op = "mean8";
+  static constexpr ByteLoad byte_load = ByteLoad::even_odd;
+  static constexpr int registers = 2;
+  static constexpr Offset capacity = small_divisor_limit;
   using Element = T;
-  using Division = WordDivision<Simd, T, true>;
+  using Division = Divide16<Simd, T, true>;
   using Words = typename Division::Words;
-  using Acc = VectorPair<Words>;
+  using Acc = Bundle<Words, 2>;
   struct Scale {
     typename Division::Scale even, odd;
     bool has_ties;
   };
   static constexpr Offset lanes = simd::vector_bytes;
-  static constexpr bool idempotent = false;
-  static constexpr bool loses_nan = false;
 
   Division division;
 
-  NNPOOL_INLINE explicit AlternateAverage(const Arithmetic& given) : division(given.requantization) {}
+  NNPOOL_INLINE explicit ByteMean(const Arithmetic& given) : division(given.requantization) {}
 
   NNPOOL_INLINE static Acc identity() { return {Words(0), Words(0)}; }
-  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.first + b.first, a.second + b.second}; }
+  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.part[0] + b.part[0], a.part[1] + b.part[1]}; }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const {
     const typename Division::Scale all = division.scale(f);
@@ -104,33 +117,37 @@ struct AlternateAverage {
     };
     const Acc all_cells = alternate(cells, cells_of(outer));
     const Acc divisors = alternate(counted, outer.counted);
-    Scale factors = {division.scale(all_cells.first, divisors.first), division.scale(all_cells.second, divisors.second),
-                     false};
+    Scale factors = {division.scale(all_cells.part[0], divisors.part[0]),
+                     division.scale(all_cells.part[1], divisors.part[1]), false};
     factors.has_ties = factors.even.has_ties || factors.odd.has_ties;
     return factors;
   }
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
-    store_unsigned(to, division.divide_alternate(acc.first, acc.second, factors.even, factors.odd, factors.has_ties));
+    store_unsigned(to,
+                   division.divide_alternate(acc.part[0], acc.part[1], factors.even, factors.odd, factors.has_ties));
   }
 };
 
 /// Four cells, combined two and two, without leaving bytes. Halving upward twice gives a mean Q whose excess
 /// 4 * Q - sum is from 0 to 4, so the sum modulo 256 tells it. The result is Q below 2 and Q - 1 above; 2 is a tie.
 template <class Simd, class T>
-struct AverageOfFour {
+struct ByteMeanOfFour : ReducerTraits {
+  static constexpr const char* op = "mean8";
+  static constexpr int registers = 2;
+  static constexpr Offset capacity = 4;
+  static constexpr bool uses_counts = false;
   using Element = T;
   using Bytes = simd::U8;
   using Signed = simd::I8;
   using Scale = NoScale;
   /// Q, and the sum.
-  using Acc = VectorPair<Bytes>;
+  using Acc = Bundle<Bytes, 2>;
   static constexpr Offset lanes = simd::vector_bytes;
-  static constexpr bool loses_nan = false;
 
   /// As Requantization's, for stored values.
   Signed tie_bit, rising_tie;
 
-  NNPOOL_INLINE explicit AverageOfFour(const Arithmetic& given)
+  NNPOOL_INLINE explicit ByteMeanOfFour(const Arithmetic& given)
       : tie_bit(static_cast<std::int8_t>(given.requantization.tie_bit)),
         rising_tie(static_cast<std::int8_t>(given.requantization.rising_tie & ~unsigned_bias<T>)) {}
 
@@ -140,14 +157,14 @@ struct AverageOfFour {
     return {bytes, bytes};
   }
   NNPOOL_INLINE static Acc combine(const Acc& a, const Acc& b) {
-    return {simd::average_up(a.first, b.first), a.second + b.second};
+    return {simd::average_up(a.part[0], b.part[0]), a.part[1] + b.part[1]};
   }
 
   NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
   NNPOOL_INLINE void store(T* to, const Acc& acc, Scale) const {
-    const auto lower = simd::reinterpret<Signed>(acc.first + Bytes(255 - unsigned_bias<T>));
+    const auto lower = simd::reinterpret<Signed>(acc.part[0] + Bytes(255 - unsigned_bias<T>));
     const Signed twice = lower + lower;
-    const Signed shortfall = twice + twice - simd::reinterpret<Signed>(acc.second);
+    const Signed shortfall = twice + twice - simd::reinterpret<Signed>(acc.part[1]);
     const Signed rises = simd::greater(Signed(-2), shortfall + simd::equal(lower & tie_bit, rising_tie));
     simd::store(to, simd::reinterpret<simd::Batch<T>>(lower - rises));
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "nnpool/detail/ops/bundle.hpp"
 #include "nnpool/detail/ops/finish/divide16.hpp"
 #include "nnpool/detail/ops/finish/requantize.hpp"
 #include "nnpool/detail/ops/int_sum32.hpp"
@@ -12,55 +13,21 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// An accumulator of two registers.
-template <class V>
-struct VectorPair {
-  V first, second;
-
-  // Member by member: g++ for Arm copies the whole through the stack.
-  NNPOOL_INLINE VectorPair(V one, V other) : first(one), second(other) {}
-  VectorPair() = default;
-  NNPOOL_INLINE VectorPair(const VectorPair& other) : first(other.first), second(other.second) {}
-  NNPOOL_INLINE VectorPair& operator=(const VectorPair& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-    first = other.first;
-    second = other.second;
-    return *this;
-  }
-};
-
-/// For reducing along a run: takes a full vector of elements at a time.
-template <class Simd, class T>
-struct RunSum : WideSum<Simd, T, unsigned_bias<T>> {
-  using Acc = Ints<Simd>;
-  using Raw = std::conditional_t<sizeof(T) == 1, simd::U8, simd::I16>;
-  static constexpr Offset span = simd::lanes<Raw>;
-
-  using WideSum<Simd, T, unsigned_bias<T>>::WideSum;
-
-  NNPOOL_INLINE static Raw load_raw(const T* from) {
-    if constexpr (sizeof(T) == 1) {
-      return load_unsigned(from);
-    } else {
-      return simd::load<Raw>(from);
-    }
-  }
-  NNPOOL_INLINE static Acc load_span(const T* from) { return simd::partial_sums(load_raw(from)); }
-  NNPOOL_INLINE static Raw span_mask(Offset begin, Offset end) { return simd::lane_range<Raw>(begin, end); }
-  NNPOOL_INLINE static Acc load_span(const T* from, Raw kept) { return simd::partial_sums(load_raw(from) & kept); }
-};
+/// Any sum or average of an 8-bit type. `Load` is `half` or `full`.
+template <class Simd, class T, ByteLoad Load>
+struct ByteSum16;
 
 /// What the two reducers with 16-bit lanes share. Lanes are signed if T is.
 template <class Simd, class T>
-struct WordLanes {
+struct Lanes16 : ReducerTraits {
   using Element = T;
   using Acc = Vec<Simd, std::int16_t>;
   using I = Ints<Simd>;
-  using Accumulation = WordLanes;
+  using Accumulation = Lanes16;
   static constexpr Offset lanes = simd::lanes<Acc>;
   static constexpr Offset half = simd::lanes<I>;
-  static constexpr bool rounds = false;
-  static constexpr bool idempotent = false;
-  static constexpr bool loses_nan = false;
+  static constexpr ByteLoad byte_load = ByteLoad::half;
+  static constexpr bool slow_finish = true;
 
   NNPOOL_INLINE static Acc identity() { return Acc(0); }
   NNPOOL_INLINE static Acc load(const T* from) { return simd::load<Acc>(from); }
@@ -71,12 +38,13 @@ struct WordLanes {
 
 /// Any sum or average of an 8-bit type, up to `total_capacity` cells.
 template <class Simd, class T>
-struct ByteSum : WordLanes<Simd, T> {
+struct ByteSum16<Simd, T, ByteLoad::half> : Lanes16<Simd, T> {
+  static constexpr const char* op = "sum16half";
   using Acc = Vec<Simd, std::int16_t>;
   using I = Ints<Simd>;
-  using Wide = WideSum<Simd, T>;
-  using Division = WordDivision<Simd, T, false>;
-  using WordLanes<Simd, T>::half;
+  using Wide = IntSum32<Simd, T>;
+  using Division = Divide16<Simd, T, false>;
+  using Lanes16<Simd, T>::half;
   /// `words` is set if `in_words`, and the other two if not.
   struct Scale {
     typename Division::Scale words;
@@ -85,7 +53,7 @@ struct ByteSum : WordLanes<Simd, T> {
   struct Total {
     I low, high;
   };
-  static constexpr Offset capacity = 256;
+  static constexpr Offset capacity = most_bytes_in_word;
   static constexpr Offset total_capacity = Wide::capacity;
 
   Wide wide;
@@ -93,7 +61,7 @@ struct ByteSum : WordLanes<Simd, T> {
   Division division;
   bool in_words;
 
-  NNPOOL_INLINE explicit ByteSum(const Arithmetic& given)
+  NNPOOL_INLINE explicit ByteSum16(const Arithmetic& given)
       : wide(given), division(given.requantization), in_words(given.requantization.word_division) {}
 
   NNPOOL_OUTLINE Scale scale(const Footprint& f) const {
@@ -148,38 +116,40 @@ struct ByteSum : WordLanes<Simd, T> {
 /// As ByteSum, for a whole vector of elements at a load. It adds them as 16-bit words, and their upper bytes apart,
 /// from which the sums of the lower bytes follow modulo 2^16.
 template <class Simd, class T>
-struct BytePairSum {
+struct ByteSum16<Simd, T, ByteLoad::full> : ReducerTraits {
+  static constexpr const char* op = "sum16";
+  static constexpr ByteLoad byte_load = ByteLoad::full;
+  static constexpr int registers = 2;
+  static constexpr bool has_eights = true;
   using Element = T;
   using Words = Vec<Simd, std::int16_t>;
   using I = Ints<Simd>;
-  using Wide = WideSum<Simd, T, unsigned_bias<T>>;
-  using Division = WordDivision<Simd, T, false, 0>;
+  using Wide = IntSum32<Simd, T, unsigned_bias<T>>;
+  using Division = Divide16<Simd, T, false, 0>;
   /// `words` is set if `in_words`, and `wide` if not.
   struct Scale {
     typename Division::Scale words;
     typename Wide::Scale wide;
   };
   /// The words, and their upper bytes.
-  using Acc = VectorPair<Words>;
+  using Acc = Bundle<Words, 2>;
   /// part[i] holds elements i, i + 4, i + 8...
   struct Total {
     I part[4];
   };
   static constexpr Offset lanes = simd::vector_bytes;
-  static constexpr Offset capacity = 256;
+  static constexpr Offset capacity = most_bytes_in_word;
   static constexpr Offset total_capacity = Wide::capacity;
-  static constexpr bool rounds = false;
-  static constexpr bool loses_nan = false;
 
   Wide wide;
   Division division;
   bool in_words;
 
-  NNPOOL_INLINE explicit BytePairSum(const Arithmetic& given)
+  NNPOOL_INLINE explicit ByteSum16(const Arithmetic& given)
       : wide(given), division(given.requantization), in_words(given.requantization.word_division) {}
 
   NNPOOL_INLINE static Acc identity() { return {Words(0), Words(0)}; }
-  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.first + b.first, a.second + b.second}; }
+  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.part[0] + b.part[0], a.part[1] + b.part[1]}; }
   NNPOOL_INLINE static Acc load(const T* from) {
     const simd::U8 bytes = simd::in_register(load_unsigned(from));
     return {simd::reinterpret<Words>(bytes), simd::high_bytes(bytes)};
@@ -206,12 +176,12 @@ struct BytePairSum {
       means = combine(means, {simd::reinterpret<Words>(mean), simd::high_bytes(mean)});
     }
     NNPOOL_INLINE Acc sums() const {
-      const auto excess = simd::reinterpret<simd::U8>(means.first * Words(8) - words);
-      return {words, means.second * Words(8) - simd::high_bytes(excess)};
+      const auto excess = simd::reinterpret<simd::U8>(means.part[0] * Words(8) - words);
+      return {words, means.part[1] * Words(8) - simd::high_bytes(excess)};
     }
   };
 
-  NNPOOL_INLINE static Words lower_sums(Acc acc) { return acc.first - acc.second * Words(256); }
+  NNPOOL_INLINE static Words lower_sums(Acc acc) { return acc.part[0] - acc.part[1] * Words(256); }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const {
     Scale factors;
@@ -225,9 +195,9 @@ struct BytePairSum {
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
     if (in_words) {
       const typename Division::Scale& both = factors.words;
-      store_unsigned(to, division.divide_alternate(lower_sums(acc), acc.second, both, both, both.has_ties));
+      store_unsigned(to, division.divide_alternate(lower_sums(acc), acc.part[1], both, both, both.has_ties));
     } else {
-      store_wide(wide.arithmetic.requantization, to, acc.first, acc.second, factors.wide);
+      store_wide(wide.arithmetic.requantization, to, acc.part[0], acc.part[1], factors.wide);
     }
   }
   NNPOOL_OUTLINE static void store_wide(const Requantization& r, T* to, Words words, Words upper,
@@ -239,7 +209,7 @@ struct BytePairSum {
 
   NNPOOL_INLINE static Total empty_total() { return {{I(0), I(0), I(0), I(0)}}; }
   NNPOOL_INLINE static void add(Total& total, Acc acc) {
-    const I halves[] = {simd::reinterpret<I>(lower_sums(acc)), simd::reinterpret<I>(acc.second)};
+    const I halves[] = {simd::reinterpret<I>(lower_sums(acc)), simd::reinterpret<I>(acc.part[1])};
     NNPOOL_UNROLL
     for (int i = 0; i < 2; ++i) {
       total.part[i] = total.part[i] + (halves[i] & I(0xFFFF));

@@ -18,11 +18,12 @@ inline constexpr Lane lowest_lane = static_cast<Lane>(std::is_signed_v<Lane>
                                                           ? -(std::int64_t{1} << (8 * sizeof(Lane) - 1))
                                                           : 0);
 template <>
-inline constexpr float lowest_lane<float> = -__builtin_huge_valf();
+inline constexpr float lowest_lane<float> = -builtin::infinity;
 
 /// By default integers keep their own width, and 16-bit floats are compared as float.
 template <class Simd, class T, class Lane = std::conditional_t<std::is_integral_v<T>, T, float>>
-struct Max {
+struct Max : ReducerTraits {
+  static constexpr const char* op = "max";
   using Element = T;
   using Acc = Vec<Simd, Lane>;
   using Accumulation = Max;
@@ -31,9 +32,9 @@ struct Max {
   static constexpr bool is_float = std::is_same_v<Lane, float>;
   static constexpr Offset lanes = simd::lanes<Acc>;
   static constexpr Offset span = lanes;
-  static constexpr Offset capacity = unlimited;
-  static constexpr bool rounds = false;
   static constexpr bool idempotent = true;
+  static constexpr bool uses_counts = false;
+  static constexpr bool stores_partials = true;
   static constexpr bool loses_nan = is_float && !Simd::max_keeps_nan;
 
   NNPOOL_INLINE explicit Max(const Arithmetic&) {}
@@ -48,6 +49,7 @@ struct Max {
 
   NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
   NNPOOL_INLINE static Scale scale(const Footprint&, const std::int32_t*, const std::int32_t*) { return {}; }
+  NNPOOL_INLINE static Acc finish(Acc acc, Scale) { return acc; }
   NNPOOL_INLINE static void store(T* to, Acc acc, Scale = {}) { simd::store_exact(to, acc); }
 
   NNPOOL_INLINE static Total empty_total() { return identity(); }

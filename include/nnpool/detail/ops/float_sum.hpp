@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "nnpool/detail/ops/divisor.hpp"
+#include "nnpool/detail/ops/float_budget.hpp"
+#include "nnpool/detail/ops/lane_totals.hpp"
 #include "nnpool/detail/ops/reducer.hpp"
 
 namespace nnpool::detail {
@@ -13,7 +16,8 @@ inline namespace NNPOOL_KERNELS {
 enum class Term { value, square };
 
 template <class Simd, class T, Term Adds = Term::value>
-struct FloatSum {
+struct FloatSum : ReducerTraits {
+  static constexpr const char* op = Adds == Term::square ? "l2" : "sum";
   using Element = T;
   using Acc = Floats<Simd>;
   using Accumulation = FloatSum;
@@ -22,12 +26,10 @@ struct FloatSum {
   static constexpr Offset lanes = simd::lanes<Acc>;
   using Total = LaneTotals<double, lanes>;
   static constexpr Offset span = lanes;
-  /// 48 additions, up to 5 more in a fold and 4 roundings in the finish err by under 57 * 2^-24 = 3.4e-6 of the sum
-  /// of magnitudes. Totals are doubles, whose error is negligible beside that.
-  static constexpr Offset capacity = 48;
-  static constexpr bool rounds = true;
-  static constexpr bool idempotent = false;
-  static constexpr bool loses_nan = false;
+  static constexpr Offset capacity = float_budget::levels;
+  static constexpr bool inexact = true;
+  static constexpr bool has_take = true;
+  static constexpr bool stores_partials = std::is_same_v<T, float> && Adds == Term::value;
 
   const Arithmetic& arithmetic;
 
@@ -55,14 +57,12 @@ struct FloatSum {
   }
   /// Which of two NaNs an addition keeps depends on the compiler's order of operands, which may differ between a loop
   /// and its tail. Unless `adds_in_order`, one pattern for all keeps the bits the same under any split.
-  NNPOOL_INLINE static void store(T* to, Acc acc, Scale reciprocal) {
+  NNPOOL_INLINE static Acc finish(Acc acc, Scale reciprocal) {
     const Acc mean = (Simd::adds_in_order ? acc : simd::with_one_nan(acc)) * reciprocal;
-    if constexpr (Adds == Term::square) {
-      simd::store(to, simd::square_root(mean));
-    } else {
-      simd::store(to, mean);
-    }
+    if constexpr (Adds == Term::square) return simd::square_root(mean);
+    return mean;
   }
+  NNPOOL_INLINE static void store(T* to, Acc acc, Scale reciprocal) { simd::store(to, finish(acc, reciprocal)); }
 
   NNPOOL_INLINE static Total empty_total() { return {}; }
   NNPOOL_INLINE static void add(Total& total, Acc acc) { total.add(acc); }
@@ -91,6 +91,8 @@ struct AnyFloatSum : FloatSum<Simd, T> {
   using Squares = FloatSum<Simd, T, Term::square>;
   using Acc = typename Sum::Acc;
   using Sum::Sum;
+  static constexpr bool has_take = false;
+  static constexpr bool stores_partials = false;
 
   NNPOOL_INLINE Acc load(const T* from) const {
     const Acc x = Sum::load(from);
@@ -111,7 +113,8 @@ struct AnyFloatSum : FloatSum<Simd, T> {
 
 /// The norm for any p, one output at a time, in double: the root multiplies the error of the sum by 1 / p.
 template <class T>
-struct PowerSum {
+struct PowerSum : ReducerTraits {
+  static constexpr const char* op = "lp";
   using Element = T;
   /// The sum of (|x| / largest)^p, which neither overflows nor underflows however large p is.
   struct Acc {
@@ -120,8 +123,6 @@ struct PowerSum {
   /// The divisor.
   using Scale = double;
   static constexpr Offset lanes = 1;
-  static constexpr Offset capacity = unlimited;
-  static constexpr bool loses_nan = false;
 
   const Arithmetic& arithmetic;
 
@@ -135,15 +136,15 @@ struct PowerSum {
     if (a.largest == b.largest) return {a.largest, a.powers + b.powers};
     const Acc& low = a.largest < b.largest ? a : b;
     const Acc& high = a.largest < b.largest ? b : a;
-    return {high.largest, high.powers + low.powers * __builtin_pow(low.largest / high.largest, arithmetic.p)};
+    return {high.largest, high.powers + low.powers * builtin::power(low.largest / high.largest, arithmetic.p)};
   }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const { return divisor_of(arithmetic, f); }
   NNPOOL_INLINE void store(T* to, Acc acc, Scale divisor) const {
-    const double root = __builtin_pow(acc.powers / divisor, 1 / arithmetic.p);
+    const double root = builtin::power(acc.powers / divisor, 1 / arithmetic.p);
     // A tiny p can take the root to 0 or infinity, which must not meet the opposite extreme.
-    const bool extreme = acc.largest == 0 || __builtin_isinf(acc.largest);
-    const double norm = extreme && !__builtin_isnan(root) ? acc.largest : acc.largest * root;
+    const bool extreme = acc.largest == 0 || builtin::is_infinite(acc.largest);
+    const double norm = extreme && !builtin::is_nan(root) ? acc.largest : acc.largest * root;
     simd::store(to, simd::SingleFloat(static_cast<float>(norm)));
   }
 };

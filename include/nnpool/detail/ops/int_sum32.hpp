@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "nnpool/detail/ops/divisor.hpp"
 #include "nnpool/detail/ops/finish/requantize.hpp"
+#include "nnpool/detail/ops/lane_totals.hpp"
 #include "nnpool/detail/ops/reducer.hpp"
 
 namespace nnpool::detail {
@@ -12,24 +14,23 @@ inline namespace NNPOOL_KERNELS {
 
 /// Sums of stored values, each raised by `Bias`.
 template <class Simd, class T, std::int32_t Bias = 0>
-struct WideSum {
+struct IntSum32 : ReducerTraits {
+  static constexpr const char* op = "sum32";
   using Element = T;
   using Acc = Ints<Simd>;
-  using Accumulation = WideSum;
+  using Accumulation = IntSum32;
   using Finish = Requantizer<Simd>;
   using Scale = typename Finish::Scale;
   static constexpr Offset lanes = simd::lanes<Acc>;
   using Total = LaneTotals<std::int64_t, lanes>;
   /// A cell less its zero point is below 2^8 or 2^16 in size.
   static constexpr Offset capacity = sizeof(T) == 1 ? 1 << 22 : 1 << 15;
-  static constexpr bool rounds = false;
-  static constexpr bool idempotent = false;
-  static constexpr bool loses_nan = false;
+  static constexpr bool slow_finish = true;
 
   const Arithmetic& arithmetic;
   std::int32_t zero;
 
-  NNPOOL_INLINE explicit WideSum(const Arithmetic& given)
+  NNPOOL_INLINE explicit IntSum32(const Arithmetic& given)
       : arithmetic(given), zero(given.requantization.input_zero + Bias) {}
 
   NNPOOL_INLINE static Acc identity() { return Acc(0); }
@@ -58,13 +59,13 @@ struct WideSum {
 
 /// A sum or an L1 norm, as the problem says: one general kernel serves both.
 template <class Simd, class T>
-struct SumOrL1 : WideSum<Simd, T> {
+struct SumOrL1 : IntSum32<Simd, T> {
   using Acc = Ints<Simd>;
   bool is_norm;
   Acc centre;
 
   NNPOOL_INLINE explicit SumOrL1(const Arithmetic& given)
-      : WideSum<Simd, T>(given), is_norm(given.reduction == Reduction::l1), centre(this->zero) {
+      : IntSum32<Simd, T>(given), is_norm(given.reduction == Reduction::l1), centre(this->zero) {
     if (is_norm) this->zero = 0;
   }
   NNPOOL_INLINE Acc load(const T* from) const {
@@ -75,7 +76,9 @@ struct SumOrL1 : WideSum<Simd, T> {
 
 /// A square can take all 32 bits, so its two halves are summed apart.
 template <class Simd, class T>
-struct IntegerL2 {
+struct IntegerL2 : ReducerTraits {
+  static constexpr const char* op = "l2";
+  static constexpr int registers = 2;
   using Element = T;
   using F = Floats<Simd>;
   using I = Ints<Simd>;
@@ -88,7 +91,6 @@ struct IntegerL2 {
   static constexpr Offset lanes = simd::lanes<I>;
   using Total = LaneTotals<std::int64_t, lanes>;
   static constexpr Offset capacity = 1 << 15;
-  static constexpr bool loses_nan = false;
 
   const Arithmetic& arithmetic;
 
@@ -137,15 +139,14 @@ struct IntegerL2 {
 /// ONNX Runtime's QLinearAveragePool. Every float32 operation rounds on its own, and the taps must come in
 /// row-major order.
 template <class Simd, class T>
-struct OrderedSum {
+struct OrderedSum : ReducerTraits {
+  static constexpr const char* op = "orderedsum";
   using Element = T;
   using Acc = Floats<Simd>;
   using I = Ints<Simd>;
   /// The divisor.
   using Scale = Floats<Simd>;
   static constexpr Offset lanes = simd::lanes<Acc>;
-  static constexpr Offset capacity = unlimited;
-  static constexpr bool loses_nan = false;
 
   const Arithmetic& arithmetic;
 

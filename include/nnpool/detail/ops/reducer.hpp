@@ -1,24 +1,38 @@
-// A reducer says what is accumulated and how it is finished. Kernels are templated on one, and supply the loops.
+// The contract of a reducer. A reducer says what is accumulated and how it is finished; a kernel is templated on one,
+// and supplies the loops. For each output, a kernel computes
 //
-//   Element, Acc, lanes      The tensor's type; an accumulator for `lanes` outputs.
-//   R(const Arithmetic&)
-//   identity(), load(p), combine(a, b)     load reads `lanes` elements, into an Acc or something that converts to one.
-//   capacity                 The taps that one Acc may hold. If `rounds`, only the additions that any one tap goes
-//                            through are limited to it, so a tree may hold more, and take(acc, p) is
-//                            combine(acc, load(p)).
-//   Scale, scale(footprint)  The part of the finish that depends on the window's counts.
-//   scale(outer, cells, counted)   The same, where the innermost axis has its own counts in each lane.
-//   store(p, acc, scale)     Finishes and writes `lanes` outputs.
-//   Total, empty_total(), add(total, acc), store_total(p, total, footprint)   For windows beyond `capacity`.
-//   loses_nan                combine may drop a NaN, so kernels show each loaded vector to a NanWatch.
-//   idempotent               A tap may be read twice.
-// Reducers for kernels that mask lanes also have:
-//   mask(begin, end), keep(acc, mask)      keep sets the lanes outside [begin, end) to the identity.
-//   Accumulation             A type with all but the finish, which reducers share to share code.
-// and those for kernels that reduce along a run, where any lane may take any element:
-//   span, load_span(p), span_mask(begin, end)   load_span reads `span` elements. If that is more than `lanes`, it
-//                            also takes the mask.
-// A reducer made for one kernel has only what that kernel uses.
+//   store(to, combine(... combine(load(cell 0), load(cell 1)) ..., load(cell n)), scale(footprint))
+//
+// in an order of its own, for `lanes` outputs at once. Every reducer has the traits of ReducerTraits, and these:
+//
+//   op                        The first word of its kernels' names.
+//   Element, Acc, lanes       The tensor's type, an accumulator, and the number of outputs that one holds.
+//   R(const Arithmetic&)      The Arithmetic must outlive the reducer. Only the finish may need an object.
+//   identity()                An Acc that holds no cell.
+//   load(p)                   Reads `lanes` elements, at any alignment.
+//   combine(a, b)             An Acc that holds the cells of both.
+//   Scale, scale(footprint)   The part of the finish that depends on a window's counts.
+//   store(p, acc, scale)      Finishes and writes `lanes` outputs.
+//
+// Each further group is needed only by the families named, and a reducer without it does not compile in them.
+//
+// Totals, for windows beyond `capacity` (stream, long_run, scan):
+//   Total, empty_total()      A wider accumulator, and one that holds nothing.
+//   add(total, acc)           Empties an Acc into a Total.
+//   store_total(p, total, footprint)
+// Masks, for padding and the ends of rows (row_pair, separable, strip, long_run, lines):
+//   mask(begin, end)          Selects the lanes in [begin, end). The range may reach outside the vector.
+//   keep(acc, mask)           Sets the other lanes to the identity.
+// Counts that differ from lane to lane (strip, lines):
+//   scale(outer, cells, counted)   `outer` has the counts of z and y, and the two arrays those of x.
+//   Accumulation              A reducer with the same load() and combine(), so that the two can share a loop.
+// Spans, where any lane may take any element (long_run):
+//   span, load_span(p)        Reads `span` elements into one Acc.
+//   span_mask(begin, end)     If `span` is `lanes`, keep() takes this mask. If it is more, load_span(p, mask) does.
+// A finish apart from the store (row_pair_rgb):
+//   finish(acc, scale)        The vector of outputs that store() would write.
+//
+// Two reducers of byte_mean.hpp serve one kernel each, and say there what they leave out.
 #pragma once
 
 #include <cstdint>
@@ -26,6 +40,7 @@
 
 #include "nnpool/detail/base/arithmetic.hpp"
 #include "nnpool/detail/base/numbers.hpp"
+#include "nnpool/detail/simd/partial.hpp"
 #include "nnpool/detail/simd/simd.hpp"
 
 #ifdef NNPOOL_VECTOR_ISA
@@ -35,124 +50,59 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-inline constexpr Offset unlimited = INT32_MAX;
-
-template <class R>
-using Loaded = decltype(R::load(nullptr));
-
-NNPOOL_INLINE std::int32_t cells_of(const Footprint& f) { return f.cells[0] * f.cells[1] * f.cells[2]; }
-
-NNPOOL_INLINE std::int32_t divisor_of(const Arithmetic& arithmetic, const Footprint& f) {
-  return arithmetic.given_divisor != 0 ? arithmetic.given_divisor : f.counted;
-}
-
-/// The divisor in each lane, where `counted` holds the innermost axis's share.
-template <class I>
-NNPOOL_INLINE I divisors_of(const Arithmetic& arithmetic, const Footprint& outer, I counted) {
-  return arithmetic.given_divisor != 0 ? I(arithmetic.given_divisor) : simd::multiply_low(I(outer.counted), counted);
-}
+/// How a reducer whose sums of bytes are 16 bits wide arranges its lanes.
+enum class ByteLoad {
+  none,      ///< It is no such reducer.
+  half,      ///< Half a vector of bytes widens into one register, in order.
+  full,      ///< A full vector of bytes widens into two registers, in an order of the reducer's own.
+  even_odd,  ///< The kernel supplies the sums: those of the even outputs in one register, and of the odd in another.
+};
 
 /// The Scale of a reducer whose finish ignores the counts.
 struct NoScale {};
 
-/// A Total with one wide number per lane.
-template <class Wide, Offset Lanes>
-struct LaneTotals {
-  Wide lane[static_cast<std::size_t>(Lanes)];
+/// Every reducer derives from this, and hides the traits that differ for it. Kernels ask these, and never guess at a
+/// reducer from its sizes.
+struct ReducerTraits {
+  /// The cells that one Acc may hold, in whatever order they were combined.
+  static constexpr Offset capacity = unlimited;
+  /// combine() rounds, so its order shows in the result and must not depend on how the work is divided. A tree of
+  /// additions may then hold more than `capacity` cells, within the limits of ops/float_budget.hpp.
+  static constexpr bool inexact = false;
+  /// Combining a cell twice changes nothing, so a kernel may read a neighbouring cell in place of padding.
+  static constexpr bool idempotent = false;
+  /// The finish depends on the window's counts. If not, Scale is NoScale and a kernel need not call scale().
+  static constexpr bool uses_counts = true;
+  /// combine() may drop a NaN, so a kernel must show every cell to a NanWatch.
+  static constexpr bool loses_nan = false;
+  /// An Acc may be stored as Elements and loaded again with no loss, so a tensor can hold partial results.
+  static constexpr bool stores_partials = false;
+  /// The vector registers that one Acc takes. Kernels divide their budget of registers by it.
+  static constexpr int registers = 1;
+  /// The finish costs so much more than combine() that saving a few of those is not worth any code.
+  static constexpr bool slow_finish = false;
+  /// It has take(acc, p), which is combine(acc, load(p)) in one instruction where the type allows.
+  static constexpr bool has_take = false;
+  /// It has a struct Eights, which sums eight loads for less than eight combines.
+  static constexpr bool has_eights = false;
+  /// load_span() sums unsigned bytes, so short means may be finished in 16-bit lanes.
+  static constexpr bool sums_byte_spans = false;
+  static constexpr ByteLoad byte_load = ByteLoad::none;
 
-  template <class V>
-  NNPOOL_INLINE void add(V acc) {
-    simd::add_widened(lane, acc);
+  /// Returns a Scale whose divisor is known to be odd, changed so that the compiler can drop any search for ties.
+  template <class Scale>
+  NNPOOL_INLINE static Scale for_odd_divisor(Scale scale) {
+    return scale;
   }
 };
 
-/// Notes whether any loaded vector held a NaN: one compare for two vectors, which is cheaper than carrying NaN
-/// through every max.
-template <class R, bool Needed = R::loses_nan>
-struct NanWatch {
-  template <class... Vectors>
-  NNPOOL_INLINE void see(const Vectors&...) {}
-  NNPOOL_INLINE bool fired() const { return false; }
-};
-
+/// What load() returns: an Acc, or something cheaper that converts to one and that combine() and keep() also take.
 template <class R>
-struct NanWatch<R, true> {
-  using Acc = typename R::Acc;
-  using Mask = simd::IntsLike<Acc>;
-  Mask seen = Mask(0);
+using Loaded = decltype(R::load(nullptr));
 
-  NNPOOL_INLINE void note(Mask nans) { seen = simd::computed_here(seen | nans); }
-  NNPOOL_INLINE void see(Acc a, Acc b) { note(simd::unordered(a, b)); }
-  NNPOOL_INLINE void see(Acc a) { see(a, a); }
-  NNPOOL_INLINE bool fired() const { return simd::any(seen); }
-};
-
-template <int Count, class V>
-NNPOOL_INLINE simd::IntsLike<V> unordered_among(const V* v) {
-  if constexpr (Count <= 2) {
-    return simd::unordered(v[0], v[Count - 1]);
-  } else {
-    constexpr int first = (Count + 2) / 4 * 2;
-    return unordered_among<first>(v) | unordered_among<Count - first>(v + first);
-  }
-}
-
-/// Combines `Count` vectors as a balanced tree.
-template <int Count, class R, class V>
-NNPOOL_INLINE typename R::Acc combine_all(const V* v) {
-  if constexpr (Count == 1) {
-    return v[0];
-  } else if constexpr (Count == 2) {
-    return R::combine(v[0], v[1]);
-  } else {
-    return R::combine(combine_all<Count - Count / 2, R>(v), combine_all<Count / 2, R>(v + (Count - Count / 2)));
-  }
-}
-
-template <int Count, class R, bool Needed, class V>
-NNPOOL_INLINE void watch_all(NanWatch<R, Needed>& watch, const V* v) {
-  if constexpr (Needed) watch.note(unordered_among<Count>(v));
-}
-
-/// Watches and combines `Count` vectors fresh from the input.
-template <int Count, class R>
-NNPOOL_INLINE typename R::Acc reduce_loaded(NanWatch<R>& watch, const Loaded<R>* v) {
-  watch_all<Count>(watch, v);
-  return combine_all<Count, R>(v);
-}
-
-/// Combines `acc` with four loads `step` apart, or with four spans. A float addition takes one operand from memory,
-/// so a chain of them is shorter than a tree.
-template <bool Spans = false, class R>
-NNPOOL_INLINE typename R::Acc add_four(NanWatch<R>& watch, typename R::Acc acc, const typename R::Element* from,
-                                       Offset step) {
-  const auto load = [](const typename R::Element* first) NNPOOL_ALWAYS_INLINE {
-    if constexpr (Spans) {
-      return R::load_span(first);
-    } else {
-      return R::load(first);
-    }
-  };
-  if constexpr (R::rounds) {
-    return R::combine(R::take(R::take(R::take(load(from), from + step), from + 2 * step), from + 3 * step), acc);
-  } else {
-    const typename R::Acc v[] = {load(from), load(from + step), load(from + 2 * step), load(from + 3 * step)};
-    return R::combine(acc, reduce_loaded<4>(watch, v));
-  }
-}
-
-#ifdef NNPOOL_VECTOR_ISA
-/// Lane i of the result is all the lanes of vectors[i], combined.
+/// What mask() returns.
 template <class R>
-NNPOOL_OUTLINE typename R::Acc fold_all(const typename R::Acc* vectors) {
-  using Acc = typename R::Acc;
-  const auto merge = [](Acc a, Acc b) NNPOOL_ALWAYS_INLINE { return R::combine(a, b); };
-  Acc quads[Acc::size / 4];
-  NNPOOL_KEEP_ROLLED
-  for (Offset i = 0; i < R::lanes / 4; ++i) quads[i] = simd::fold<4>(vectors + 4 * i, merge);
-  return simd::fold<R::lanes / 4, 4>(quads, merge);
-}
-#endif
+using MaskOf = decltype(R::mask(0, 0));
 
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

@@ -1,16 +1,14 @@
-// Moving lanes about, and masks over them, for simd::Native.
+// Moving lanes about, for simd::Native.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "nnpool/detail/simd/simd.hpp"
+#include "nnpool/detail/simd/partial.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 namespace simd {
-
-inline constexpr std::ptrdiff_t vector_bytes = lanes<U8>;
 
 /// v, hidden from the optimiser. A loop that stores it cannot become a call of memset, which is slow on a few vectors.
 template <class V>
@@ -72,33 +70,6 @@ NNPOOL_INLINE void transpose_blocks(U8* rows) {
   }
 }
 
-struct MaskTable {
-  std::uint8_t bytes[2 * vector_bytes];
-};
-
-constexpr MaskTable make_mask_table() {
-  MaskTable table{};
-  for (std::ptrdiff_t i = 0; i < vector_bytes; ++i) table.bytes[i] = 0xFF;
-  return table;
-}
-
-/// All ones in the bytes from `begin` up to `end`, which may lie outside the vector.
-NNPOOL_INLINE U8 byte_range(std::ptrdiff_t begin, std::ptrdiff_t end) {
-  alignas(2 * vector_bytes) static constexpr MaskTable table = make_mask_table();
-  const auto first = [](std::ptrdiff_t count) NNPOOL_ALWAYS_INLINE {
-    return load<U8>(table.bytes + (count < 0 ? vector_bytes : count > vector_bytes ? 0 : vector_bytes - count));
-  };
-  if (__builtin_constant_p(begin) && begin == 0) return first(end);
-  return (first(begin) ^ U8(0xFF)) & first(end);
-}
-
-/// All ones in the lanes from `begin` up to `end`.
-template <class V>
-NNPOOL_INLINE V lane_range(std::ptrdiff_t begin, std::ptrdiff_t end) {
-  constexpr std::ptrdiff_t lane_bytes = sizeof(LaneOf<V>);
-  return reinterpret<V>(byte_range(begin * lane_bytes, end * lane_bytes));
-}
-
 /// Moves lanes down, by distances chosen at run time.
 template <class V>
 class Picker {
@@ -130,15 +101,6 @@ class Picker {
 
   LaneShuffle<lane_bytes> shuffle_;
 };
-
-/// All ones in lanes 1, 3, 5...
-template <class V>
-NNPOOL_INLINE V odd_lanes() {
-  U8 even(0);
-  U8 odd(0xFF);
-  interleave_bytes<sizeof(LaneOf<V>)>(even, odd);
-  return reinterpret<V>(even);
-}
 
 }  // namespace simd
 }  // namespace NNPOOL_KERNELS

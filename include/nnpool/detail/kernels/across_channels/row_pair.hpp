@@ -5,14 +5,15 @@
 
 #include <type_traits>
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/across_channels/row_pair_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 /// `N` is 1 for a kernel that leaves out the lower row.
 template <class R, int K, int S, int N = 2>
-struct RowPairs : Divisible {
+struct RowPairBase : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
@@ -28,7 +29,7 @@ struct RowPairs : Divisible {
     return R::load(from);
   }
 
-  NNPOOL_INLINE static Loaded<R> mask(bool is_cell) { return R::mask(0, is_cell ? lanes : 0); }
+  NNPOOL_INLINE static MaskOf<R> mask(bool is_cell) { return R::mask(0, is_cell ? lanes : 0); }
 
   /// From one vector for each input row, those of the two output rows.
   NNPOOL_INLINE static void reduce_rows(const Loaded<R>* v, Acc& upper, Acc& lower) {
@@ -38,7 +39,7 @@ struct RowPairs : Divisible {
   }
 
   /// For the stores that come `ahead` elements after those at `to` and `to + down`.
-  NNPOOL_INLINE static void prepare_stores(const T* to, Offset down, Offset ahead = 128 / sizeof(T)) {
+  NNPOOL_INLINE static void prepare_stores(const T* to, Offset down, Offset ahead = store_lead_bytes / sizeof(T)) {
     simd::prepare_store(address_of(to, ahead));
     simd::prepare_store(address_of(to, down + ahead));
   }
@@ -67,11 +68,11 @@ bool holds_nan(const void* input, Offset pixels, Offset step, Offset channels) {
 
 /// `SkipsRim` is false for a loop that watches every cell itself.
 template <class R, bool SkipsRim = true>
-constexpr RowPairKernel row_pair_kernel(RowPairLoop plain, RowPairLoop general, Offset rows = 2) {
-  RowPairKernel kernel = {plain, general, nullptr, nullptr, R::lanes, sizeof(typename R::Element), rows};
-  if constexpr (!R::idempotent) kernel.set_scale = set_pair_scale<R>;
-  if constexpr (R::loses_nan && SkipsRim) kernel.holds_nan = holds_nan<R>;
-  return kernel;
+constexpr RowPairLoops row_pair_loops(RowPairLoop plain, RowPairLoop general, Offset rows = 2) {
+  RowPairLoops loops = {plain, general, nullptr, nullptr, R::lanes, sizeof(typename R::Element), rows, R::idempotent};
+  if constexpr (R::uses_counts) loops.set_scale = set_pair_scale<R>;
+  if constexpr (R::loses_nan && SkipsRim) loops.holds_nan = holds_nan<R>;
+  return loops;
 }
 
 }  // namespace NNPOOL_KERNELS

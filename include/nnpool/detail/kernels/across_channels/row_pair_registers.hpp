@@ -13,19 +13,20 @@ inline namespace NNPOOL_KERNELS {
 
 /// With `N` at 1 the upper row walks alone.
 template <class R, int S, int N = 2>
-struct Slide : RowPairs<R, 3, S, N> {
-  using Rows = RowPairs<R, 3, S, N>;
+struct RowPairRegisters : RowPairBase<R, 3, S, N> {
+  static constexpr Name name = Name(R::op, "_rowpair_", square_window<3, S>, N == 1 ? "_single" : "_registers");
+  using Rows = RowPairBase<R, 3, S, N>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
   /// Two registers of channels in the upper row, then the same in the lower.
-  static constexpr int width = 2 * simd::vector_bytes / sizeof(Acc);
+  static constexpr int width = 2 / R::registers;
   using Column = Array<Acc, 2 * width>;
   static constexpr Offset lanes = R::lanes;
   static constexpr int height = Rows::height;
   static constexpr std::size_t step_bytes = 2 * width * lanes * sizeof(T);
   /// Taking two outputs a step saves a quarter of the horizontal work, which the finish of half a vector would hide.
-  static constexpr bool takes_pairs = S == 1 && (R::idempotent || R::rounds || width == 1);
+  static constexpr bool takes_pairs = S == 1 && !R::slow_finish;
 
   NNPOOL_INLINE static void join(Column& result, const Column& a, const Column& b) {
     NNPOOL_UNROLL
@@ -34,12 +35,6 @@ struct Slide : RowPairs<R, 3, S, N> {
   NNPOOL_INLINE static void copy(Column& to, const Column& from) {
     NNPOOL_UNROLL
     for (int i = 0; i < width * N; ++i) to[i] = from[i];
-  }
-
-  /// Lets the compiler see that a whole window has no ties.
-  NNPOOL_INLINE static Scale of_nine(Scale scale) {
-    if constexpr (width == 1) scale.has_ties = false;
-    return scale;
   }
 
   /// `General` adds prefetching, and the masks that keep padding out of a sum.
@@ -57,7 +52,7 @@ struct Slide : RowPairs<R, 3, S, N> {
     const auto scale = [&](int row, Place place) NNPOOL_ALWAYS_INLINE -> const Scale& {
       return *static_cast<const Scale*>(pair.scales[row][place]);
     };
-    const Scale nine = of_nine(scale(0, middle_place));
+    const Scale nine = R::for_odd_divisor(scale(0, middle_place));
     typename Rows::HeldScale upper = General ? scale(0, middle_place) : nine;
     typename Rows::HeldScale lower = General ? scale(1, middle_place) : nine;
     const Offset whole = pair.pixels - (pair.has_left ? 0 : 1) - (pair.has_right ? 0 : 1);
@@ -146,15 +141,16 @@ struct Slide : RowPairs<R, 3, S, N> {
 
   static bool suits(const Problem& p) {
     // One row at a time has fewer streams, and wins if the row that it shares with the next stays in cache.
-    if (N == 1 && (p.y.input_step > Offset{8192 / sizeof(T)} || outgrows_caches(p, sizeof(T)))) return false;
+    if (N == 1 && (p.y.input_step > Offset{single_walk_row_bytes / sizeof(T)} || outgrows_caches(p, sizeof(T))))
+      return false;
     return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, 3, S);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
     // Only these sums are short enough of registers to gain from a plain loop.
-    constexpr bool has_plain = (R::rounds && sizeof(T) == 4) || (width == 1 && !simd::Native::is_fallback);
-    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce<!has_plain>, reduce<true>, N);
-    return run_slides(p, job, kernel);
+    constexpr bool has_plain = (R::inexact && sizeof(T) == 4) || (R::registers == 2 && tier<T> == Tier::full);
+    static constexpr RowPairLoops loops = row_pair_loops<R>(reduce<!has_plain>, reduce<true>, N);
+    return run_row_pair_walks(p, job, loops);
   }
 };
 

@@ -8,14 +8,17 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R, int K>
-struct Stacked : RowPairs<R, K, K - 1> {
-  using Rows = RowPairs<R, K, K - 1>;
+struct RowPairReload : RowPairBase<R, K, K - 1> {
+  static constexpr Name name = Name(R::op, "_rowpair_", square_window<K, K - 1>, "_reload");
+  using Rows = RowPairBase<R, K, K - 1>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
   static constexpr Offset lanes = R::lanes;
   static constexpr int height = Rows::height;
-  static constexpr Offset prefetch_distance = 2048 / sizeof(T);
+  static constexpr Offset prefetch_distance = prefetch_lead_bytes / sizeof(T);
+  /// Whether a stored output can take in another slice, even where vectors overlap. Deep windows need that.
+  static constexpr bool resumes = R::stores_partials && R::idempotent && !R::uses_counts;
 
   /// `General` adds a max's earlier slices, prefetching, and the masks that keep padding out of a sum.
   template <bool General>
@@ -29,10 +32,10 @@ struct Stacked : RowPairs<R, K, K - 1> {
     // A column of padding is read as its neighbour.
     const Offset columns[] = {pair.has_left ? 0 : step, K == 3 || pair.has_right ? step : 0,
                               pair.has_right ? 2 * step : step};
-    const Acc top_mask = Rows::mask(pair.has_top);
-    const Acc bottom_mask = Rows::mask(pair.has_bottom);
-    const Acc left_mask = Rows::mask(pair.has_left);
-    const Acc right_mask = Rows::mask(pair.has_right);
+    const MaskOf<R> top_mask = Rows::mask(pair.has_top);
+    const MaskOf<R> bottom_mask = Rows::mask(pair.has_bottom);
+    const MaskOf<R> left_mask = Rows::mask(pair.has_left);
+    const MaskOf<R> right_mask = Rows::mask(pair.has_right);
     const Place place = !pair.has_left ? first_place : pair.has_right ? middle_place : last_place;
     typename Rows::HeldScale upper_scale = *static_cast<const Scale*>(pair.scales[0][place]);
     typename Rows::HeldScale lower_scale = *static_cast<const Scale*>(pair.scales[1][place]);
@@ -80,7 +83,7 @@ struct Stacked : RowPairs<R, K, K - 1> {
       for (T* to = outputs;;) {
         Acc upper, lower;
         reduce_slice(from, upper, lower);
-        if constexpr (General && R::idempotent) {
+        if constexpr (General && resumes) {
           if (pair.continues) {
             upper = R::combine(Rows::load_unwatched(to), upper);
             lower = R::combine(Rows::load_unwatched(to + down), lower);
@@ -102,12 +105,12 @@ struct Stacked : RowPairs<R, K, K - 1> {
   }
 
   static bool suits(const Problem& p) {
-    return p.channels >= lanes && (p.z.kernel == 1 || (K == 3 && R::idempotent)) && suits_row_pairs(p, K, K - 1);
+    return p.channels >= lanes && (p.z.kernel == 1 || (K == 3 && resumes)) && suits_row_pairs(p, K, K - 1);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce<false>, reduce<K == 3>);
-    return run_stacks(p, job, kernel);
+    static constexpr RowPairLoops loops = row_pair_loops<R>(reduce<false>, reduce<K == 3>);
+    return run_row_pair_reloads(p, job, loops);
   }
 };
 

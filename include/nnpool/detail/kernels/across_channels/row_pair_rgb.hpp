@@ -9,8 +9,9 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct SlidePixels : RowPairs<R, 3, 2> {
-  using Rows = RowPairs<R, 3, 2>;
+struct RowPairRgb : RowPairBase<R, 3, 2> {
+  static constexpr Name name = Name(R::op, "_rowpair_", square_window<3, 2>, "_rgb");
+  using Rows = RowPairBase<R, 3, 2>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
@@ -21,8 +22,8 @@ struct SlidePixels : RowPairs<R, 3, 2> {
     const Offset channels = p.channels;
     const Offset down = p.y.output_step;
     const simd::Picker<Acc> second_pixel(channels);
-    const Acc top_mask = Rows::mask(pair.has_top);
-    const Acc bottom_mask = Rows::mask(pair.has_bottom);
+    const MaskOf<R> top_mask = Rows::mask(pair.has_top);
+    const MaskOf<R> bottom_mask = Rows::mask(pair.has_bottom);
     const Offset rows[] = {pair.rows[0], 0, pair.rows[2], pair.rows[3], pair.rows[4]};
     NanWatch<R> watch;
     const auto load = [&](const T* from, Acc* column) NNPOOL_ALWAYS_INLINE {
@@ -54,11 +55,10 @@ struct SlidePixels : RowPairs<R, 3, 2> {
       load(from, column);
       NNPOOL_UNROLL
       for (int row = 0; row < 2; ++row) {
-        Array<T, lanes> staged;
         const Acc last = second_pixel(column[row]);
-        R::store(staged, R::combine(R::combine(shared[row], column[row]), last), scales[row]);
+        const Acc window = R::combine(R::combine(shared[row], column[row]), last);
         // A whole vector would mostly overwrite the one before it, and more often straddle two cache lines.
-        copy_elements(to + row * down, staged, lanes / 2);
+        simd::store_first(to + row * down, R::finish(window, scales[row]), lanes / 2);
         shared[row] = last;
         scales[row] = whole[row];
       }
@@ -70,11 +70,10 @@ struct SlidePixels : RowPairs<R, 3, 2> {
     const simd::Picker<Acc> last(lanes - channels);
     NNPOOL_UNROLL
     for (int row = 0; row < 2; ++row) {
-      Array<T, lanes> staged;
       const Acc two = R::combine(shared[row], middle(column[row]));
-      R::store(staged, pair.has_right ? R::combine(two, last(column[row])) : two,
-               pair.has_right ? whole[row] : scale(row, last_place));
-      copy_elements(to + row * down, staged, channels);
+      const Acc window = pair.has_right ? R::combine(two, last(column[row])) : two;
+      const Scale factor = pair.has_right ? whole[row] : scale(row, last_place);
+      simd::store_first(to + row * down, R::finish(window, factor), channels);
     }
     return watch.fired();
   }
@@ -85,8 +84,8 @@ struct SlidePixels : RowPairs<R, 3, 2> {
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    static constexpr RowPairKernel kernel = row_pair_kernel<R, false>(reduce, reduce);
-    return run_slides(p, job, kernel);
+    static constexpr RowPairLoops loops = row_pair_loops<R, false>(reduce, reduce);
+    return run_row_pair_walks(p, job, loops);
   }
 };
 

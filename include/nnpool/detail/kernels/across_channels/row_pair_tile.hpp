@@ -8,15 +8,17 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R, int K>
-struct Ring : RowPairs<R, K, 1> {
-  using Rows = RowPairs<R, K, 1>;
+struct RowPairTile : RowPairBase<R, K, 1> {
+  static constexpr Name name = Name(R::op, "_rowpair_", square_window<K, 1>, "_tile");
+  using Rows = RowPairBase<R, K, 1>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
   static constexpr Offset lanes = R::lanes;
   /// Of channels, in one call.
-  static constexpr Offset vectors = 2048 / sizeof(Acc);
+  static constexpr Offset vectors = column_tile_bytes / sizeof(Acc);
   static_assert(K == 3 || (K == 2 && R::idempotent));
+  static_assert(fits_stack<2 * (K - 1) * column_tile_bytes>);
 
   static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
     const R reducer(p.arithmetic);
@@ -79,13 +81,14 @@ struct Ring : RowPairs<R, K, 1> {
   }
 
   static bool suits(const Problem& p) {
-    return p.channels >= lanes && p.channels % lanes == 0 && p.x.input_step % (1024 / Offset{sizeof(T)}) == 0 &&
-           p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, K, 1);
+    return p.channels >= lanes && p.channels % lanes == 0 &&
+           p.x.input_step % (conflicting_pixel_bytes / Offset{sizeof(T)}) == 0 && p.z.kernel == 1 && p.x.input >= 2 &&
+           suits_row_pairs(p, K, 1);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    static constexpr RowPairKernel kernel = row_pair_kernel<R>(reduce, reduce);
-    return run_rings(p, job, kernel, vectors * lanes);
+    static constexpr RowPairLoops loops = row_pair_loops<R>(reduce, reduce);
+    return run_row_pair_tiles(p, job, loops, vectors * lanes);
   }
 };
 

@@ -3,13 +3,15 @@
 // their partial results in registers. drivers/separable.hpp cuts the tiles.
 #pragma once
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/across_channels/separable_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R, int K>
 struct Separable : Divisible {
+  static constexpr Name name = Name(R::op, "_separable_", square_window<K, 1>);
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Lane = simd::LaneOf<Acc>;
@@ -18,14 +20,14 @@ struct Separable : Divisible {
   static_assert(K == 3 || K == most_separable_taps);
 
   /// Walks each of the pass's lines. load(first, second, v) fills four vectors from two cells, and emit(to, a, b, slot)
-  /// takes one output, with its index in SeparableKernel's footprints. Taps are paired from the first on, so an
+  /// takes one output, with its index in SeparableLoops's footprints. Taps are paired from the first on, so an
   /// output's order of additions depends only on whether its place in the line is even.
   template <class In, class Out, class Load, class Emit>
   NNPOOL_INLINE static void walk(const SeparablePass& pass, const In* input, Out* output, const Load& load,
                                  const Emit& emit) {
     // Padding is read as the first cell.
     Array<Offset, K - 1> opening;
-    Array<Acc, K / 2> masks;
+    Array<MaskOf<R>, K / 2> masks;
     NNPOOL_UNROLL
     for (int tap = 0; tap < K - 1; ++tap) {
       opening[tap] = larger<Offset>(tap - pass.lead, 0) * pass.input_step;
@@ -118,7 +120,7 @@ struct Separable : Divisible {
     pass.input_step = 2 * lanes;
     const R reducer(p.arithmetic);
     Array<typename R::Scale, 4 + K / 2> scales;
-    if constexpr (!R::idempotent) {
+    if constexpr (R::uses_counts) {
       NNPOOL_KEEP_ROLLED
       for (int i = 0; i < 4 + K / 2; ++i) scales[i] = reducer.scale(footprints[i]);
     }
@@ -137,12 +139,12 @@ struct Separable : Divisible {
   static Granules granules(const Problem&) noexcept { return bands_of(2); }
 
   static bool suits(const Problem& p) {
-    return p.channels >= lanes && p.z.kernel <= (has_depth ? 5 : 1) && suits_separable(p, K);
+    return p.channels >= lanes && p.z.kernel <= (has_depth ? most_separable_slices : 1) && suits_separable(p, K);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    static constexpr SeparableKernel kernel = {down, along, lanes, sizeof(T), sizeof(Acc), !R::idempotent};
-    return for_each_separable_tile(p, job, kernel);
+    static constexpr SeparableLoops loops = {down, along, lanes, sizeof(T), sizeof(Acc), R::uses_counts};
+    return for_each_separable_tile(p, job, loops);
   }
 };
 

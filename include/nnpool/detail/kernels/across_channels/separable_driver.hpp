@@ -4,33 +4,67 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
+#include "nnpool/detail/simd/simd.hpp"
 
 namespace nnpool::detail {
+
+inline constexpr int most_separable_taps = 5;
+
+/// Parallel lines of stride-1 windows, two vectors of channels deep.
+struct SeparablePass {
+  /// In one line: the outputs, the padding before the cells, the cells, and the outputs that reach past them.
+  Offset outputs, lead, cells, trail;
+  Offset input_step, output_step;
+  Offset lines, line_input_step, line_output_step;
+  /// From the first vector to the second, in the tensor.
+  Offset second;
+  Offset slices, slice_step;
+};
+
+struct SeparableLoops {
+  bool (*down)(const SeparablePass&, const void* input, void* tile);
+  /// The footprints are those of a line's first two outputs, of a whole window twice, and of the trailing outputs.
+  void (*along)(const Problem&, const SeparablePass&, const Footprint*, const void* tile, void* output);
+  Offset lanes, element_bytes, vector_bytes;
+  /// Whether `along` reads the footprints.
+  bool counts;
+};
+
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool suits_separable(const Problem& p, Offset kernel);
+NNPOOL_DRIVER bool for_each_separable_tile(const Problem& p, const Job& job, const SeparableLoops& loops);
+
+}  // namespace NNPOOL_DRIVERS
+
+#ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
 class SeparableTile {
  public:
-  /// As many as the promised stack has room for, in an unoptimised build too.
-  static constexpr Offset pixels = 400;
+  /// The tile holds two vectors for each of these.
+  static constexpr Offset pixels = separable_tile_bytes / (2 * widest_vector_bytes);
+  static_assert(fits_stack<separable_tile_bytes>);
+  static_assert(pixels >= 3 * (separable_tile_columns + most_separable_taps - 1), "a tile may need three rows");
 
-  SeparableTile(const Problem& p, const Job& job, const SeparableKernel& kernel, const Span& rows, const Span& columns)
+  SeparableTile(const Problem& p, const Job& job, const SeparableLoops& loops, const Span& rows, const Span& columns)
       : p_(p),
         job_(job),
-        kernel_(kernel),
+        loops_(loops),
         rows_(rows),
         columns_(columns),
         down_(pass_over(p.y, rows)),
         along_(pass_over(p.x, columns)) {
     down_.lines = along_.cells;
     down_.line_input_step = p.x.input_step;
-    down_.output_step = along_.line_input_step = along_.cells * 2 * kernel.lanes;
-    down_.line_output_step = 2 * kernel.lanes;
+    down_.output_step = along_.line_input_step = along_.cells * 2 * loops.lanes;
+    down_.line_output_step = 2 * loops.lanes;
     along_.line_output_step = p.y.output_step;
     down_.slice_step = p.z.tap_step;
     const Offset whole = along_.outputs - along_.trail;
     const Offset slots[footprints] = {0, 1, 2, 2, whole, whole + 1};
-    for (int i = 0; kernel.counts && i < footprints; ++i) {
+    for (int i = 0; loops.counts && i < footprints; ++i) {
       sides_[i] = taps_at(p.x, columns.begin + smaller(slots[i], along_.outputs - 1));
     }
   }
@@ -38,11 +72,11 @@ class SeparableTile {
   /// Slices come innermost, so that those which neighbouring windows share are still in cache.
   bool reduce(Offset plane, const Span& slices) {
     const Box& box = job_.box;
-    const Offset lanes = kernel_.lanes;
+    const Offset lanes = loops_.lanes;
     const Offset last = box.channels.end - lanes;
     const Offset origin = plane * p_.input_plane_step + taps_at(p_.y, rows_.begin).first * p_.y.input_step +
                           taps_at(p_.x, columns_.begin).first * p_.x.input_step;
-    for (Offset z = slices.begin; outgrows_caches(p_, kernel_.element_bytes) && z < slices.end; ++z) {
+    for (Offset z = slices.begin; outgrows_caches(p_, loops_.element_bytes) && z < slices.end; ++z) {
       const Taps depth = taps_at(p_.z, z);
       const Offset newest = depth.first * p_.z.input_step + (depth.cells - 1) * p_.z.tap_step;
       prefetch_rows(job_.input, origin + newest, down_.cells, p_.y.input_step, along_.cells);
@@ -57,7 +91,7 @@ class SeparableTile {
         const Taps depth = taps_at(p_.z, z);
         down_.slices = depth.cells;
         const Offset input = origin + depth.first * p_.z.input_step + first;
-        nan = kernel_.down(down_, advanced(job_.input, input, kernel_.element_bytes), tile_) || nan;
+        nan = loops_.down(down_, advanced(job_.input, input, loops_.element_bytes), tile_) || nan;
         empty_tile(depth, output_offset(p_, plane, z, 0, columns_.begin) + first);
       }
     }
@@ -81,31 +115,32 @@ class SeparableTile {
 
   /// The passes jump from pixel to pixel, which main memory serves far more slowly than whole rows.
   NNPOOL_INLINE void prefetch_rows(const void* tensor, Offset first, Offset rows, Offset pitch, Offset count) const {
-    const Offset bytes = kernel_.element_bytes;
+    const Offset bytes = loops_.element_bytes;
     for (Offset row = 0; row < rows; ++row) {
       std::uintptr_t next = address_of(static_cast<const char*>(tensor), (first + row * pitch) * bytes);
-      for (Offset left = count * p_.channels * bytes; left > 0; left -= 64) next = simd::prefetch<64>(next);
+      for (Offset left = count * p_.channels * bytes; left > 0; left -= cache_line_bytes)
+        next = simd::prefetch<cache_line_bytes>(next);
     }
   }
 
   void empty_tile(const Taps& depth, Offset output) {
-    const Offset line_bytes = along_.cells * 2 * kernel_.vector_bytes;
+    const Offset line_bytes = along_.cells * 2 * loops_.vector_bytes;
     Array<Footprint, footprints> windows;
     for (Offset y = rows_.begin; y < rows_.end; y += along_.lines) {
-      along_.lines = (kernel_.counts ? end_of_alike(p_.y, y, rows_.end) : rows_.end) - y;
-      if (kernel_.counts) {
+      along_.lines = (loops_.counts ? end_of_alike(p_.y, y, rows_.end) : rows_.end) - y;
+      if (loops_.counts) {
         const Taps height = taps_at(p_.y, y);
         for (int i = 0; i < footprints; ++i) windows[i] = footprint_of({depth, height, sides_[i]});
       }
-      kernel_.along(p_, along_, windows, tile_ + (y - rows_.begin) * line_bytes,
-                    advanced(job_.output, output + y * p_.y.output_step, kernel_.element_bytes));
+      loops_.along(p_, along_, windows, tile_ + (y - rows_.begin) * line_bytes,
+                   advanced(job_.output, output + y * p_.y.output_step, loops_.element_bytes));
     }
   }
 
-  alignas(64) Array<unsigned char, pixels * 2 * widest_vector_bytes> tile_;
+  alignas(cache_line_bytes) Array<unsigned char, separable_tile_bytes> tile_;
   const Problem& p_;
   const Job& job_;
-  const SeparableKernel& kernel_;
+  const SeparableLoops& loops_;
   Span rows_, columns_;
   SeparablePass down_, along_;
   Array<Taps, footprints> sides_;
@@ -116,24 +151,32 @@ class SeparableTile {
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
-NNPOOL_DRIVER bool for_each_separable_tile(const Problem& p, const Job& job, const SeparableKernel& kernel) {
+NNPOOL_DRIVER bool suits_separable(const Problem& p, Offset kernel) {
+  // No window has padding at both ends, or under more than half of its taps.
+  const auto holds = [&](const Axis& axis) NNPOOL_ALWAYS_INLINE {
+    return slides(axis) && axis.kernel == kernel && axis.input >= kernel - 1 && axis.pad_begin <= kernel / 2 &&
+           axis.output - axis.pad_begin <= axis.input - kernel / 2;
+  };
+  return holds(p.y) && holds(p.x);
+}
+
+NNPOOL_DRIVER bool for_each_separable_tile(const Problem& p, const Job& job, const SeparableLoops& loops) {
   const Box& box = job.box;
   // Tiles start on even rows, and on columns that the problem alone decides, as the order of additions requires.
-  const Offset width = even_share(p.x.output, 48);
+  const Offset width = even_share(p.x.output, separable_tile_columns);
   const Offset columns = smaller(p.x.input, width + p.x.kernel - 1);
   const Offset height = 2 * even_share(length(box.y) - length(box.y) / 2, SeparableTile::pixels / 2 / columns);
   // A tile needs two outputs on each axis, so a single last one is done with the two before it.
   const auto piece = [](const Span& span, Offset left, Offset size) {
     return left == 1 ? Span{span.end - 3, span.end} : next_piece(span, left, size);
   };
-  constexpr Offset depth = 4;
   bool nan = false;
   for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
     for (Offset rows = length(box.y); rows > 0; rows -= height) {
       for (Offset left = p.x.output; left > 0; left -= width) {
-        SeparableTile tile(p, job, kernel, piece(box.y, rows, height), piece(box.x, left, width));
-        for (Offset slices = length(box.z); slices > 0; slices -= depth) {
-          nan = tile.reduce(plane, next_piece(box.z, slices, depth)) || nan;
+        SeparableTile tile(p, job, loops, piece(box.y, rows, height), piece(box.x, left, width));
+        for (Offset slices = length(box.z); slices > 0; slices -= separable_block_slices) {
+          nan = tile.reduce(plane, next_piece(box.z, slices, separable_block_slices)) || nan;
         }
       }
     }
@@ -143,4 +186,6 @@ NNPOOL_DRIVER bool for_each_separable_tile(const Problem& p, const Job& job, con
 
 }  // namespace NNPOOL_DRIVERS
 // NOLINTEND(misc-definitions-in-headers)
+#endif
+
 }  // namespace nnpool::detail

@@ -4,28 +4,30 @@
 // streams however wide a pixel is. Partial results wait in a small tile.
 #pragma once
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/across_channels/stream_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct Across : Divisible {
+struct Stream : Divisible {
+  static constexpr Name name = Name(R::op, "_stream");
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
   using Total = typename R::Total;
   /// Accumulators in flight: four vectors' worth.
-  static constexpr int width = 4 * simd::vector_bytes / sizeof(Acc);
+  static constexpr int width = 4 / R::registers;
   /// Whether R is a BytePairSum whose shortcut is worth its code.
-  static constexpr bool has_eights = sizeof(Acc) > simd::vector_bytes && !simd::Native::is_fallback;
-  static_assert(sizeof(Total) <= 2 * sizeof(Acc) && (!R::rounds || R::capacity >= 48));
+  static constexpr bool has_eights = R::has_eights && tier<T> == Tier::full;
+  static_assert(sizeof(Total) <= 2 * sizeof(Acc));
 
   /// add_four on each vector, with the loads in the order of their addresses, which Intel's prefetchers need. Returns
   /// the next pixel.
   template <int Width>
   NNPOOL_INLINE static const T* add_four_pixels(NanWatch<R>& watch, const T* from, Offset step, Acc* acc) {
-    if constexpr (R::rounds) {
+    if constexpr (R::has_take) {
       Array<Acc, Width> sums;
       NNPOOL_UNROLL
       for (int pixel = 0; pixel < 4; ++pixel, from = as_base(from + step)) {
@@ -166,10 +168,10 @@ struct Across : Divisible {
 
   static bool run(const Problem& p, const Job& job) noexcept {
     constexpr Offset lane_bytes = sizeof(Acc) / lanes;
-    static constexpr ChunkKernel kernel = {
-        lanes, sizeof(T), lane_bytes, width * lanes, chunk_tile_bytes / lane_bytes, R::capacity, R::rounds, add_chunk,
+    static constexpr StreamLoops loops = {
+        lanes, sizeof(T), lane_bytes, width * lanes, stream_tile_bytes / lane_bytes, R::capacity, R::inexact, add_chunk,
         sweep, spill,     finish,     finish_totals};
-    return for_each_chunk(p, job, kernel);
+    return for_each_chunk(p, job, loops);
   }
 };
 

@@ -4,20 +4,52 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
+#include "nnpool/detail/ops/float_budget.hpp"
 
 namespace nnpool::detail {
+
+/// Part of a window: `rows` rows of `taps` pixels.
+struct Chunk {
+  Offset rows, row_step, taps, step;
+  /// The tile holds nothing yet.
+  bool first;
+};
+
+/// A tile holds one accumulator for each vector of a pixel's channels, and its totals are at most twice the size.
+struct StreamLoops {
+  Offset lanes, element_bytes, lane_bytes;
+  /// The channels in add_chunk's widest pass, and in stream_tile_bytes.
+  Offset pass_channels, tile_channels;
+  /// As a reducer's.
+  Offset capacity;
+  bool inexact;
+  bool (*add_chunk)(const void* input, Offset channels, const Chunk&, void* tile);
+  /// The same for rows of four taps, with the rows outermost.
+  bool (*sweep)(const void* input, Offset channels, const Chunk&, void* tile);
+  void (*spill)(const void* tile, Offset channels, bool first, void* totals);
+  void (*finish)(const Problem&, const Footprint&, const void* tile, Offset channels, Offset pixels, void* output);
+  void (*finish_totals)(const Problem&, const Footprint&, const void* totals, Offset channels, void* output);
+};
+
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const StreamLoops& loops);
+
+}  // namespace NNPOOL_DRIVERS
+
+#ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
-/// A row of t taps adds t / 4 + t % 4 levels to the 3 of a group of four, and a chunk of a float sum may add 40.
-inline constexpr Offset most_float_chunk_taps = 151;
+static_assert(fits_stack<(2 + 4) * stream_tile_bytes>, "the largest tile and its totals");
+static_assert(stream_chunk_side * stream_chunk_side <= most_bytes_in_word, "one chunk must fit an accumulator");
 
 class ChunkSchedule {
  public:
-  /// `tile` has twice chunk_tile_bytes, or once where that holds a pixel. `totals` has twice the tile's size, or is
+  /// `tile` has twice stream_tile_bytes, or once where that holds a pixel. `totals` has twice the tile's size, or is
   /// null if no window can overfill the tile.
-  ChunkSchedule(const Problem& p, const Job& job, const ChunkKernel& kernel, unsigned char* tile, void* totals)
-      : tile_(tile), totals_(totals), p_(p), job_(job), kernel_(kernel), sweeps_(prefers_sweeps(p, kernel)) {}
+  ChunkSchedule(const Problem& p, const Job& job, const StreamLoops& loops, unsigned char* tile, void* totals)
+      : tile_(tile), totals_(totals), p_(p), job_(job), loops_(loops), sweeps_(prefers_sweeps(p, loops)) {}
 
   /// `pixels` neighbouring outputs whose windows are alike.
   NNPOOL_INLINE void reduce(const Cells& cells, Offset input, Offset output, Offset pixels) {
@@ -28,8 +60,8 @@ class ChunkSchedule {
       const Offset piece = piece_channels();
       for (Offset i = 0; i < pixels; ++i) {
         for (Offset left = length(all); left > 0; left -= piece) {
-          const Offset first = all.end - larger(left, kernel_.lanes);
-          reduce_large(cells, input + i * p_.x.window_step + first, bounded(left, kernel_.lanes, piece));
+          const Offset first = all.end - larger(left, loops_.lanes);
+          reduce_large(cells, input + i * p_.x.window_step + first, bounded(left, loops_.lanes, piece));
           finish(footprint, output + i * p_.x.output_step + first, 1);
         }
       }
@@ -39,11 +71,11 @@ class ChunkSchedule {
     const Chunk chunk = {cells.y.cells, p_.y.tap_step, cells.x.cells, p_.x.tap_step, true};
     channels_ = length(all);
     spilled_ = false;
-    const Offset bytes = ((channels_ + kernel_.lanes - 1) & -kernel_.lanes) * kernel_.lane_bytes;
+    const Offset bytes = round_up(channels_, loops_.lanes) * loops_.lane_bytes;
     for (Offset done = 0, count = 0; done < pixels; done += count) {
-      for (count = 0; done + count < pixels && (count + 1) * bytes <= chunk_tile_bytes; ++count) {
+      for (count = 0; done + count < pixels && (count + 1) * bytes <= stream_tile_bytes; ++count) {
         const void* const from = cell(input + (done + count) * p_.x.window_step + all.begin);
-        nan_ = kernel_.add_chunk(from, channels_, chunk, tile_ + count * bytes) || nan_;
+        nan_ = loops_.add_chunk(from, channels_, chunk, tile_ + count * bytes) || nan_;
       }
       finish(footprint, output + done * p_.x.output_step + all.begin, count);
     }
@@ -52,17 +84,16 @@ class ChunkSchedule {
   bool saw_nan() const { return nan_; }
 
  private:
-  /// With no fold to follow, a float sum may have 60 levels: up to 43 in a chunk, or 3 beside sweeps, and one for each
-  /// later chunk or swept pixel. With 5 roundings in the finish it errs by under 65 * 2^-24 = 3.9e-6.
-  Offset float_additions() const { return sweeps_ ? 57 : 17; }
+  /// The additions that a tile of float sums may take.
+  Offset float_additions() const { return sweeps_ ? float_budget::tile_groups : float_budget::tile_chunks; }
 
   /// add_chunk is at its best where a pixel is one or two of its widest passes, unless the row comes from far away. A
   /// sweep needs three vectors or more, or it waits for its own stores.
-  static bool prefers_sweeps(const Problem& p, const ChunkKernel& kernel) {
-    const Offset pass = kernel.pass_channels;
-    const bool is_long = smaller(p.x.kernel, p.x.input) * p.channels * kernel.element_bytes > 1 << 20;
+  static bool prefers_sweeps(const Problem& p, const StreamLoops& loops) {
+    const Offset pass = loops.pass_channels;
+    const bool is_long = smaller(p.x.kernel, p.x.input) * p.channels * loops.element_bytes > distant_row_bytes;
     return (is_long || (p.channels != pass && p.channels != 2 * pass)) &&
-           p.channels > (pass == 4 * kernel.lanes ? 2 : 3) * kernel.lanes;
+           p.channels > (pass == 4 * loops.lanes ? 2 : 3) * loops.lanes;
   }
 
   /// The channels to take at once. Cutting a pixel breaks the streams, which costs a third once a window outgrows the
@@ -70,39 +101,39 @@ class ChunkSchedule {
   /// KiB.
   Offset piece_channels() const {
     const Offset all = length(job_.box.channels);
-    const Offset tile = kernel_.tile_channels;
+    const Offset tile = loops_.tile_channels;
     if (all <= tile + tile / 2) return all;
-    return p_.taps > 80 ? (even_share(all, 2 * tile) + 63) & -64 : tile;
+    return p_.taps > cached_window_pixels ? round_up(even_share(all, 2 * tile), cache_line_bytes) : tile;
   }
 
-  Offset chunk_taps() const { return kernel_.rounds ? most_float_chunk_taps : 256; }
+  Offset chunk_taps() const { return loops_.inexact ? float_budget::chunk_taps : most_bytes_in_word; }
   Offset chunk_rows(std::int32_t taps) const {
-    if (sweeps_ || taps > 16) return 1;
-    return kernel_.rounds ? 40 / (taps / 4 + taps % 4) : 16;
+    if (sweeps_ || taps > stream_chunk_side) return 1;
+    return loops_.inexact ? float_budget::chunk_levels / float_budget::row_levels(taps) : stream_chunk_side;
   }
 
-  const void* cell(Offset offset) const { return advanced(job_.input, offset, kernel_.element_bytes); }
+  const void* cell(Offset offset) const { return advanced(job_.input, offset, loops_.element_bytes); }
 
   void finish(const Footprint& footprint, Offset output, Offset pixels) {
-    void* const to = advanced(job_.output, output, kernel_.element_bytes);
+    void* const to = advanced(job_.output, output, loops_.element_bytes);
     if (spilled_) {
-      kernel_.finish_totals(p_, footprint, totals_, channels_, to);
+      loops_.finish_totals(p_, footprint, totals_, channels_, to);
     } else {
-      kernel_.finish(p_, footprint, tile_, channels_, pixels, to);
+      loops_.finish(p_, footprint, tile_, channels_, pixels, to);
     }
   }
 
   /// Whether the tile is empty, once it has room for `taps` more, which are `additions` for a float.
   bool make_room(Offset taps, Offset additions) {
-    const Offset capacity = kernel_.rounds ? float_additions() : kernel_.capacity;
-    const Offset weight = kernel_.rounds ? additions : taps;
+    const Offset capacity = loops_.inexact ? float_additions() : loops_.capacity;
+    const Offset weight = loops_.inexact ? additions : taps;
     if (held_ > capacity - weight) spill();
     held_ += weight;
     return held_ == weight;
   }
 
   void spill() {
-    kernel_.spill(tile_, channels_, !spilled_, totals_);
+    loops_.spill(tile_, channels_, !spilled_, totals_);
     spilled_ = true;
     held_ = 0;
   }
@@ -123,13 +154,14 @@ class ChunkSchedule {
           // Whole groups of four, while more remain.
           taps = columns - column <= chunk_taps() ? columns - column : chunk_taps() & ~Offset{3};
           const Chunk chunk = {rows, p_.y.tap_step, taps, step, make_room(rows * taps, 1)};
-          nan_ = kernel_.add_chunk(cell(first + column * step), channels, chunk, tile_) || nan_;
+          nan_ = loops_.add_chunk(cell(first + column * step), channels, chunk, tile_) || nan_;
         }
         for (Offset column = 0, pixels = 0; column < quarter; column += pixels) {
-          pixels = smaller<Offset>(quarter - column, kernel_.rounds ? float_additions() - 1 : 63);
+          pixels =
+              smaller<Offset>(quarter - column, loops_.inexact ? float_additions() - 1 : most_bytes_in_word / 4 - 1);
           const Chunk chunk = {pixels, step, 4, quarter * step, make_room(4 * pixels, pixels)};
           // One pass needs no tile. It adds the same levels, and one more to join the tile.
-          const auto loop = p_.channels == kernel_.pass_channels ? kernel_.add_chunk : kernel_.sweep;
+          const auto loop = p_.channels == loops_.pass_channels ? loops_.add_chunk : loops_.sweep;
           nan_ = loop(cell(first + column * step), channels, chunk, tile_) || nan_;
         }
       }
@@ -141,16 +173,16 @@ class ChunkSchedule {
   void* totals_;
   const Problem& p_;
   const Job& job_;
-  const ChunkKernel& kernel_;
+  const StreamLoops& loops_;
   bool sweeps_;
   /// The channels in the tile, and how full it is.
   Offset channels_ = 0, held_ = 0;
   bool spilled_ = false, nan_ = false;
 };
 
-NNPOOL_OUTLINE inline bool schedule_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel,
+NNPOOL_OUTLINE inline bool schedule_chunks(const Problem& p, const Job& job, const StreamLoops& loops,
                                            unsigned char* tile, void* totals) {
-  ChunkSchedule schedule(p, job, kernel, tile, totals);
+  ChunkSchedule schedule(p, job, loops, tile, totals);
   for_each_stretch(p, job.box,
                    [&](const Cells& cells, Offset input, Offset output, Offset pixels)
                        NNPOOL_ALWAYS_INLINE { schedule.reduce(cells, input, output, pixels); });
@@ -158,22 +190,22 @@ NNPOOL_OUTLINE inline bool schedule_chunks(const Problem& p, const Job& job, con
 }
 
 /// Each is out of line, so that narrow pixels with no need of totals leave their stack to transposed.hpp.
-NNPOOL_OUTLINE inline bool schedule_small_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel) {
-  alignas(64) Array<unsigned char, chunk_tile_bytes> tile;
-  return schedule_chunks(p, job, kernel, tile, nullptr);
+NNPOOL_OUTLINE inline bool schedule_small_chunks(const Problem& p, const Job& job, const StreamLoops& loops) {
+  alignas(cache_line_bytes) Array<unsigned char, stream_tile_bytes> tile;
+  return schedule_chunks(p, job, loops, tile, nullptr);
 }
 
-NNPOOL_OUTLINE inline bool schedule_large_chunks(const Problem& p, const Job& job, const ChunkKernel& kernel) {
-  alignas(64) Array<unsigned char, 2 * chunk_tile_bytes> tile;
-  alignas(64) Array<unsigned char, 4 * chunk_tile_bytes> totals;
-  return schedule_chunks(p, job, kernel, tile, totals);
+NNPOOL_OUTLINE inline bool schedule_large_chunks(const Problem& p, const Job& job, const StreamLoops& loops) {
+  alignas(cache_line_bytes) Array<unsigned char, 2 * stream_tile_bytes> tile;
+  alignas(cache_line_bytes) Array<unsigned char, 4 * stream_tile_bytes> totals;
+  return schedule_chunks(p, job, loops, tile, totals);
 }
 
 /// A global pool that one add_chunk takes whole, and is at its best on. The schedule would add a third to its time.
-NNPOOL_INLINE bool is_one_chunk(const Problem& p, const ChunkKernel& kernel) {
-  // Pixels 512 bytes apart share 8 of the cache's sets, which hold 64 of them.
-  const Offset most_taps = (p.x.tap_step * kernel.element_bytes & 511) == 0 ? 64 : most_float_chunk_taps;
-  return p.taps <= most_taps && p.channels <= 16 * kernel.lanes && is_one_line(p);
+NNPOOL_INLINE bool is_one_chunk(const Problem& p, const StreamLoops& loops) {
+  const bool is_crowded = p.x.tap_step * loops.element_bytes % crowded_pixel_bytes == 0;
+  const Offset most_taps = is_crowded ? crowded_window_pixels : float_budget::chunk_taps;
+  return p.taps <= most_taps && p.channels <= most_unscheduled_vectors * loops.lanes && is_one_line(p);
 }
 
 }  // namespace NNPOOL_KERNELS
@@ -181,27 +213,29 @@ NNPOOL_INLINE bool is_one_chunk(const Problem& p, const ChunkKernel& kernel) {
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
-NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const ChunkKernel& kernel) {
-  if (!is_one_chunk(p, kernel)) {
-    const bool may_spill = kernel.rounds || p.taps > kernel.capacity;
-    return may_spill || p.channels > kernel.tile_channels ? schedule_large_chunks(p, job, kernel)
-                                                          : schedule_small_chunks(p, job, kernel);
+NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const StreamLoops& loops) {
+  if (!is_one_chunk(p, loops)) {
+    const bool may_spill = loops.inexact || p.taps > loops.capacity;
+    return may_spill || p.channels > loops.tile_channels ? schedule_large_chunks(p, job, loops)
+                                                         : schedule_small_chunks(p, job, loops);
   }
   const Box& box = job.box;
-  const Offset bytes = kernel.element_bytes;
+  const Offset bytes = loops.element_bytes;
   const Chunk chunk = {1, 0, p.taps, p.x.tap_step, true};
 
-  alignas(64) Array<unsigned char, 16 * 2 * widest_vector_bytes> tile;
+  alignas(cache_line_bytes) Array<unsigned char, most_unscheduled_vectors * 2 * widest_vector_bytes> tile;
   bool nan = false;
   for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
     const void* const input = advanced(job.input, plane * p.input_plane_step + box.channels.begin, bytes);
-    nan = kernel.add_chunk(input, length(box.channels), chunk, tile) || nan;
-    kernel.finish(p, p.full_footprint, tile, length(box.channels), 1,
-                  advanced(job.output, plane * p.output_plane_step + box.channels.begin, bytes));
+    nan = loops.add_chunk(input, length(box.channels), chunk, tile) || nan;
+    loops.finish(p, p.full_footprint, tile, length(box.channels), 1,
+                 advanced(job.output, plane * p.output_plane_step + box.channels.begin, bytes));
   }
   return nan;
 }
 
 }  // namespace NNPOOL_DRIVERS
 // NOLINTEND(misc-definitions-in-headers)
+#endif
+
 }  // namespace nnpool::detail

@@ -13,12 +13,14 @@ inline namespace NNPOOL_KERNELS {
 
 /// `R` is a BytePairSum.
 template <class R>
-struct Regrouped : Divisible {
+struct StreamGrouped : Divisible {
+  static constexpr Name name = Name(R::op, "_stream_grouped");
   using T = typename R::Element;
   using I = typename R::I;
   using Total = typename R::Total;
   static constexpr Offset lanes = R::lanes;
-  static constexpr Offset most_vectors = 32;
+  static constexpr Offset most_vectors = pixel_group_bytes / widest_vector_bytes;
+  static_assert(fits_stack<most_vectors*(sizeof(Total) + sizeof(typename R::Acc) + 3 * lanes)>);
   /// A Total has this many parts, which take the elements in turn.
   static constexpr Offset parts = 4;
 
@@ -37,16 +39,16 @@ struct Regrouped : Divisible {
       const T* from = input + (size - left);
       if (left < width) {
         // The pixels that the last group lacks are the byte that loads as zero.
-        __builtin_memset(padded, unsigned_bias<T>, static_cast<std::size_t>(width));
+        builtin::fill_bytes(padded, unsigned_bias<T>, static_cast<std::size_t>(width));
         copy_elements(padded, from, left);
         from = padded;
       }
-      Across<R>::add_chunk(from, width, {1, 0, groups, width, true}, tile);
-      Across<R>::spill(tile, width, left == size, totals);
+      Stream<R>::add_chunk(from, width, {1, 0, groups, width, true}, tile);
+      Stream<R>::spill(tile, width, left == size, totals);
     }
   }
 
-  /// Leaves one pixel's totals, as Across::finish_totals takes them.
+  /// Leaves one pixel's totals, as Stream::finish_totals takes them.
   static void fold(Total* totals, Offset width, Offset channels) {
     Array<std::int32_t, (most_vectors + 1) * lanes / parts> line;
     for (int part = 0; part < parts; ++part) {
@@ -64,7 +66,7 @@ struct Regrouped : Divisible {
 
   static bool run(const Problem& p, const Job& job) noexcept {
     // Some of a pixel's channels cannot be grouped with the next pixel's. Integer sums have the same bits in any loop.
-    if (length(job.box.channels) < p.channels) return Across<R>::run(p, job);
+    if (length(job.box.channels) < p.channels) return Stream<R>::run(p, job);
     return run_grouped(p, job);
   }
 
@@ -75,16 +77,17 @@ struct Regrouped : Divisible {
       Array<Total, most_vectors> totals;
       sum_groups(static_cast<const T*>(job.input) + plane * p.input_plane_step, p.taps * p.channels, width, totals);
       fold(totals, width, p.channels);
-      Array<T, most_vectors * lanes> staged;
-      Across<R>::finish_totals(p, p.full_footprint, totals, larger(p.channels, lanes), staged);
-      copy_elements(static_cast<T*>(job.output) + plane * p.output_plane_step, staged, p.channels);
+      T* const to = static_cast<T*>(job.output) + plane * p.output_plane_step;
+      simd::store_first<most_vectors * lanes>(to, p.channels, [&](T* outputs) NNPOOL_ALWAYS_INLINE {
+        Stream<R>::finish_totals(p, p.full_footprint, totals, larger(p.channels, lanes), outputs);
+      });
     }
     return false;
   }
 
   static bool suits(const Problem& p) {
     // Less work than this does not repay the totals and their folding.
-    if (p.taps <= R::capacity || p.taps < 3072 / p.channels) return false;
+    if (p.taps <= R::capacity || p.taps < least_grouped_plane_bytes / p.channels) return false;
     const Offset group = group_of(p);
     return group > 1 && p.channels % parts == 0 && p.channels <= most_vectors * lanes / group && is_one_line(p) &&
            p.x.tap_step == p.channels;

@@ -8,12 +8,13 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct Whole : Divisible {
+struct StreamUntiled : Divisible {
+  static constexpr Name name = Name(R::op, "_stream_untiled");
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
   /// A float sum waits for nothing but memory, which serves four neighbouring cache lines faster than two.
-  static constexpr int width = (R::rounds ? 2 : 1) * Across<R>::width;
+  static constexpr int width = (R::has_take ? 2 : 1) * Stream<R>::width;
   static constexpr Offset pass = width * lanes;
 
   static bool run(const Problem& p, const Job& job) noexcept {
@@ -28,7 +29,7 @@ struct Whole : Divisible {
         // The last pass overlaps the one before it.
         const Offset c = smaller(done, last);
         Array<Acc, width> acc;
-        Across<R>::template reduce_vectors<width>(
+        Stream<R>::template reduce_vectors<width>(
             watch, static_cast<const T*>(job.input) + input + x * p.x.window_step + c, window, acc);
         T* const to = static_cast<T*>(job.output) + output + x * p.x.output_step + c;
         NNPOOL_UNROLL
@@ -51,16 +52,20 @@ struct Whole : Divisible {
 
   /// Whether a pass takes single cache lines that fall in a few of the cache's sets.
   static bool crowds_sets(const Problem& p) {
-    return channel_bytes <= 64 && p.x.tap_step % (256 / Offset{sizeof(T)}) == 0;
+    return channel_bytes <= cache_line_bytes && p.x.tap_step % (crowded_pixel_bytes / 2 / Offset{sizeof(T)}) == 0;
   }
 
   static bool suits(const Problem& p) {
-    const Offset levels = R::rounds ? p.y.kernel * (p.x.kernel / 4 + p.x.kernel % 4) + 3 : p.taps;
+    const bool fits = R::inexact ? float_budget::group_levels + p.y.kernel * float_budget::row_levels(p.x.kernel) <=
+                                       float_budget::levels
+                                 : p.taps <= R::capacity;
     // Many pixels, each far from the last, are better read in order.
-    const Offset most_taps = p.x.tap_step > Offset{1024 / sizeof(T)} ? most_listed_taps : crowds_sets(p) ? 64 : 256;
+    const Offset most_taps = p.x.tap_step > Offset{distant_pixel_bytes / sizeof(T)} ? most_listed_taps
+                             : crowds_sets(p)                                       ? crowded_window_pixels
+                                                                                    : most_untiled_taps;
     const Offset overlap = -p.channels & (pass - 1);
     return p.channels >= larger(pass, 4 * overlap) && p.z.kernel == 1 && is_all_interior(p.z) && is_all_interior(p.y) &&
-           is_all_interior(p.x) && p.taps <= most_taps && levels <= R::capacity;
+           is_all_interior(p.x) && p.taps <= most_taps && fits;
   }
 };
 

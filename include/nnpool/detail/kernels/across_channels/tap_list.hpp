@@ -1,25 +1,27 @@
 // Channels-last, small windows: lanes are channels, and each output is loaded from a list of its taps.
 #pragma once
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/across_channels/tap_list_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-NNPOOL_INLINE bool for_each_listed(const Problem& p, const Job& job, Visit<Pixels> visit) {
+NNPOOL_INLINE bool for_each_listed(const Problem& p, const Job& job, Visit<AlikeWindows> visit) {
   return p.plain_windows ? for_each_plain_row(p, job, visit) : for_each_alike(p, job, visit);
 }
 
 /// Any window of up to `most_listed_taps`, two vectors' worth of accumulators at a time.
 template <class R>
-struct Listed : Divisible {
+struct TapListLooped : Divisible {
+  static constexpr Name name = Name(R::op, "_taplist_looped");
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
-  static constexpr int width = 2 * simd::vector_bytes / sizeof(Acc);
+  static constexpr int width = 2 / R::registers;
   static_assert(most_listed_taps <= R::capacity);
 
-  static bool reduce(const Problem& p, const Job& job, const Pixels& pixels) {
+  static bool reduce(const Problem& p, const Job& job, const AlikeWindows& pixels) {
     const R reducer(p.arithmetic);
     const typename R::Scale scale = reducer.scale(pixels.footprint);
     const Offset channels = length(job.box.channels);
@@ -62,7 +64,8 @@ struct Listed : Divisible {
 /// Windows of up to four taps, and whole ones of eight: the list is in registers, and its loop is unrolled. `Only`
 /// restricts it to whole windows of that many.
 template <class R, int Only = 0>
-struct Direct : Divisible {
+struct TapListUnrolled : Divisible {
+  static constexpr Name name = Name(R::op, "_taplist_", Only != 0 ? Name(Only) : Name("unrolled"));
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
@@ -138,8 +141,8 @@ struct Direct : Divisible {
   };
 
   template <int Count>
-  NNPOOL_INLINE static void reduce_pixels(const Problem& p, const Job& job, const Pixels& pixels, const R& reducer,
-                                          const typename R::Scale& scale, NanWatch<R>& watch) {
+  NNPOOL_INLINE static void reduce_pixels(const Problem& p, const Job& job, const AlikeWindows& pixels,
+                                          const R& reducer, const typename R::Scale& scale, NanWatch<R>& watch) {
     const Window<Count> window(static_cast<const T*>(job.input) + pixels.input, pixels.taps);
     const Offset input_step = p.x.window_step;
     const Offset output_step = p.x.output_step;
@@ -151,7 +154,8 @@ struct Direct : Divisible {
       };
       Offset c = 0;
       // Whole lines pay on the type that waits longest for memory.
-      if constexpr (sizeof(T) == 4 && Count > 1 && simd::vector_bytes >= 32) {
+      if constexpr (R::stores_partials && sizeof(T) == 4 && Count > 1 &&
+                    4 * simd::vector_bytes >= 2 * cache_line_bytes) {
         c = window.store_lines(from, to, last + lanes, reducer, scale, watch);
         if (c >= last + lanes) continue;
       }
@@ -167,7 +171,7 @@ struct Direct : Divisible {
     }
   }
 
-  static bool reduce(const Problem& p, const Job& job, const Pixels& pixels) {
+  static bool reduce(const Problem& p, const Job& job, const AlikeWindows& pixels) {
     const R reducer(p.arithmetic);
     const typename R::Scale scale = reducer.scale(pixels.footprint);
     NanWatch<R> watch;

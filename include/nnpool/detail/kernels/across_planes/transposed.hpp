@@ -2,7 +2,8 @@
 // planes are turned into a channels-last tile, a channels-last kernel pools that, and its outputs are turned back.
 #pragma once
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/across_planes/transposed_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -35,15 +36,16 @@ void transpose_planes(const void* from, void* to, Offset cells, Offset plane_ste
 /// row are faster on those longer than `Thirds` thirds of a vector, and with stride 1 on any longer than one vector.
 template <class Inner, Offset Thirds = 9>
 struct Transposed : Divisible {
+  static constexpr Name name = Name(Inner::name, "_transposed");
   using T = typename Inner::T;
   static constexpr Offset lanes = simd::vector_bytes / sizeof(T);
-  static constexpr TransposingKernel kernel = {transpose_planes<T, true>,
-                                               transpose_planes<T, false>,
-                                               Inner::run,
-                                               Inner::suits,
-                                               Inner::granules,
-                                               lanes,
-                                               sizeof(T)};
+  static constexpr TransposedLoops kernel = {transpose_planes<T, true>,
+                                             transpose_planes<T, false>,
+                                             Inner::run,
+                                             Inner::suits,
+                                             Inner::granules,
+                                             lanes,
+                                             sizeof(T)};
 
   /// A box with fewer planes than lanes would cost as much as a full one. Rows are cut only when planes are few.
   static Granules granules(const Problem& p) noexcept {

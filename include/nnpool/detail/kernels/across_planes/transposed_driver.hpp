@@ -4,16 +4,36 @@
 #include <cstdint>
 
 #include "nnpool/detail/base/derive_fields.hpp"
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {
+
+struct TransposedLoops {
+  /// From channels-first planes to channels-last pixels, and back.
+  using Transpose = void (*)(const void* from, void* to, Offset cells, Offset plane_step, Offset pixel_step);
+  Transpose into_tile, out_of_tile;
+  /// The channels-last kernel.
+  KernelFunction reduce;
+  bool (*suits)(const Problem&);
+  Granules (*granules)(const Problem&) noexcept;
+  Offset lanes, element_bytes;
+};
+
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool suits_transposing(const Problem& p, const TransposedLoops& kernel);
+NNPOOL_DRIVER bool run_transposed(const Problem& p, const Job& job, const TransposedLoops& kernel);
+
+}  // namespace NNPOOL_DRIVERS
+
+#ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
 class TransposedTile {
  public:
   static constexpr Offset tile_bytes = 15360;
 
-  TransposedTile(const Problem& p, const TransposingKernel& kernel)
+  TransposedTile(const Problem& p, const TransposedLoops& kernel)
       : p_(p), kernel_(kernel), side_(16 / kernel.element_bytes) {}
 
   /// The pixels that `rows` output rows take in the tile at most: their cells, which later make way for a copy of
@@ -104,8 +124,8 @@ class TransposedTile {
       } else if (length(kept) > 0) {
         kernel_.out_of_tile(advanced(results, i, bytes), tile, padded, padded, group);
         for (Offset plane = kept.begin; plane < kept.end; ++plane) {
-          __builtin_memcpy(target(plane), advanced(tile, (plane - lead - i) * padded, bytes),
-                           static_cast<std::size_t>(outputs * bytes));
+          builtin::copy_bytes(target(plane), advanced(tile, (plane - lead - i) * padded, bytes),
+                              static_cast<std::size_t>(outputs * bytes));
         }
       }
     }
@@ -119,7 +139,7 @@ class TransposedTile {
   }
 
   const Problem& p_;
-  const TransposingKernel& kernel_;
+  const TransposedLoops& kernel_;
   /// The elements in 16 bytes.
   Offset side_;
 };
@@ -129,7 +149,7 @@ class TransposedTile {
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
-NNPOOL_DRIVER bool suits_transposing(const Problem& p, const TransposingKernel& kernel) {
+NNPOOL_DRIVER bool suits_transposing(const Problem& p, const TransposedLoops& kernel) {
   constexpr Offset largest_plane = 1 << 14;
   // More would overfill a sum of bytes, and the totals for that would overfill the stack.
   constexpr Offset most_taps = 256;
@@ -143,10 +163,12 @@ NNPOOL_DRIVER bool suits_transposing(const Problem& p, const TransposingKernel& 
   return tile.fits(kernel.granules(p).y > 1 ? p.y.output : 1, kernel.lanes) && kernel.suits(tile.turned(kernel.lanes));
 }
 
-NNPOOL_DRIVER bool run_transposed(const Problem& p, const Job& job, const TransposingKernel& kernel) {
+NNPOOL_DRIVER bool run_transposed(const Problem& p, const Job& job, const TransposedLoops& kernel) {
   return TransposedTile(p, kernel).run(job);
 }
 
 }  // namespace NNPOOL_DRIVERS
 // NOLINTEND(misc-definitions-in-headers)
+#endif
+
 }  // namespace nnpool::detail

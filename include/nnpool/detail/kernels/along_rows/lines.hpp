@@ -5,7 +5,8 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/along_rows/lines_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -53,13 +54,11 @@ struct LineMaker {
   }
 
   NNPOOL_OUTLINE static Acc load_partial(const T* from, Offset count) {
-    Array<T, lanes> staged = {};
-    copy_elements(staged, from, count);
-    return R::load(staged);
+    return simd::load_first<lanes>(from, count, [](const T* cells) NNPOOL_ALWAYS_INLINE { return R::load(cells); });
   }
 
   /// Returns whether a NaN may have been lost.
-  NNPOOL_OUTLINE static bool make(const Problem& p, const Job& job, const Batch& batch, Lane* tile) {
+  NNPOOL_OUTLINE static bool make(const Problem& p, const Job& job, const LineGroup& batch, Lane* tile) {
     const Offset cells = batch.cells;
     // What a mask leaves, to the bit: the sign of a zero sum must not depend on which of the two supplied its padding.
     const Acc padding = simd::in_register(R::keep(R::identity(), R::mask(0, 0)));
@@ -87,7 +86,7 @@ struct LineMaker {
         continue;
       }
       Offset at = 0;
-      for (; !favours_size<T> && at + 4 * lanes <= cells; at += 4 * lanes)
+      for (; tier<T> >= Tier::basic && at + 4 * lanes <= cells; at += 4 * lanes)
         reduce_vectors<4>(watch, input + at, lanes, rows, count, to + at);
       for (; at < cells; at += 2 * lanes) {
         const Offset first = smaller(at, cells - lanes);

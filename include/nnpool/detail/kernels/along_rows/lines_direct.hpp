@@ -3,13 +3,15 @@
 // on past a row; drivers/packed.hpp keeps them inside the tensors.
 #pragma once
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/along_rows/lines_direct_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct Packed : Divisible {
+struct LinesDirect : Divisible {
+  static constexpr Name name = Name(R::op, "_lines_direct");
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;

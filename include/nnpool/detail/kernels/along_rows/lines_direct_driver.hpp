@@ -2,14 +2,41 @@
 // before it spilled. The few vectors that would pass the end of the input, or of the box, go through a copy.
 #pragma once
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {
+
+inline constexpr int most_packed_taps = 4;
+
+/// `count` rows of `vectors` vectors, each of which makes one or more whole pixels.
+struct PackedRows {
+  const Offset* taps;
+  Offset count, vectors;
+  Offset input_step, output_step, input_pitch, output_pitch;
+  /// Whether a vector holds several windows with gaps between them.
+  bool picks;
+};
+
+struct LinesDirectLoops {
+  bool (*reduce)(const void* context, const PackedRows&, const void* input, void* output);
+  const void* context;
+  /// `step` is the output elements that a vector makes.
+  Offset lanes, element_bytes, step;
+  bool picks;
+};
+
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool for_each_packed_row(const Problem& p, const Job& job, const LinesDirectLoops& kernel);
+
+}  // namespace NNPOOL_DRIVERS
+
+#ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
 class PackedSchedule {
  public:
-  NNPOOL_INLINE PackedSchedule(const Problem& p, const Job& job, const PackedKernel& kernel)
+  NNPOOL_INLINE PackedSchedule(const Problem& p, const Job& job, const LinesDirectLoops& kernel)
       : job_(job),
         kernel_(kernel),
         taps_(p.taps),
@@ -74,7 +101,7 @@ class PackedSchedule {
   }
 
   const Job& job_;
-  const PackedKernel& kernel_;
+  const LinesDirectLoops& kernel_;
   PackedRows rows_;
   /// The window's taps; a row's output elements, and the vectors that make them.
   Offset taps_, outputs_, vectors_;
@@ -87,7 +114,7 @@ class PackedSchedule {
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
-NNPOOL_DRIVER bool for_each_packed_row(const Problem& p, const Job& job, const PackedKernel& kernel) {
+NNPOOL_DRIVER bool for_each_packed_row(const Problem& p, const Job& job, const LinesDirectLoops& kernel) {
   PackedSchedule schedule(p, job, kernel);
   for_each_plain_slice(p, job.box, [&](Offset input, Offset output) NNPOOL_ALWAYS_INLINE {
     schedule.reduce(input, output, length(job.box.y));
@@ -97,4 +124,6 @@ NNPOOL_DRIVER bool for_each_packed_row(const Problem& p, const Job& job, const P
 
 }  // namespace NNPOOL_DRIVERS
 // NOLINTEND(misc-definitions-in-headers)
+#endif
+
 }  // namespace nnpool::detail

@@ -3,15 +3,62 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {
+
+inline constexpr Offset line_tile_bytes = 15360;
+inline constexpr Offset most_lines = 32;
+inline constexpr Offset most_line_rows = 64;
+/// The most outputs, in elements, whose windows a LineGroup lists.
+inline constexpr Offset most_listed = 512;
+
+/// One output row, or part of one.
+struct Line {
+  /// Offsets of its first cell and its first output.
+  Offset input, output;
+  Footprint outer;
+};
+
+/// Lines that cover the same columns, and fit a tile together.
+struct LineGroup {
+  /// In elements: the outputs of a line, the padding before its cells, the cells, and the distance between lines.
+  Offset outputs, lead, cells, pitch;
+  /// The output elements whose windows are whole along x.
+  Span interior;
+  /// For each output element, where the kernel asks: its window's first cell in the line, its cells and its counted
+  /// taps.
+  std::int32_t starts[most_listed + widest_vector_bytes], widths[most_listed + widest_vector_bytes],
+      counted[most_listed + widest_vector_bytes];
+  /// A store may run on from one line's outputs into the next's, up to this offset; 0 if it may not.
+  Offset output_end;
+  /// The lines of the tile whose padding is filled in already.
+  Offset padded;
+  Offset count;
+  Line lines[most_lines];
+};
+
+struct LinesLoops {
+  bool (*reduce)(const Problem&, const Job&, const LineGroup&, void* tile);
+  Offset lanes, lane_bytes;
+  /// Whether it needs every window listed, or those of lines that reach a border.
+  bool lists_all, lists_borders;
+};
+
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool suits_lines(const Problem& p, Offset lanes, Offset lane_bytes);
+NNPOOL_DRIVER bool for_each_batch(const Problem& p, const Job& job, const LinesLoops& kernel);
+
+}  // namespace NNPOOL_DRIVERS
+
+#ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
 /// Fits as many of `columns` as it can into a line. Returns how many, and sets `source` to the offset of the line's
 /// first cell in an input row.
-NNPOOL_OUTLINE inline Offset choose_columns(const Problem& p, const Span& columns, const LineKernel& kernel,
-                                            Batch& batch, Offset& source) {
+NNPOOL_OUTLINE inline Offset choose_columns(const Problem& p, const Span& columns, const LinesLoops& kernel,
+                                            LineGroup& batch, Offset& source) {
   const Axis& axis = p.x;
   const Offset channels = p.channels;
   const Offset x = columns.begin;
@@ -49,10 +96,15 @@ NNPOOL_OUTLINE inline Offset choose_columns(const Problem& p, const Span& column
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
-NNPOOL_DRIVER bool for_each_batch(const Problem& p, const Job& job, const LineKernel& kernel) {
+NNPOOL_DRIVER bool suits_lines(const Problem& p, Offset lanes, Offset lane_bytes) {
+  return p.channels < lanes && has_dense_rows(p) && p.z.kernel * p.y.kernel <= most_line_rows &&
+         extent_of(p.x) * p.channels * lane_bytes <= line_tile_bytes / 4 && p.x.stride <= extent_of(p.x) + lanes;
+}
+
+NNPOOL_DRIVER bool for_each_batch(const Problem& p, const Job& job, const LinesLoops& kernel) {
   const Box& box = job.box;
   alignas(64) Array<unsigned char, line_tile_bytes> tile;
-  Batch batch;
+  LineGroup batch;
   bool nan = false;
   const auto flush = [&]() NNPOOL_ALWAYS_INLINE {
     nan = kernel.reduce(p, job, batch, tile) || nan;
@@ -80,4 +132,6 @@ NNPOOL_DRIVER bool for_each_batch(const Problem& p, const Job& job, const LineKe
 
 }  // namespace NNPOOL_DRIVERS
 // NOLINTEND(misc-definitions-in-headers)
+#endif
+
 }  // namespace nnpool::detail

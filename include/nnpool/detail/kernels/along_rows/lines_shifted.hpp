@@ -11,7 +11,8 @@ inline namespace NNPOOL_KERNELS {
 /// One shifted load for each tap gives the stride-1 results, and one shuffle picks those that the stride wants.
 /// `Unrolled` adds loops for windows of two and three taps.
 template <class R, bool Unrolled = false>
-struct ShiftedRows : Divisible {
+struct LinesShifted : Divisible {
+  static constexpr Name name = Name(R::op, "_lines_shifted");
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Lane = simd::LaneOf<Acc>;
@@ -67,7 +68,7 @@ struct ShiftedRows : Divisible {
   }
 
   /// For the vector at `at`, which is the line's `border`-th at a border.
-  NNPOOL_INLINE static const Scale& border_scale(const R& reducer, const Batch& batch, Offset at, Offset border,
+  NNPOOL_INLINE static const Scale& border_scale(const R& reducer, const LineGroup& batch, Offset at, Offset border,
                                                  Scales& scales) {
     Scale& scale = scales.borders[smaller(border, Scales::most_borders)];
     if (border >= scales.known) {
@@ -77,7 +78,7 @@ struct ShiftedRows : Divisible {
     return scale;
   }
 
-  static bool reduce(const Problem& p, const Job& job, const Batch& batch, void* memory) {
+  static bool reduce(const Problem& p, const Job& job, const LineGroup& batch, void* memory) {
     const bool nan = LineMaker<typename R::Accumulation>::make(p, job, batch, static_cast<Lane*>(memory));
     const R reducer(p.arithmetic);
     const auto taps = static_cast<std::int32_t>(p.x.kernel);
@@ -92,17 +93,17 @@ struct ShiftedRows : Divisible {
       if (taps == 2) plain = store_plain<2>;
       if (taps == 3) plain = store_plain<3>;
     }
-    const Offset first_plain = R::idempotent ? 0 : batch.interior.begin;
+    const Offset first_plain = !R::uses_counts ? 0 : batch.interior.begin;
     const Lane* tile = static_cast<const Lane*>(memory);
     Scales scales;
     scales.outer = {};
     scales.known = 0;
     for (const Line* line = batch.lines; line < batch.lines + batch.count; ++line, tile += batch.pitch) {
-      if (!R::idempotent && __builtin_memcmp(&line->outer, &scales.outer, sizeof(Footprint)) != 0)
+      if (R::uses_counts && !builtin::same_bytes(&line->outer, &scales.outer, sizeof(Footprint)))
         set_scales(p, line->outer, scales);
       T* const to = static_cast<T*>(job.output) + line->output;
       const Offset last_fit = larger(batch.output_end - line->output, outputs) - lanes;
-      const Offset last_whole = R::idempotent ? unlimited : batch.interior.end - step;
+      const Offset last_whole = !R::uses_counts ? unlimited : batch.interior.end - step;
       const Offset last_plain = smaller(smaller(last_fit, outputs - 1), last_whole);
       for (Offset at = 0, border = 0; at < outputs; at += step) {
         if (at >= first_plain && at <= last_plain) {
@@ -123,11 +124,11 @@ struct ShiftedRows : Divisible {
 
   static bool suits(const Problem& p) {
     return !p.x.adaptive && suits_lines(p, lanes, sizeof(Lane)) &&
-           (R::rounds ? p.z.kernel * p.y.kernel - 1 + p.x.kernel : p.taps) <= R::capacity;
+           (R::inexact ? p.z.kernel * p.y.kernel - 1 + p.x.kernel : p.taps) <= R::capacity;
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    static constexpr LineKernel kernel = {reduce, lanes, sizeof(Lane), false, !R::idempotent};
+    static constexpr LinesLoops kernel = {reduce, lanes, sizeof(Lane), false, R::uses_counts};
     return for_each_batch(p, job, kernel);
   }
 };
@@ -135,7 +136,8 @@ struct ShiftedRows : Divisible {
 /// One channel, and windows that are wide or uneven: each becomes one vector, and a transposing fold finishes a
 /// vector's worth of them, from as many lines as it takes.
 template <class R>
-struct FoldedRows : Divisible {
+struct LinesFolded : Divisible {
+  static constexpr Name name = Name(R::op, "_lines_folded");
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Lane = simd::LaneOf<Acc>;
@@ -158,7 +160,7 @@ struct FoldedRows : Divisible {
     if (count < lanes) copy_elements(to, staged, count);
   }
 
-  static bool reduce(const Problem& p, const Job& job, const Batch& batch, void* memory) {
+  static bool reduce(const Problem& p, const Job& job, const LineGroup& batch, void* memory) {
     const bool nan = LineMaker<typename R::Accumulation>::make(p, job, batch, static_cast<Lane*>(memory));
     const Lane* tile = static_cast<const Lane*>(memory);
     const Line* const last = batch.lines + batch.count - 1;
@@ -174,7 +176,7 @@ struct FoldedRows : Divisible {
         Acc acc = R::keep(simd::load<Acc>(from + whole), R::mask(0, ((width - 1) & (lanes - 1)) + 1));
         for (Offset at = 0; at < whole; at += lanes) acc = R::combine(acc, simd::load<Acc>(from + at));
         windows.acc[waiting] = acc;
-        if constexpr (!R::idempotent) {
+        if constexpr (R::uses_counts) {
           windows.cells[waiting] = outer_cells * width;
           windows.counted[waiting] = line->outer.counted * batch.counted[i];
         }
@@ -187,17 +189,17 @@ struct FoldedRows : Divisible {
     return nan;
   }
 
-  /// One window costs this about as much as four loads; a vector costs ShiftedRows its taps and four more.
+  /// One window costs this about as much as four loads; a vector costs LinesShifted its taps and four more.
   static bool suits(const Problem& p) {
     const Axis& x = p.x;
-    const Offset levels = R::rounds ? p.z.kernel * p.y.kernel - 1 + x.kernel / lanes : p.taps;
+    const Offset levels = R::inexact ? p.z.kernel * p.y.kernel - 1 + x.kernel / lanes : p.taps;
     return p.channels == 1 && x.dilation == 1 && (x.adaptive || x.kernel - 4 * windows_per_vector(p, lanes) > -4) &&
            p.arithmetic.requantization.multiplier != Multiplier::per_axis && suits_lines(p, lanes, sizeof(Lane)) &&
            levels <= R::capacity;
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    static constexpr LineKernel kernel = {reduce, lanes, sizeof(Lane), true, true};
+    static constexpr LinesLoops kernel = {reduce, lanes, sizeof(Lane), true, true};
     return for_each_batch(p, job, kernel);
   }
 };

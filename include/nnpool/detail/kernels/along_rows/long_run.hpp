@@ -5,20 +5,22 @@
 #pragma once
 
 #include "nnpool/detail/kernels/along_rows/long_run_bytes.hpp"
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/along_rows/long_run_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct Along : Divisible {
+struct LongRun : Divisible {
+  static constexpr Name name = Name(R::op, "_longrun");
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Mask = decltype(R::span_mask(0, 0));
   static constexpr Offset lanes = R::lanes;
   static constexpr Offset span = R::span;
-  /// A piece of this many elements adds at most 38 levels to a float sum, and fits any integer accumulator.
-  static constexpr Offset piece = 128 * span;
+  /// A piece of this many elements fits any accumulator.
+  static constexpr Offset piece = float_budget::piece_loads * span;
 
   /// A run is whole vectors from its start, and a masked one at `last` for the rest.
   struct Shape {
@@ -33,9 +35,9 @@ struct Along : Divisible {
 
   NNPOOL_INLINE static Acc merge(Acc a, Acc b) { return R::combine(a, b); }
 
-  /// acc[i] becomes the run at from + i * step, in an order that does not depend on `Runs`.
+  /// acc[i] becomes the masked vector of the run at from + i * step.
   template <int Runs>
-  NNPOOL_INLINE static void reduce_runs(NanWatch<R>& watch, const T* from, Offset step, const Shape& shape, Acc* acc) {
+  NNPOOL_INLINE static void load_rests(NanWatch<R>& watch, const T* from, Offset step, const Shape& shape, Acc* acc) {
     Array<Acc, Runs> v;
     NNPOOL_UNROLL
     for (int i = 0; i < Runs; ++i) {
@@ -47,6 +49,13 @@ struct Along : Divisible {
       }
     }
     if constexpr (span == lanes) watch_all<Runs>(watch, v);
+  }
+
+  /// acc[i] becomes the run at from + i * step, in an order that does not depend on `Runs`.
+  template <int Runs>
+  NNPOOL_INLINE static void reduce_runs(NanWatch<R>& watch, const T* from, Offset step, const Shape& shape, Acc* acc) {
+    load_rests<Runs>(watch, from, step, shape, acc);
+    Array<Acc, Runs> v;
     Offset left = shape.last;
     for (; left > 3 * span; left -= 4 * span, from += 4 * span) {
       NNPOOL_UNROLL
@@ -56,7 +65,7 @@ struct Along : Divisible {
     for (; left > 0; left -= span, from += span) {
       NNPOOL_UNROLL
       for (int i = 0; i < Runs; ++i) {
-        if constexpr (R::rounds) {
+        if constexpr (R::has_take) {
           acc[i] = R::take(acc[i], from + i * step);
         } else {
           v[i] = R::load_span(from + i * step);
@@ -71,7 +80,7 @@ struct Along : Divisible {
   NNPOOL_OUTLINE static bool reduce_groups(const Problem& p, const Cells& cells, const T* input, Offset groups,
                                            T* output) {
     const Shape shape(cells.x.cells, false);
-    if constexpr (sizeof(T) == 1 && !R::idempotent) {
+    if constexpr (R::sums_byte_spans) {
       if (p.arithmetic.requantization.word_division) {
         store_byte_means(p, footprint_of(cells), input, shape.last, shape.rest, groups, output);
         simd::release_registers();
@@ -111,15 +120,18 @@ struct Along : Divisible {
     const Offset end = p.dense_input ? p.planes * p.input_plane_step : 0;
     const Offset most = R::capacity == unlimited || fits_accumulator(rows_of(cells), count) ? count : piece;
     for_each_row(p, cells, [&](Offset row) NNPOOL_ALWAYS_INLINE {
-      const T* from = tensor + first + row;
-      Array<T, span> staged = {};
-      if (count < span && first + row + span > end) {
-        copy_elements(staged, from, count);
-        from = staged;
-      }
+      const T* const from = tensor + first + row;
+      // A run shorter than a vector reads on into what follows it, if the tensor has anything there.
+      const bool is_cut_off = count < span && first + row + span > end;
       for (Offset left = count; left > 0; left -= most) {
+        const Shape shape(smaller(left, most), left < count);
         Acc acc;
-        reduce_runs<1>(watch, from + (count - left), 0, Shape(smaller(left, most), left < count), &acc);
+        if (is_cut_off) {
+          simd::load_first<span>(from, count,
+                                 [&](const T* run) NNPOOL_ALWAYS_INLINE { load_rests<1>(watch, run, 0, shape, &acc); });
+        } else {
+          reduce_runs<1>(watch, from + (count - left), 0, shape, &acc);
+        }
         take(acc);
       }
     });
@@ -159,10 +171,11 @@ struct Along : Divisible {
   }
 
   NNPOOL_INLINE static bool fits_accumulator(Offset rows, Offset columns) {
-    return R::rounds ? rows + columns / (4 * span) + 6 <= R::capacity : rows * columns <= R::capacity;
+    return R::inexact ? float_budget::run_levels(rows, columns / (4 * span)) <= float_budget::levels
+                      : rows * columns <= R::capacity;
   }
 
-  static bool visit(const Problem& p, const Job& job, const Pixel& pixel) {
+  static bool visit(const Problem& p, const Job& job, const PlaneWindows& pixel) {
     const Cells& cells = pixel.cells;
     const T* const tensor = static_cast<const T*>(job.input);
     T* const output = static_cast<T*>(job.output) + pixel.output;
@@ -193,13 +206,13 @@ struct Along : Divisible {
   /// With several windows to a row, it is cheaper to reduce short ones vertically first.
   static bool suits(const Problem& p) {
     const Axis& x = p.x;
-    return p.channels == 1 && x.tap_step == 1 && x.kernel >= 4 &&
-           (x.output == 1 || (x.kernel >= 4 * span && (x.adaptive || x.stride >= span)));
+    return p.channels == 1 && x.tap_step == 1 && x.kernel >= least_run_cells &&
+           (x.output == 1 || (x.kernel >= least_run_vectors * span && (x.adaptive || x.stride >= span)));
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
     // With several outputs to a plane, a few planes at a time stay in cache from one output to the next.
-    return for_each_pixel(p, job, p.z.output * p.y.output * p.x.output == 1 ? p.planes : lanes, visit);
+    return for_each_position(p, job, p.z.output * p.y.output * p.x.output == 1 ? p.planes : lanes, visit);
   }
 };
 

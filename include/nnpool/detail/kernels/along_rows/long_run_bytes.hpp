@@ -2,19 +2,20 @@
 // enough to fold and divide in 16-bit steps.
 #pragma once
 
+#include "nnpool/detail/kernels/common/kernel.hpp"
 #include "nnpool/detail/kernels/common/window.hpp"
-#include "nnpool/detail/ops/byte_sum16.hpp"
+#include "nnpool/detail/ops/run_sum.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// As Along::reduce_groups, where Requantization::word_division holds. A run is whole vectors from its start, and the
+/// As LongRun::reduce_groups, where Requantization::word_division holds. A run is whole vectors from its start, and the
 /// bytes that `rest` keeps of one at `last`.
 template <class T>
 NNPOOL_OUTLINE void store_byte_means(const Problem& p, const Footprint& footprint, const T* input, Offset last,
                                      simd::U8 rest, Offset groups, T* output) {
   using Sums = RunSum<simd::Native, T>;
-  using Division = WordDivision<simd::Native, T, false, 0>;
+  using Division = Divide16<simd::Native, T, false, 0>;
   using simd::I32;
   constexpr Offset lanes = Sums::lanes;
   const Division division(p.arithmetic.requantization);

@@ -2,13 +2,15 @@
 // which are folded into one at the end.
 #pragma once
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/along_rows/long_run_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct AlongPixels : Divisible {
+struct LongRunPixels : Divisible {
+  static constexpr Name name = Name(R::op, "_longrun_pixels");
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
@@ -22,7 +24,7 @@ struct AlongPixels : Divisible {
     return acc;
   }
 
-  static bool visit(const Problem& p, const Job& job, const Pixel& pixel) {
+  static bool visit(const Problem& p, const Job& job, const PlaneWindows& pixel) {
     const Cells& cells = pixel.cells;
     const T* const input = static_cast<const T*>(job.input) + pixel.input;
     const R reducer(p.arithmetic);
@@ -30,7 +32,7 @@ struct AlongPixels : Divisible {
     const Offset step = pixels * p.channels;
     const Offset count = cells.x.cells * p.channels;
     // In steps of four vectors. Floats go through 2 levels before the accumulator and under `lanes` after it.
-    const Offset limit = R::rounds ? R::capacity - 2 - lanes : R::capacity / (4 * pixels);
+    const Offset limit = R::inexact ? R::capacity - 2 - lanes : R::capacity / (4 * pixels);
     NanWatch<R> watch;
     typename R::Total total = reducer.empty_total();
     Acc acc = reducer.identity();
@@ -73,7 +75,7 @@ struct AlongPixels : Divisible {
            (p.x.output == 1 || p.x.adaptive || p.x.stride > lanes) && p.x.kernel * p.channels >= 4 * lanes;
   }
 
-  static bool run(const Problem& p, const Job& job) noexcept { return for_each_pixel(p, job, 1, visit); }
+  static bool run(const Problem& p, const Job& job) noexcept { return for_each_position(p, job, 1, visit); }
 };
 
 }  // namespace NNPOOL_KERNELS

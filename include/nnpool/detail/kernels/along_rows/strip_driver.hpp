@@ -4,6 +4,26 @@
 #include "nnpool/detail/kernels/along_rows/strip_edges.hpp"
 
 namespace nnpool::detail {
+
+/// What the divisors of a strip depend on.
+struct StripCounts {
+  /// For each Place. They leave out x if `by_lane`, and the two lists then have it.
+  Footprint footprints[places];
+  bool by_lane;
+  std::int32_t cells[widest_vector_bytes], counted[widest_vector_bytes];
+};
+
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool suits_strips(const Problem& p, Offset kernel, Offset stride);
+NNPOOL_DRIVER bool suits_merged_slices(const Problem& p, Offset lanes, Offset element_bytes);
+NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset lanes, Offset slices,
+                                    StripCounts& counts);
+NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripLoops& loops);
+
+}  // namespace NNPOOL_DRIVERS
+
+#ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
 /// The box's slices, numbered on from one plane to the next.
@@ -12,20 +32,18 @@ NNPOOL_INLINE Span sheets_of(const Problem& p, const Box& box) {
 }
 
 /// For whole windows that are as deep as the kernel.
-NNPOOL_OUTLINE inline bool run_sheets(const Problem& p, const Job& job, const StripKernel& kernel) {
-  // The divisors of a strip of bytes cost more to set up than it does to go to the next level of cache.
-  const Offset block_bytes = kernel.element_bytes == 1 && p.arithmetic.reduction != Reduction::max ? 65536 : 16384;
+NNPOOL_OUTLINE inline bool run_sheets(const Problem& p, const Job& job, const StripLoops& loops) {
   const Span& rows = job.box.y;
-  const bool one_strip = p.x.output <= kernel.lanes;
-  const Offset row_bytes = p.x.input * p.y.stride * kernel.element_bytes;
-  const Offset band = one_strip ? length(rows) : larger<Offset>(block_bytes / row_bytes, 4);
+  const bool one_strip = p.x.output <= loops.lanes;
+  const Offset row_bytes = p.x.input * p.y.stride * loops.element_bytes;
+  const Offset band = one_strip ? length(rows) : larger<Offset>(loops.block_bytes / row_bytes, least_strip_rows);
   const Offset block = one_strip ? unlimited : larger<Offset>(band / p.y.output, 1);
   // Slices follow on evenly from one plane to the next, if their windows tile the depth.
   const Axis& z = p.z;
   const bool even = z.output == 1 || z.output * z.stride == z.input;
   const Offset step = z.output == 1 ? p.input_plane_step : z.window_step;
   const Span all = sheets_of(p, job.box);
-  StripSheets sheets(p, job, kernel, job.input, p.planes * p.input_plane_step);
+  StripEdges sheets(p, job, loops, job.input, p.planes * p.input_plane_step);
   for (Offset sheet = all.begin, count = 0; sheet < all.end; sheet += count) {
     const Offset slice = even ? 0 : sheet % z.output;
     const Offset input = even ? sheet * step : sheet / z.output * p.input_plane_step + slice * step;
@@ -39,11 +57,12 @@ NNPOOL_OUTLINE inline bool run_sheets(const Problem& p, const Job& job, const St
 
 /// Pools along the depth alone, into a tile whose sheets the strips then cross. To the kernel that merges them, a
 /// sheet's cells are the channels of one pixel.
-NNPOOL_OUTLINE inline bool run_merged_sheets(const Problem& p, const Job& job, const StripKernel& kernel) {
+NNPOOL_OUTLINE inline bool run_merged_sheets(const Problem& p, const Job& job, const StripLoops& loops) {
   constexpr Offset margin_bytes = 3 * widest_vector_bytes;
   alignas(widest_vector_bytes) Array<unsigned char, slice_tile_bytes + 2 * margin_bytes> tile;
-  __builtin_memset(tile, 0, margin_bytes);
-  const Offset bytes = kernel.element_bytes;
+  static_assert(fits_stack<sizeof tile + StripEdges::buffer_bytes>);
+  builtin::fill_bytes(tile, 0, margin_bytes);
+  const Offset bytes = loops.element_bytes;
   const Offset margin = margin_bytes / bytes;
   const Offset room = slice_tile_bytes / bytes;
   const Axis& z = p.z;
@@ -53,34 +72,34 @@ NNPOOL_OUTLINE inline bool run_merged_sheets(const Problem& p, const Job& job, c
   const Offset taps[] = {0, z.tap_step, 2 * z.tap_step, 3 * z.tap_step};
   // A fixed divisor is left for the strips to apply.
   Problem depth = p;
-  depth.arithmetic.given_divisor = smaller(p.arithmetic.given_divisor, 1);
+  depth.arithmetic.given_divisor = smaller<std::int32_t>(p.arithmetic.given_divisor, 1);
   depth.x.window_step = p.input_plane_step;
   const Span all = sheets_of(p, job.box);
-  StripSheets sheets(p, job, kernel, tile, room + 2 * margin);
+  StripEdges sheets(p, job, loops, tile, room + 2 * margin);
   bool nan = false;
   for (Offset sheet = all.begin, count = 0; sheet < all.end; sheet += count) {
     count = smaller(block, all.end - sheet);
     for (Offset left = length(rows); left > 0; left -= band) {
       const Span piece = next_piece(rows, left, band);
-      const Offset first = smaller(sheets.first_row(piece.begin) * p.x.input, z.input_step - kernel.lanes);
-      const Offset cells = larger(sheets.end_row(piece.end - 1) * p.x.input - first, kernel.lanes);
+      const Offset first = smaller(sheets.first_row(piece.begin) * p.x.input, z.input_step - loops.lanes);
+      const Offset cells = larger(sheets.end_row(piece.end - 1) * p.x.input - first, loops.lanes);
       const Job merge = {job.input, tile, {{}, {}, {}, {}, {0, cells}}, nullptr, 0};
       depth.x.output_step = smaller(z.output, count) * cells;
       // The sheets at one depth, in all the block's planes, have windows alike.
       for (Offset i = 0, plane = sheet / z.output, slice = sheet % z.output; i < smaller(count, z.output); ++i) {
         const Taps window = taps_at(z, slice);
-        const Pixels alike = {plane * p.input_plane_step + window.first * z.input_step + first,
-                              margin + i * cells,
-                              taps,
-                              window.cells,
-                              (count - i - 1) / z.output + 1,
-                              footprint_of({window, one_tap, one_tap})};
-        nan = kernel.merge_slices(depth, merge, alike) || nan;
+        const AlikeWindows alike = {plane * p.input_plane_step + window.first * z.input_step + first,
+                                    margin + i * cells,
+                                    taps,
+                                    window.cells,
+                                    (count - i - 1) / z.output + 1,
+                                    footprint_of({window, one_tap, one_tap})};
+        nan = loops.merge_slices(depth, merge, alike) || nan;
         if (++slice < z.output) continue;
         slice = 0;
         ++plane;
       }
-      __builtin_memset(tile + margin_bytes + count * cells * bytes, 0, margin_bytes);
+      builtin::fill_bytes(tile + margin_bytes + count * cells * bytes, 0, margin_bytes);
       sheets.run(sheet, count, piece, margin - first, cells);
     }
   }
@@ -92,12 +111,22 @@ NNPOOL_OUTLINE inline bool run_merged_sheets(const Problem& p, const Job& job, c
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
+NNPOOL_DRIVER bool suits_strips(const Problem& p, Offset kernel, Offset stride) {
+  return p.channels == 1 && p.dense_input && p.dense_output && is_walkable(p, kernel, stride) &&
+         (kernel < 3 || stride > 1 || has_sure_centre(p.x));
+}
+
+NNPOOL_DRIVER bool suits_merged_slices(const Problem& p, Offset lanes, Offset element_bytes) {
+  return p.z.kernel <= 4 && p.z.input_step >= lanes &&
+         p.x.input <= slice_tile_bytes / (least_merged_rows * element_bytes);
+}
+
 NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset lanes, Offset slices,
                                     StripCounts& counts) {
   const Offset columns = smaller(lanes, p.x.output);
   counts.by_lane = !is_interior(p.x, strips.x) || !is_interior(p.x, strips.x + columns - 1);
   if (counts.by_lane) {
-    const Taps whole = whole_taps(p.x);
+    const Taps whole = interior_taps(p.x);
     for (Offset i = 0; i < lanes; ++i) counts.cells[i] = counts.counted[i] = whole.cells;
     const Offset sides[] = {0, columns - 1};
     for (const Offset i : sides) {
@@ -106,19 +135,19 @@ NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offs
       counts.counted[i] = taps.counted;
     }
   }
-  const Taps depth = slices > 1 ? whole_taps(p.z) : one_tap;
+  const Taps depth = slices > 1 ? interior_taps(p.z) : one_tap;
   const Offset last = strips.rows.end - 1;
   const Offset rows[] = {strips.rows.begin, smaller(strips.rows.begin + 1, last), last};
-  for (int place = 0; place < 3; ++place) {
+  for (int place = 0; place < places; ++place) {
     counts.footprints[place] =
-        footprint_of({depth, taps_at(p.y, rows[place]), counts.by_lane ? one_tap : whole_taps(p.x)});
+        footprint_of({depth, taps_at(p.y, rows[place]), counts.by_lane ? one_tap : interior_taps(p.x)});
   }
 }
 
-NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripKernel& kernel) {
+NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripLoops& loops) {
   const auto tiles = [](const Axis& axis) { return is_all_interior(axis) && axis.output * axis.stride == axis.input; };
-  if (p.z.kernel > kernel.slices || !is_all_interior(p.z)) return run_merged_sheets(p, job, kernel);
-  if (p.z.kernel > 1 || p.z.input != p.z.output || !tiles(p.z) || !tiles(p.y)) return run_sheets(p, job, kernel);
+  if (p.z.kernel > loops.slices || !is_all_interior(p.z)) return run_merged_sheets(p, job, loops);
+  if (p.z.kernel > 1 || p.z.input != p.z.output || !tiles(p.z) || !tiles(p.y)) return run_sheets(p, job, loops);
   // Windows that tile the height pass from one slice or plane to the next as if all were one tall plane.
   const Offset sheets = p.planes * p.z.output;
   const auto first_row = [&](Offset plane, Offset z) { return (plane * p.z.output + z) * p.y.output; };
@@ -131,9 +160,11 @@ NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripK
   rows.box.planes = rows.box.z = {0, 1};
   rows.box.y = {first_row(job.box.planes.begin, job.box.z.begin) + job.box.y.begin,
                 first_row(job.box.planes.end - 1, job.box.z.end - 1) + job.box.y.end};
-  return run_sheets(tall, rows, kernel);
+  return run_sheets(tall, rows, loops);
 }
 
 }  // namespace NNPOOL_DRIVERS
 // NOLINTEND(misc-definitions-in-headers)
+#endif
+
 }  // namespace nnpool::detail

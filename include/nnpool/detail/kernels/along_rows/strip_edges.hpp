@@ -8,18 +8,55 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/across_channels/tap_list_driver.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {
+
+/// Strips that share their masks and divisors: `count` side by side, in each of `sheets` slices or planes.
+struct Strips {
+  const void* input;
+  void* output;
+  /// Offsets of the first tap of input row 0, and of the first output.
+  Offset origin, target;
+  Offset pitch, slice_step, output_pitch;
+
+  Span rows;
+  /// The first strip's first output column.
+  Offset x, count;
+  Offset sheets, sheet_step, output_sheet_step;
+  /// The input address to prefetch next.
+  std::uintptr_t* upcoming;
+};
+
+struct StripLoops {
+  bool (*walk)(const Problem&, const Strips&);
+  /// For windows deeper than `slices`. Null if the kernel takes none.
+  Visit<AlikeWindows> merge_slices;
+  Offset lanes, element_bytes;
+  /// The elements that a strip loads from each row, and the slices that it loads them from.
+  Offset reach, slices;
+  /// The size of the blocks of input that the strips cross together.
+  Offset block_bytes;
+};
+
+#ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
 /// Dense one-channel sheets, which are planes or slices.
-class StripSheets {
+class StripEdges {
  public:
+  /// A strip loads a little over two vectors from a row. Three output rows read at most seven input rows.
+  static constexpr Offset staged_pitch_bytes = 3 * widest_vector_bytes;
+  static constexpr Offset staged_output_rows = 3;
+  static constexpr Offset staged_bytes = (2 * staged_output_rows + 1) * staged_pitch_bytes;
+  /// The copies of two input slices and of the output.
+  static constexpr Offset buffer_bytes = 3 * staged_bytes;
+
   /// Loads may touch the `readable` elements of `input`, and stores anything up to the end of the box.
-  StripSheets(const Problem& problem, const Job& job, const StripKernel& kernel, const void* input, Offset readable)
+  StripEdges(const Problem& problem, const Job& job, const StripLoops& loops, const void* input, Offset readable)
       : p_(problem),
-        kernel_(kernel),
+        loops_(loops),
         input_end_(readable),
         output_end_(output_offset(problem, job.box.planes.end - 1, job.box.z.end - 1, job.box.y.end, 0)) {
     all_.input = input;
@@ -41,12 +78,12 @@ class StripSheets {
     const Offset output = first * strips.output_sheet_step + rows.begin * x.output;
     const Offset block_end = (count - 1) * sheet_step + end_row(rows.end - 1) * strips.pitch;
     // A single strip reads in order, so it need only keep a little ahead of itself.
-    const Offset lead = x.output <= kernel_.lanes ? 2048 : block_end * kernel_.element_bytes;
-    upcoming_ = address_of(static_cast<const char*>(strips.input), input * kernel_.element_bytes + lead);
-    for (Offset left = x.output; left > 0; left -= strips.count * kernel_.lanes) {
+    const Offset lead = x.output <= loops_.lanes ? prefetch_lead_bytes : block_end * loops_.element_bytes;
+    upcoming_ = address_of(static_cast<const char*>(strips.input), input * loops_.element_bytes + lead);
+    for (Offset left = x.output; left > 0; left -= strips.count * loops_.lanes) {
       // The last strip overlaps the one before it.
-      strips.x = larger<Offset>(x.output - larger(left, kernel_.lanes), 0);
-      strips.count = strips.x >= x.interior_begin ? larger<Offset>((x.interior_end - strips.x) / kernel_.lanes, 1) : 1;
+      strips.x = larger<Offset>(x.output - larger(left, loops_.lanes), 0);
+      strips.count = strips.x >= x.interior_begin ? larger<Offset>((x.interior_end - strips.x) / loops_.lanes, 1) : 1;
       strips.origin = input + strips.x * x.stride - x.pad_begin;
       strips.target = output + strips.x;
       if (starts_inside(strips, strips.rows.begin) && ends_inside(strips, strips.sheets - 1, strips.rows.end - 1)) {
@@ -64,18 +101,16 @@ class StripSheets {
   Offset end_row(Offset y) const { return smaller(y * p_.y.stride - p_.y.pad_begin + p_.y.kernel, p_.y.input); }
 
  private:
-  static constexpr Offset staged_pitch_bytes = 3 * widest_vector_bytes;
-
-  void walk(const Strips& strips) { nan_ = kernel_.walk(p_, strips) || nan_; }
+  void walk(const Strips& strips) { nan_ = loops_.walk(p_, strips) || nan_; }
 
   bool starts_inside(const Strips& s, Offset y) const { return s.origin + first_row(y) * s.pitch >= 0; }
 
   bool ends_inside(const Strips& s, Offset sheet, Offset y) const {
-    const Offset columns = (s.count - 1) * kernel_.lanes;
+    const Offset columns = (s.count - 1) * loops_.lanes;
     const Offset load =
-        s.origin + sheet * s.sheet_step + (kernel_.slices - 1) * s.slice_step + (end_row(y) - 1) * s.pitch;
+        s.origin + sheet * s.sheet_step + (loops_.slices - 1) * s.slice_step + (end_row(y) - 1) * s.pitch;
     const Offset store = s.target + sheet * s.output_sheet_step + (y - s.rows.begin) * s.output_pitch;
-    return load + columns * p_.x.stride + kernel_.reach <= input_end_ && store + columns + kernel_.lanes <= output_end_;
+    return load + columns * p_.x.stride + loops_.reach <= input_end_ && store + columns + loops_.lanes <= output_end_;
   }
 
   static Strips some_sheets(Strips s, Offset first, Offset count) {
@@ -113,25 +148,24 @@ class StripSheets {
   /// Copies what a few output rows need into a buffer with room to spare, and copies their outputs back.
   NNPOOL_OUTLINE void run_staged(const Strips& strips, Offset begin, Offset end) {
     if (begin == end) return;
-    constexpr Offset staged_bytes = 7 * staged_pitch_bytes;
     alignas(widest_vector_bytes) Array<unsigned char, 2 * staged_bytes> input;
     alignas(widest_vector_bytes) Array<unsigned char, staged_bytes> output;
-    const Offset bytes = kernel_.element_bytes;
+    const Offset bytes = loops_.element_bytes;
     // Narrow rows keep their pitch, and are copied together.
-    const bool together = p_.x.output <= kernel_.lanes && strips.pitch * bytes <= staged_pitch_bytes;
+    const bool together = p_.x.output <= loops_.lanes && strips.pitch * bytes <= staged_pitch_bytes;
     const Offset pitch = together ? strips.pitch : staged_pitch_bytes / bytes;
-    const Offset output_pitch = together ? strips.output_pitch : kernel_.lanes;
-    const Offset most_rows = 3 * staged_pitch_bytes / (larger(pitch, output_pitch) * bytes);
+    const Offset output_pitch = together ? strips.output_pitch : loops_.lanes;
+    const Offset most_rows = staged_output_rows * staged_pitch_bytes / (larger(pitch, output_pitch) * bytes);
     for (Offset y = begin, rows = 0; y < end; y += rows) {
       rows = smaller(most_rows, end - y);
       const Offset top = first_row(y);
       const Offset height = end_row(y + rows - 1) - top;
-      for (Offset column = 0; column < strips.count * kernel_.lanes; column += kernel_.lanes) {
-        for (Offset slice = 0; slice < kernel_.slices; ++slice) {
+      for (Offset column = 0; column < strips.count * loops_.lanes; column += loops_.lanes) {
+        for (Offset slice = 0; slice < loops_.slices; ++slice) {
           const Offset from = strips.origin + column * p_.x.stride + slice * strips.slice_step + top * strips.pitch;
           for (Offset row = 0; row < (together ? 1 : height); ++row) {
             stage(input + slice * staged_bytes + row * pitch * bytes, from + row * strips.pitch,
-                  (together ? (height - 1) * pitch : 0) + kernel_.reach);
+                  (together ? (height - 1) * pitch : 0) + loops_.reach);
           }
         }
         walk({input,
@@ -152,7 +186,7 @@ class StripSheets {
         for (Offset row = 0; row < (together ? 1 : rows); ++row) {
           copy_elements(static_cast<unsigned char*>(advanced(all_.output, target + row * strips.output_pitch, bytes)),
                         output + row * output_pitch * bytes,
-                        (together ? rows * output_pitch : smaller(kernel_.lanes, p_.x.output)) * bytes);
+                        (together ? rows * output_pitch : smaller(loops_.lanes, p_.x.output)) * bytes);
         }
       }
     }
@@ -160,16 +194,16 @@ class StripSheets {
 
   /// Copies `count` elements of the input from offset `from` on, with zeros for those outside it.
   void stage(unsigned char* to, Offset from, Offset count) const {
-    const Offset bytes = kernel_.element_bytes;
+    const Offset bytes = loops_.element_bytes;
     const Offset before = larger<Offset>(-from, 0);
     const Offset inside = smaller(count, input_end_ - from);
-    if (inside - before < count) __builtin_memset(to, 0, static_cast<std::size_t>(count * bytes));
+    if (inside - before < count) builtin::fill_bytes(to, 0, static_cast<std::size_t>(count * bytes));
     copy_elements(to + before * bytes, static_cast<const unsigned char*>(advanced(all_.input, from + before, bytes)),
                   (inside - before) * bytes);
   }
 
   const Problem& p_;
-  const StripKernel& kernel_;
+  const StripLoops& loops_;
   Strips all_ = {};
   Offset input_end_, output_end_;
   std::uintptr_t upcoming_ = 0;
@@ -177,4 +211,6 @@ class StripSheets {
 };
 
 }  // namespace NNPOOL_KERNELS
+#endif
+
 }  // namespace nnpool::detail

@@ -2,7 +2,7 @@
 // the row's elements as counted from the strip's first tap. A load takes `reach` elements from that tap on.
 #pragma once
 
-#include "nnpool/detail/kernels/common/bundle.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -10,31 +10,31 @@ inline namespace NNPOOL_KERNELS {
 /// What they all share. A Line is `Count` accumulators.
 template <class R, int Count>
 struct Section {
-  using Line = Bundle<R, Count>;
+  using Line = Bundle<typename R::Acc, Count>;
   NanWatch<R> watch;
 
-  NNPOOL_INLINE static Line identity() { return Line::identity(); }
-  NNPOOL_INLINE static Line combine(const Line& a, const Line& b) { return Line::combine(a, b); }
+  NNPOOL_INLINE static Line identity() { return identities<R, Count>(); }
+  NNPOOL_INLINE static Line combine(const Line& a, const Line& b) { return combine_parts<R>(a, b); }
 };
 
 /// Stride 1: one shifted load for each tap.
 template <class R, int K>
 struct ShiftedRow : Section<R, 1> {
   static constexpr Offset reach = R::lanes + K - 1;
-  typename R::Acc left, right;
+  MaskOf<R> left, right;
 
   NNPOOL_INLINE void place(const Span& cells) {
     left = R::mask(cells.begin, cells.end);
     right = R::mask(0, cells.end - (K - 1));
   }
-  NNPOOL_INLINE Bundle<R, 1> load(const typename R::Element* from) {
+  NNPOOL_INLINE Bundle<typename R::Acc, 1> load(const typename R::Element* from) {
     const typename R::Acc first = R::load(from);
     const typename R::Acc last = R::load(from + K - 1);
     this->watch.see(first, last);
     const typename R::Acc sides = R::combine(R::keep(first, left), R::keep(last, right));
-    return Bundle<R, 1>(K == 3 ? R::combine(sides, R::load(from + 1)) : sides);
+    return Bundle<typename R::Acc, 1>(K == 3 ? R::combine(sides, R::load(from + 1)) : sides);
   }
-  NNPOOL_INLINE typename R::Acc finish(const Bundle<R, 1>& line) const { return line.part[0]; }
+  NNPOOL_INLINE typename R::Acc finish(const Bundle<typename R::Acc, 1>& line) const { return line.part[0]; }
 };
 
 /// Stride 2: two vectors hold the first two taps, which are merged once the rows have been. A third tap joins the
@@ -43,7 +43,7 @@ template <class R, int K>
 struct PairedRow : Section<R, 2> {
   using Acc = typename R::Acc;
   static constexpr Offset reach = 2 * R::lanes + (K == 3 ? 1 : 0);
-  Acc pairs[2], thirds[2];
+  MaskOf<R> pairs[2], thirds[2];
 
   NNPOOL_INLINE void place(const Span& cells) {
     NNPOOL_UNROLL
@@ -53,21 +53,21 @@ struct PairedRow : Section<R, 2> {
       if constexpr (!R::idempotent) thirds[i] = thirds[i] & simd::odd_lanes<Acc>();
     }
   }
-  NNPOOL_INLINE Bundle<R, 2> load(const typename R::Element* from) {
+  NNPOOL_INLINE Bundle<typename R::Acc, 2> load(const typename R::Element* from) {
     const Acc low = R::load(from);
     const Acc high = R::load(from + R::lanes);
     if constexpr (K < 3) {
       if constexpr (K == 2) this->watch.see(low, high);
-      return Bundle<R, 2>(low, high);
+      return Bundle<typename R::Acc, 2>(low, high);
     } else {
       const Acc beyond = R::load(from + R::lanes + 1);
       this->watch.see(low, high);
       this->watch.see(beyond);
-      return Bundle<R, 2>(R::combine(low, R::keep(R::load(from + 1), thirds[0])),
-                          R::combine(high, R::keep(beyond, thirds[1])));
+      return Bundle<typename R::Acc, 2>(R::combine(low, R::keep(R::load(from + 1), thirds[0])),
+                                        R::combine(high, R::keep(beyond, thirds[1])));
     }
   }
-  NNPOOL_INLINE Acc finish(const Bundle<R, 2>& line) const {
+  NNPOOL_INLINE Acc finish(const Bundle<typename R::Acc, 2>& line) const {
     if constexpr (K == 1) return simd::evens(line.part[0], line.part[1]);
     return simd::merge_pairs(R::keep(line.part[0], pairs[0]), R::keep(line.part[1], pairs[1]),
                              [](Acc a, Acc b) NNPOOL_ALWAYS_INLINE { return R::combine(a, b); });
@@ -85,11 +85,11 @@ struct BytePairRow : Section<R, 1> {
     pairs = simd::lane_range<Bytes>(cells.begin, cells.end);
     thirds = simd::lane_range<Bytes>(0, cells.end - 1) & simd::odd_lanes<Bytes>();
   }
-  NNPOOL_INLINE Bundle<R, 1> load(const typename R::Element* from) const {
+  NNPOOL_INLINE Bundle<typename R::Acc, 1> load(const typename R::Element* from) const {
     const typename R::Acc sums = simd::add_byte_pairs(simd::load<Bytes>(from), pairs);
-    return Bundle<R, 1>(K == 3 ? sums + simd::add_byte_pairs(simd::load<Bytes>(from + 1), thirds) : sums);
+    return Bundle<typename R::Acc, 1>(K == 3 ? sums + simd::add_byte_pairs(simd::load<Bytes>(from + 1), thirds) : sums);
   }
-  NNPOOL_INLINE typename R::Acc finish(const Bundle<R, 1>& line) const { return line.part[0]; }
+  NNPOOL_INLINE typename R::Acc finish(const Bundle<typename R::Acc, 1>& line) const { return line.part[0]; }
 };
 
 /// 3 taps with stride 1, for an AlternateAverage: an even output and the odd one after it share two of their cells.
@@ -104,12 +104,12 @@ struct ByteTripleRow : Section<R, 1> {
     shared = simd::lane_range<Bytes>(0, cells.end - 1);
     lasts = simd::lane_range<Bytes>(0, cells.end - 2) & simd::odd_lanes<Bytes>();
   }
-  NNPOOL_INLINE Bundle<R, 1> load(const typename R::Element* from) const {
+  NNPOOL_INLINE Bundle<typename R::Acc, 1> load(const typename R::Element* from) const {
     const simd::I16 both = simd::add_byte_pairs(simd::load<Bytes>(from + 1), shared);
-    return Bundle<R, 1>(typename R::Acc(both + simd::add_byte_pairs(simd::load<Bytes>(from), firsts),
-                                        both + simd::add_byte_pairs(simd::load<Bytes>(from + 2), lasts)));
+    return Bundle<typename R::Acc, 1>(typename R::Acc(both + simd::add_byte_pairs(simd::load<Bytes>(from), firsts),
+                                                      both + simd::add_byte_pairs(simd::load<Bytes>(from + 2), lasts)));
   }
-  NNPOOL_INLINE typename R::Acc finish(const Bundle<R, 1>& line) const { return line.part[0]; }
+  NNPOOL_INLINE typename R::Acc finish(const Bundle<typename R::Acc, 1>& line) const { return line.part[0]; }
 };
 
 /// A row, and the same row of the next slice.

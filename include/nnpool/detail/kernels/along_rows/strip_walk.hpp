@@ -2,6 +2,7 @@
 // registers, so each is loaded, and reduced along its row, only once.
 #pragma once
 
+#include "nnpool/detail/kernels/common/kernel.hpp"
 #include "nnpool/detail/kernels/common/window.hpp"
 
 namespace nnpool::detail {
@@ -9,14 +10,14 @@ inline namespace NNPOOL_KERNELS {
 
 /// For an axis that is_walkable.
 template <int K, int S>
-struct Walk {
+struct StripWalk {
   /// The first row that is read, and how many cells the first window has before its last S taps.
   Offset first_row, opening;
   /// The outputs whose last tap is a cell. If `closes`, one more follows, which may still take in a fresh row.
   Offset full;
   bool closes, closes_on_cell;
 
-  NNPOOL_INLINE Walk(const Axis& axis, const Span& outputs) {
+  NNPOOL_INLINE StripWalk(const Axis& axis, const Span& outputs) {
     const Offset start = outputs.begin * S - axis.pad_begin;
     first_row = larger<Offset>(start, 0);
     opening = smaller(K - S + start, axis.input) - first_row;

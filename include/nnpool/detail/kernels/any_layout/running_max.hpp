@@ -3,29 +3,30 @@
 // drivers/wide.hpp puts these passes together.
 #pragma once
 
-#include "nnpool/detail/kernels/common/bundle.hpp"
+#include "nnpool/detail/kernels/any_layout/running_max_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct WidePasses : Divisible {
+struct RunningMaxPasses : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Lane = simd::LaneOf<Acc>;
   static constexpr Offset lanes = R::lanes;
 
-  using Four = Bundle<R, 4>;
+  using Four = Bundle<Acc, 4>;
 
-  /// Where four vectors lie: at 0, `near`, `far` and their sum. Fewer than four are taken more than once.
+  /// Where four vectors lie: at 0, `second`, `third` and their sum. Fewer than four are taken more than once.
   struct Places {
-    Offset near, far;
+    Offset second, third;
 
     NNPOOL_INLINE Places(Offset count, Offset step)
-        : near(count > 1 ? step : 0), far((bounded<Offset>(count, 2, 4) - 2) * step) {}
+        : second(count > 1 ? step : 0), third((bounded<Offset>(count, 2, 4) - 2) * step) {}
     template <class Pointer>
     NNPOOL_INLINE Pointer at(Pointer first, int i) const {
-      return as_base(first + i % 2 * near) + i / 2 * far;
+      return as_base(first + i % 2 * second) + i / 2 * third;
     }
   };
 
@@ -82,19 +83,19 @@ struct WidePasses : Divisible {
         const In* high = from;
         Out* to = first_output;
         Four running = load(low);
-        for (Offset i = band.core; i > 1; --i) running = Four::combine(load(high += band.input_step), running);
+        for (Offset i = band.core; i > 1; --i) running = combine_parts<R>(load(high += band.input_step), running);
         Four* suffix = suffixes;
         for (; suffix != suffixes + band.before; ++suffix) {
           *suffix = running;
-          running = Four::combine(running, load(low -= band.input_step));
+          running = combine_parts<R>(running, load(low -= band.input_step));
         }
         store(to, running);
         if (band.before < band.outputs - 1) *suffix = running;
-        running = Four::identity();
+        running = identities<R, 4>();
         for (Offset i = 1; i < band.outputs; ++i) {
-          if (i <= band.after) running = Four::combine(load(high += band.input_step), running);
+          if (i <= band.after) running = combine_parts<R>(load(high += band.input_step), running);
           if (i >= band.outputs - band.before) --suffix;
-          store(to += band.output_step, Four::combine(running, *suffix));
+          store(to += band.output_step, combine_parts<R>(running, *suffix));
         }
       }
     }
@@ -156,15 +157,16 @@ struct WidePasses : Divisible {
     }
   }
 
-  static constexpr WideKernel kernel = {lanes,  sizeof(T),   sizeof(Lane), bands<true, T, Lane>, bands<false, Lane, T>,
-                                        spread, store_lines, clear};
+  static constexpr RunningMaxLoops kernel = {
+      lanes, sizeof(T), sizeof(Lane), bands<true, T, Lane>, bands<false, Lane, T>, spread, store_lines, clear};
   static Granules granules(const Problem&) noexcept { return bands_of(4); }
 };
 
 /// Channels-last: bands down the rows into a tile, then bands along it.
 template <class R>
-struct WideAcross : WidePasses<R> {
-  using Passes = WidePasses<R>;
+struct RunningMaxAcross : RunningMaxPasses<R> {
+  static constexpr Name name = Name(R::op, "_running_across");
+  using Passes = RunningMaxPasses<R>;
 
   static bool suits(const Problem& p) { return p.channels >= R::lanes && suits_wide_across(p); }
   static bool run(const Problem& p, const Job& job) noexcept { return run_wide_across(p, job, Passes::kernel); }
@@ -173,8 +175,9 @@ struct WideAcross : WidePasses<R> {
 /// Fewer channels than lanes: bands down the rows into a tile whose gaps are the padding, then shifted loads along
 /// it. Each extra pass over the tile makes a tap stand for three times as many cells.
 template <class R>
-struct WideAlong : WidePasses<R> {
-  using Passes = WidePasses<R>;
+struct RunningMaxAlong : RunningMaxPasses<R> {
+  static constexpr Name name = Name(R::op, "_running_along");
+  using Passes = RunningMaxPasses<R>;
 
   static bool suits(const Problem& p) { return suits_wide_along(p, R::lanes, sizeof(typename Passes::Lane)); }
   static bool run(const Problem& p, const Job& job) noexcept { return run_wide_along(p, job, Passes::kernel); }

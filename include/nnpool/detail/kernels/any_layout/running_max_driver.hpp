@@ -3,9 +3,67 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {
+
+inline constexpr Offset most_wide_taps = 60;
+inline constexpr Offset wide_tile_bytes = 10752;
+
+inline constexpr Offset most_band_outputs = 12;
+
+/// Neighbouring stride-1 windows on one axis, few enough that they share a core of cells. Each window is that core,
+/// some of the cells before it and some of those after.
+struct Band {
+  Offset outputs;
+  /// The cells before the core, in it and after it.
+  Offset before, core, after;
+  /// In elements: the offset of the core's first cell, and the steps between cells and between outputs.
+  Offset input, input_step, output_step;
+};
+
+/// Evenly spaced vectors.
+struct Spacing {
+  Offset count, input_step, output_step;
+};
+
+/// The vectors at which a Band is reduced: a grid, taken four at a time along `inner`. Lanes from `kept` on become
+/// the identity.
+struct BandGrid {
+  Spacing outer, inner;
+  Offset kept;
+};
+
+/// `lines` runs of `outputs` elements, each the max of `count` shifted loads. A run narrower than a vector may be
+/// stored whole, within the `room` that follows the first.
+struct ShiftedLines {
+  Offset taps[5], count;
+  Offset lines, outputs, pitch, output_pitch, room;
+};
+
+/// The passes of a large stride-1 max. A tile holds lanes, which may be wider than the tensor's elements.
+struct RunningMaxLoops {
+  Offset lanes, element_bytes, lane_bytes;
+  /// From the input into a tile, and from a tile into the output.
+  bool (*bands_in)(const Band&, const BandGrid&, const void* input, void* tile);
+  bool (*bands_out)(const Band&, const BandGrid&, const void* tile, void* output);
+  /// to[i] = the max of from[i + j * step] for j < 3, for whole vectors up to `count`.
+  void (*spread)(const void* from, void* to, Offset count, Offset step);
+  void (*store_lines)(const ShiftedLines&, const void* tile, void* output);
+  /// Sets whole vectors up to `count` to the identity, in `lines` places `pitch` apart.
+  void (*clear)(void* tile, Offset count, Offset lines, Offset pitch);
+};
+
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool suits_wide_across(const Problem& p);
+NNPOOL_DRIVER bool suits_wide_along(const Problem& p, Offset lanes, Offset lane_bytes);
+NNPOOL_DRIVER bool run_wide_across(const Problem& p, const Job& job, const RunningMaxLoops& kernel);
+NNPOOL_DRIVER bool run_wide_along(const Problem& p, const Job& job, const RunningMaxLoops& kernel);
+
+}  // namespace NNPOOL_DRIVERS
+
+#ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
 NNPOOL_INLINE Offset longest_band(const Axis& axis) { return smaller(axis.kernel, most_band_outputs); }
@@ -37,7 +95,7 @@ class WideColumns {
   static constexpr Offset tile_bytes = 24576;
   static constexpr Offset most_bands = 8;
 
-  WideColumns(const Problem& p, const Job& job, const WideKernel& kernel, const Span& outputs)
+  WideColumns(const Problem& p, const Job& job, const RunningMaxLoops& kernel, const Span& outputs)
       : p_(p), job_(job), kernel_(kernel), outputs_(outputs), origin_(taps_at(p.x, outputs.begin).first) {
     const Taps last = taps_at(p.x, outputs.end - 1);
     columns_ = last.first + last.cells - origin_;
@@ -91,7 +149,7 @@ class WideColumns {
   Array<Band, most_bands> along_;
   const Problem& p_;
   const Job& job_;
-  const WideKernel& kernel_;
+  const RunningMaxLoops& kernel_;
   Span outputs_;
   /// The first input column; the columns, rows and channels that the tile holds; the outputs of a band along x.
   Offset origin_, columns_, rows_, block_, width_;
@@ -101,7 +159,7 @@ class WideColumns {
 /// before the next.
 class WideLines {
  public:
-  WideLines(const Problem& p, const Job& job, const WideKernel& kernel, Offset x, Offset width)
+  WideLines(const Problem& p, const Job& job, const RunningMaxLoops& kernel, Offset x, Offset width)
       : p_(p), job_(job), kernel_(kernel), x_(x), outputs_(width * p.channels) {
     const Taps last = taps_at(p.x, x + width - 1);
     const Offset origin = taps_at(p.x, x).first;
@@ -157,7 +215,7 @@ class WideLines {
     for (; safe < planes; ++safe) {
       const Offset size = (step - source_) * bytes;
       copy_elements(spare_, static_cast<const unsigned char*>(advanced(input, safe * step, bytes)), size);
-      __builtin_memset(spare_ + size, 0, widest_vector_bytes);
+      builtin::fill_bytes(spare_ + size, 0, widest_vector_bytes);
       reduce_down(spare_, 1, rows, start_ + safe * length(rows) * pitch_);
     }
   }
@@ -204,7 +262,7 @@ class WideLines {
   alignas(64) Array<unsigned char, buffer_bytes> spare_;
   const Problem& p_;
   const Job& job_;
-  const WideKernel& kernel_;
+  const RunningMaxLoops& kernel_;
   /// The first output column; then, in elements: a line's outputs, its source in an input row, its cells and the
   /// padding before them (negative for cells that no window holds), the distance between lines, the place of the first,
   /// and how far loads pass the last.
@@ -217,7 +275,22 @@ class WideLines {
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
-NNPOOL_DRIVER bool run_wide_across(const Problem& p, const Job& job, const WideKernel& kernel) {
+NNPOOL_DRIVER bool suits_wide_across(const Problem& p) {
+  return p.z.kernel == 1 && slides(p.y) && slides(p.x) && p.y.kernel >= 4 && p.x.kernel >= 4 &&
+         p.x.kernel <= most_wide_taps;
+}
+
+NNPOOL_DRIVER bool suits_wide_along(const Problem& p, Offset lanes, Offset lane_bytes) {
+  if (p.channels >= lanes || p.z.input > 1 || p.z.output > 1 || p.y.kernel < 4 || !slides(p.y) || !slides(p.x)) {
+    return false;
+  }
+  const Offset tile = wide_tile_bytes / lane_bytes;
+  const bool fills_vectors = smaller(p.x.input, p.x.output) * p.channels >= lanes;
+  return has_dense_rows(p) && p.x.kernel <= tile / 16 / p.channels &&
+         (fills_vectors || (p.dense_input && p.dense_output && p.input_plane_step <= tile - lanes));
+}
+
+NNPOOL_DRIVER bool run_wide_across(const Problem& p, const Job& job, const RunningMaxLoops& kernel) {
   const Box& box = job.box;
   // As many columns as leave room for six rows of four vectors, but not so few that most are shared.
   constexpr Offset room = WideColumns::tile_bytes / (6 * 4 * widest_vector_bytes);
@@ -233,7 +306,7 @@ NNPOOL_DRIVER bool run_wide_across(const Problem& p, const Job& job, const WideK
   return nan;
 }
 
-NNPOOL_DRIVER bool run_wide_along(const Problem& p, const Job& job, const WideKernel& kernel) {
+NNPOOL_DRIVER bool run_wide_along(const Problem& p, const Job& job, const RunningMaxLoops& kernel) {
   // A piece leaves the tile room for a whole band, unless most of its cells would then be shared with the next.
   const auto columns_in = [&](Offset lines) {
     return (wide_tile_bytes / lines / kernel.lane_bytes - 3 * kernel.lanes) / p.channels - p.x.kernel;
@@ -261,4 +334,6 @@ NNPOOL_DRIVER bool run_wide_along(const Problem& p, const Job& job, const WideKe
 
 }  // namespace NNPOOL_DRIVERS
 // NOLINTEND(misc-definitions-in-headers)
+#endif
+
 }  // namespace nnpool::detail

@@ -4,7 +4,8 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/any_layout/scan_driver.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
 #include "nnpool/detail/ops/extremum.hpp"
 
 namespace nnpool::detail {
@@ -53,6 +54,7 @@ struct LaneGroup {
 
 template <class R>
 struct Scan : Divisible {
+  static constexpr Name name = Name(R::op, "_scan", R::lanes == 1 ? "_scalar" : "");
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Group = LaneGroup<T, R::lanes>;
@@ -141,7 +143,8 @@ struct MarkNans {
 
 /// Max with indices: the first of equal maxima wins, and a NaN beats everything before it.
 template <class Simd, class T>
-struct ArgMax {
+struct ArgMax : Divisible {
+  static constexpr Name name = Name("argmax_scan");
   using V = Vec<Simd, WideLane<T>>;
   using I = Ints<Simd>;
   static constexpr Offset lanes = simd::lanes<I>;

@@ -3,9 +3,30 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {
+
+enum class RunAxis { channels, columns, planes };
+
+/// Evenly spaced outputs whose windows have one shape, and so can share a vector.
+struct Run {
+  RunAxis axis;
+  Offset count;
+  /// The first output, and its window.
+  Offset plane, z, y, x, channel;
+  Cells cells;
+  /// Offsets of that window's first cell and of that output, and the steps to the next ones.
+  Offset input, output, input_step, output_step;
+};
+
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool for_each_run(const Problem& p, const Job& job, Visit<Run> visit);
+
+}  // namespace NNPOOL_DRIVERS
+
+#ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
 NNPOOL_INLINE bool visit_run(const Problem& p, const Job& job, Visit<Run> visit, Run& run) {
@@ -55,4 +76,6 @@ NNPOOL_DRIVER bool for_each_run(const Problem& p, const Job& job, Visit<Run> vis
 
 }  // namespace NNPOOL_DRIVERS
 // NOLINTEND(misc-definitions-in-headers)
+#endif
+
 }  // namespace nnpool::detail

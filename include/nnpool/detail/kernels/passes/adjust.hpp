@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "nnpool/detail/kernels/common/window.hpp"
+#include "nnpool/detail/kernels/common/kernel.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
 #include "nnpool/detail/ops/extremum.hpp"
 #include "nnpool/detail/ops/int_sum32.hpp"
 
@@ -41,7 +42,7 @@ struct Adjust {
   }
 
   static void rescale(const Arithmetic& arithmetic, T* values, Offset count) {
-    using R = WideSum<Simd, T>;
+    using R = IntSum32<Simd, T>;
     const R reducer(arithmetic);
     const typename R::Scale scale = reducer.scale({{1, 1, 1}, 1});
     transform<R::lanes>(values, count, [&](T* at) NNPOOL_ALWAYS_INLINE { reducer.store(at, R::load(at), scale); });

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "nnpool/detail/ops/divisor.hpp"
 #include "nnpool/detail/ops/reducer.hpp"
 
 namespace nnpool::detail {
@@ -40,7 +41,7 @@ NNPOOL_INLINE void store_unsigned(T* to, simd::U8 bytes) {
 ///
 /// Each cell in a sum lacks `CellBias` to be unsigned.
 template <class Simd, class T, bool Small, std::int32_t CellBias = unsigned_bias<T>>
-struct WordDivision {
+struct Divide16 {
   using Words = Vec<Simd, std::int16_t>;
   using I = Ints<Simd>;
   using F = Floats<Simd>;
@@ -56,7 +57,7 @@ struct WordDivision {
   const Requantization& rounding;
   Words tie_bit;
 
-  NNPOOL_INLINE explicit WordDivision(const Requantization& r) : rounding(r), tie_bit(r.tie_bit) {}
+  NNPOOL_INLINE explicit Divide16(const Requantization& r) : rounding(r), tie_bit(r.tie_bit) {}
 
   NNPOOL_INLINE static Words splat(std::int32_t value) { return Words(static_cast<std::int16_t>(value)); }
   NNPOOL_INLINE static Words words_of(const std::int32_t* counts) {
@@ -77,7 +78,7 @@ struct WordDivision {
     if constexpr (Small) {
       factors.magic = splat(ceilings[divisor]);
     } else {
-      const int log = divisor <= 2 ? divisor - 1 : 31 - __builtin_clz(static_cast<unsigned>(divisor - 1));
+      const int log = divisor <= 2 ? divisor - 1 : builtin::highest_bit(static_cast<std::uint32_t>(divisor - 1));
       const std::int32_t magic = smaller<std::int32_t>(((65536 << log) + (divisor >> 1)) / divisor, 65535);
       bias += magic * divisor < 65536 << log ? 1 : 0;
       factors.magic = splat(magic);

@@ -17,7 +17,7 @@ struct Uint128 {
   std::uint64_t high, low;
 };
 
-inline Uint128 multiply_wide(std::uint64_t a, std::uint64_t b) {
+inline Uint128 multiply_128(std::uint64_t a, std::uint64_t b) {
   constexpr std::uint64_t word = 0xFFFFFFFF;
   const std::uint64_t bottom = (a & word) * (b & word);
   const std::uint64_t cross = (a >> 32) * (b & word) + (bottom >> 32);
@@ -26,15 +26,15 @@ inline Uint128 multiply_wide(std::uint64_t a, std::uint64_t b) {
 }
 
 /// For 0 <= bits < 128.
-inline Uint128 shift_wide(Uint128 v, std::int32_t bits) {
+inline Uint128 shift_128(Uint128 v, std::int32_t bits) {
   if (bits >= 64) return {v.low << (bits - 64), 0};
   return bits == 0 ? v : Uint128{(v.high << bits) | (v.low >> (64 - bits)), v.low << bits};
 }
 
 /// The sign of a * 2^exponent - b, where the two are so close that the shifted one fits.
 inline int compare_scaled(Uint128 a, std::int32_t exponent, Uint128 b) {
-  a = shift_wide(a, larger<std::int32_t>(exponent, 0));
-  b = shift_wide(b, larger<std::int32_t>(-exponent, 0));
+  a = shift_128(a, larger<std::int32_t>(exponent, 0));
+  b = shift_128(b, larger<std::int32_t>(-exponent, 0));
   if (a.high != b.high) return a.high > b.high ? 1 : -1;
   return a.low == b.low ? 0 : a.low > b.low ? 1 : -1;
 }
@@ -65,21 +65,21 @@ NNPOOL_OUTLINE inline std::int32_t round_quotient(const Requantization& r, std::
   const std::uint64_t size = magnitude_of(sum);
   const double estimate = precise_ratio(r) * static_cast<double>(size) / divisor;
   const std::int32_t rounded = round_estimate(estimate, r.tie, [&](std::uint64_t halves) {
-    return compare_scaled(multiply_wide(size, r.numerator), r.exponent + 1,
-                          multiply_wide(halves * r.denominator, static_cast<std::uint64_t>(divisor)));
+    return compare_scaled(multiply_128(size, r.numerator), r.exponent + 1,
+                          multiply_128(halves * r.denominator, static_cast<std::uint64_t>(divisor)));
   });
   return sum < 0 ? -rounded : rounded;
 }
 
 /// ratio * sqrt(squares / divisor), rounded once. Both sides of the comparison stay below 2^117.
 NNPOOL_OUTLINE inline std::int32_t round_root(const Requantization& r, std::int64_t squares, std::int32_t divisor) {
-  const double estimate = precise_ratio(r) * __builtin_sqrt(static_cast<double>(squares) / divisor);
+  const double estimate = precise_ratio(r) * builtin::square_root(static_cast<double>(squares) / divisor);
   return round_estimate(estimate, Tie::even, [&](std::uint64_t halves) {
     const std::uint64_t scaled = halves * r.denominator;
-    const Uint128 low = multiply_wide(scaled * (static_cast<std::uint64_t>(divisor) & 0xFFFF), scaled);
-    const Uint128 high = shift_wide(multiply_wide(scaled * (static_cast<std::uint64_t>(divisor) >> 16), scaled), 16);
+    const Uint128 low = multiply_128(scaled * (static_cast<std::uint64_t>(divisor) & 0xFFFF), scaled);
+    const Uint128 high = shift_128(multiply_128(scaled * (static_cast<std::uint64_t>(divisor) >> 16), scaled), 16);
     const Uint128 bound = {low.high + high.high + (low.low + high.low < low.low ? 1 : 0), low.low + high.low};
-    return compare_scaled(multiply_wide(static_cast<std::uint64_t>(squares), std::uint64_t{r.numerator} * r.numerator),
+    return compare_scaled(multiply_128(static_cast<std::uint64_t>(squares), std::uint64_t{r.numerator} * r.numerator),
                           2 * r.exponent + 2, bound);
   });
 }
@@ -87,7 +87,7 @@ NNPOOL_OUTLINE inline std::int32_t round_root(const Requantization& r, std::int6
 /// Rounding::q31. The first shift rounds halves up, which for a negative sum is toward zero.
 inline std::int32_t round_fixed_point(const Requantization& r, std::int64_t sum) {
   const Uint128 product =
-      shift_wide(multiply_wide(magnitude_of(sum), static_cast<std::uint64_t>(r.q31_multiplier)), r.left_shift);
+      shift_128(multiply_128(magnitude_of(sum), static_cast<std::uint64_t>(r.q31_multiplier)), r.left_shift);
   const std::uint64_t low = product.low + (sum < 0 ? (1U << 30) - 1 : 1U << 30);
   const std::uint64_t high = product.high + (low < product.low ? 1 : 0);
   const std::uint64_t first = (smaller<std::uint64_t>(high, 1U << 20) << 33) | (low >> 31);

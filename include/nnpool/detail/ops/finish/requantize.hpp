@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "nnpool/detail/ops/divisor.hpp"
 #include "nnpool/detail/ops/finish/exact_scalar.hpp"
 #include "nnpool/detail/ops/reducer.hpp"
 

@@ -1,0 +1,66 @@
+// Kernel names, built during compilation from the template arguments so that they cannot drift from the code.
+//
+// The grammar is op_family[_window][_variant], as in max_rowpair_3x3s1_registers. The reducer gives `op`.
+#pragma once
+
+#include <cstddef>
+
+#include "nnpool/detail/base/numbers.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// The concatenation of its arguments, which are strings, other names and single digits.
+struct Name {
+  Array<char, 64> text = {};
+  Offset size = 0;
+
+  template <class... Parts>
+  constexpr explicit Name(const Parts&... parts) {
+    (append(parts), ...);
+  }
+
+ private:
+  constexpr void append(const char* part) {
+    while (*part != 0) text[size++] = *part++;
+  }
+  constexpr void append(const Name& part) { append(part.text); }
+  constexpr void append(int digit) { text[size++] = "0123456789"[digit]; }
+};
+
+/// A square window of K taps a side and its stride, as in 3x3s2.
+template <int K, int S>
+inline constexpr Name square_window = Name(K, "x", K, "s", S);
+
+/// A name with no room to spare, which is all that reaches the program.
+template <Offset Size>
+struct StoredName {
+  Array<char, Size + 1> text = {};
+
+  constexpr explicit StoredName(const Name& name) {
+    for (Offset i = 0; i < Size; ++i) text[i] = name.text[i];
+  }
+};
+
+template <class Loop>
+inline constexpr StoredName<Loop::name.size> stored_name = StoredName<Loop::name.size>(Loop::name);
+
+/// Whether no two of `count` kernels have the same name. Tests and benchmarks tell kernels apart by nothing else.
+template <class Entry>
+constexpr bool has_unique_names(const Entry* kernels, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      const char* a = kernels[i].name;
+      const char* b = kernels[j].name;
+      while (*a != 0 && *a == *b) {
+        ++a;
+        ++b;
+      }
+      if (*a == *b) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,127 @@
+// Every cache size, threshold and stack budget of the kernels, with its reason.
+//
+// A number here changes speed, and at most the low bits of a float sum. The limits that accuracy depends on are in
+// ops/float_budget.hpp. Sizes are in bytes, so that wider vectors cannot enlarge a stack frame.
+#pragma once
+
+#include "nnpool/detail/base/numbers.hpp"
+#include "nnpool/detail/base/problem.hpp"
+
+namespace nnpool::detail {
+
+// The machine.
+
+/// Drivers size their buffers for this, since they serve every instruction set.
+inline constexpr Offset widest_vector_bytes = 32;
+inline constexpr Offset cache_line_bytes = 64;
+/// The smallest first-level data cache that the kernels are tuned for.
+inline constexpr Offset first_level_bytes = 32768;
+/// The share of the last-level cache that one thread can count on.
+inline constexpr Offset last_level_bytes = Offset{8} << 20;
+/// How far ahead a loop that reads in order prefetches, to cover the latency of main memory.
+inline constexpr Offset prefetch_lead_bytes = 2048;
+/// How far ahead a loop asks for the lines that it will store to.
+inline constexpr Offset store_lead_bytes = 2 * cache_line_bytes;
+
+// The stack.
+
+inline constexpr Offset stack_promise_bytes = 32768;
+/// What tiles must leave for the frames of planning, a driver and a loop. An unoptimised build needs the most.
+inline constexpr Offset stack_frames_bytes = 6144;
+
+/// Each family asserts this of the sum of the tiles that it has on the stack at once.
+template <Offset TileBytes>
+inline constexpr bool fits_stack = TileBytes + stack_frames_bytes <= stack_promise_bytes;
+
+// across_channels/tap_list
+
+/// A 6x6 window. Beyond it, making the list costs more than a stream's two counters.
+inline constexpr int most_listed_taps = 36;
+
+// across_channels/row_pair
+
+/// On rows of at most `short_row_pixels`, a block of `short_row_block_bytes` of channels goes down the whole slice.
+/// The rows that one pair shares with the next are then still in the first-level cache.
+inline constexpr Offset short_row_pixels = 16;
+inline constexpr Offset short_row_block_bytes = 4 * cache_line_bytes;
+/// A walk that shares cache lines with the next is cut to this length, so that they are still there. A remainder of
+/// up to half as much again is not worth a call of its own.
+inline constexpr Offset shared_walk_pixels = 32;
+/// A walk of one output row wins while the input row that it shares with the next stays in the first-level cache,
+/// beside two more input rows and the output.
+inline constexpr Offset single_walk_row_bytes = first_level_bytes / 4;
+/// Pixels a multiple of this apart fall in a sixteenth of the cache's sets, where a walk along x evicts its own lines.
+inline constexpr Offset conflicting_pixel_bytes = 1024;
+/// The accumulators of one column of one output row. The tile holds up to four such.
+inline constexpr Offset column_tile_bytes = 2048;
+/// Hardware prefetchers keep up with forward streams on tensors twice as large as they do with walks.
+inline constexpr Offset unaided_stream_bytes = 2 * last_level_bytes;
+
+// across_channels/separable
+
+/// As much as the stack has room for, since the cells at a tile's edges are read again for the next.
+inline constexpr Offset separable_tile_bytes = 25600;
+/// The most output columns in a tile. This leaves it eight rows, of which windows share most.
+inline constexpr Offset separable_tile_columns = 48;
+/// The output slices that one tile serves before it moves on, while the input slices that they share are in cache.
+inline constexpr Offset separable_block_slices = 4;
+/// Each slice of a window is loaded again for every output slice, which deeper windows do not repay.
+inline constexpr Offset most_separable_slices = 5;
+
+// across_channels/stream
+
+/// This tile and four pixels of as many channels fit the first-level cache with room to spare.
+inline constexpr Offset stream_tile_bytes = 4096;
+/// A row longer than this comes from beyond the second-level cache, which serves nothing but plain streams well.
+inline constexpr Offset distant_row_bytes = Offset{1} << 20;
+/// A window of more wide pixels than this outgrows the second-level cache. Cutting its pixels into pieces of channels
+/// then breaks the streams, so the pieces are made as large as the stack allows.
+inline constexpr Offset cached_window_pixels = 80;
+/// A chunk is at most this many rows of this many taps, or else one row.
+inline constexpr Offset stream_chunk_side = 16;
+/// A global pool of up to this many vectors of channels is so short that scheduling it would show.
+inline constexpr Offset most_unscheduled_vectors = 16;
+/// Pixels a multiple of `crowded_pixel_bytes` apart share an eighth of the cache's sets, which hold only
+/// `crowded_window_pixels` of them. A pass of a single cache line suffers at half that distance.
+inline constexpr Offset crowded_pixel_bytes = 512;
+inline constexpr Offset crowded_window_pixels = first_level_bytes / crowded_pixel_bytes;
+/// Without a tile, each pass of channels crosses the whole window. That is slower than reading in order if pixels are
+/// further apart than `distant_pixel_bytes`, or if the lines of a pass outgrow the first-level cache.
+inline constexpr Offset distant_pixel_bytes = 1024;
+inline constexpr Offset most_untiled_taps = first_level_bytes / (2 * cache_line_bytes);
+/// The widest group of pixels that is summed as one. Its totals take four times as much.
+inline constexpr Offset pixel_group_bytes = 1024;
+/// A plane smaller than this does not repay the totals of a group and their folding.
+inline constexpr Offset least_grouped_plane_bytes = 3072;
+
+// along_rows/strip
+
+/// The input that stays in the first-level cache while every strip crosses it, beside the output.
+inline constexpr Offset strip_block_bytes = first_level_bytes / 2;
+/// The same where a strip must set up the divisors of bytes, which costs more than the next level of cache does.
+inline constexpr Offset byte_mean_block_bytes = 2 * first_level_bytes;
+/// Fewer output rows than this do not repay the start of a strip.
+inline constexpr Offset least_strip_rows = 4;
+/// Holds slices that have been merged along the depth, and is crossed by strips as a block is.
+inline constexpr Offset slice_tile_bytes = strip_block_bytes;
+/// That tile must hold this many input rows, or most of them would be merged again for the next band.
+inline constexpr Offset least_merged_rows = 6;
+
+// along_rows/long_run
+
+/// A row with several windows is reduced window by window only if each is this many vectors long. Shorter ones are
+/// cheaper to reduce vertically first.
+inline constexpr Offset least_run_vectors = 4;
+/// A run of fewer cells than this costs less than its share of the fold.
+inline constexpr Offset least_run_cells = 4;
+
+inline namespace NNPOOL_KERNELS {
+
+/// Whether a kernel that jumps about should prefetch. That is a loss while the input and the output fit `cache_bytes`.
+NNPOOL_INLINE bool outgrows_caches(const Problem& p, Offset element_bytes, Offset cache_bytes = last_level_bytes) {
+  return p.planes * p.input_plane_step > cache_bytes / element_bytes - p.planes * p.output_plane_step;
+}
+
+}  // namespace NNPOOL_KERNELS
+
+}  // namespace nnpool::detail

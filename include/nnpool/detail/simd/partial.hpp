@@ -1,0 +1,93 @@
+// Parts of a vector: loads and stores of its first few lanes, and masks over its lanes.
+//
+// A kernel may touch nothing outside its tensors. Where a row ends within a vector it first tries to overlap the vector
+// before. Where there is none, it uses these.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "nnpool/detail/base/numbers.hpp"
+#include "nnpool/detail/simd/simd.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+namespace simd {
+
+/// Returns read(p), where p has `Width` elements: the `count` at `from`, and then zeros. Only those `count` are read.
+/// This form serves a load that does more than widen, such as a reducer's.
+template <Offset Width, class T, class Read>
+NNPOOL_INLINE auto load_first(const T* from, Offset count, const Read& read) {
+  NNPOOL_ASSERT(count >= 0 && count <= Width);
+  Array<T, Width> staged = {};
+  copy_elements(staged, from, count);
+  return read(static_cast<const T*>(staged));
+}
+
+/// Calls write(p), which stores up to `Width` elements, and lets only the first `count` of them reach `to`.
+template <Offset Width, class T, class Write>
+NNPOOL_INLINE void store_first(T* to, Offset count, const Write& write) {
+  NNPOOL_ASSERT(count >= 0 && count <= Width);
+  Array<T, Width> staged;
+  write(static_cast<T*>(staged));
+  copy_elements(to, staged, count);
+}
+
+/// As load(), but reads only `count` elements. The other lanes are zero.
+template <class V, class T>
+NNPOOL_INLINE V load_first(const T* from, Offset count) {
+  return load_first<lanes<V>>(from, count, [](const T* staged) NNPOOL_ALWAYS_INLINE { return simd::load<V>(staged); });
+}
+
+/// As store(), but writes only `count` elements.
+template <class V, class T>
+NNPOOL_INLINE void store_first(T* to, V v, Offset count) {
+  store_first<lanes<V>>(to, count, [&](T* staged) NNPOOL_ALWAYS_INLINE { simd::store(staged, v); });
+}
+
+#ifdef NNPOOL_VECTOR_ISA
+inline constexpr std::ptrdiff_t vector_bytes = lanes<U8>;
+
+/// A vector of ones, then one of zeros. A load from within it is a mask of the first few bytes.
+struct MaskTable {
+  std::uint8_t bytes[2 * vector_bytes];
+};
+
+constexpr MaskTable make_mask_table() {
+  MaskTable table{};
+  for (std::ptrdiff_t i = 0; i < vector_bytes; ++i) table.bytes[i] = 0xFF;
+  return table;
+}
+
+/// All ones in the bytes from `begin` up to `end`, which may lie outside the vector.
+NNPOOL_INLINE U8 byte_range(std::ptrdiff_t begin, std::ptrdiff_t end) {
+  alignas(2 * vector_bytes) static constexpr MaskTable table = make_mask_table();
+  const auto first = [](std::ptrdiff_t count) NNPOOL_ALWAYS_INLINE {
+    return load<U8>(table.bytes + (count < 0 ? vector_bytes : count > vector_bytes ? 0 : vector_bytes - count));
+  };
+  if (NNPOOL_IS_CONSTANT(begin) && begin == 0) return first(end);
+  return (first(begin) ^ U8(0xFF)) & first(end);
+}
+
+/// All ones in the lanes from `begin` up to `end`.
+template <class V>
+NNPOOL_INLINE V lane_range(std::ptrdiff_t begin, std::ptrdiff_t end) {
+  constexpr std::ptrdiff_t lane_bytes = sizeof(LaneOf<V>);
+  return reinterpret<V>(byte_range(begin * lane_bytes, end * lane_bytes));
+}
+
+/// All ones in lanes 1, 3, 5...
+template <class V>
+NNPOOL_INLINE V odd_lanes() {
+  U8 even(0);
+  U8 odd(0xFF);
+  interleave_bytes<sizeof(LaneOf<V>)>(even, odd);
+  return reinterpret<V>(even);
+}
+#endif
+
+}  // namespace simd
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail
