@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <nnpool/microkernels.hpp>
 #include <nnpool/testing/global_pool_tester.hpp>
@@ -74,6 +75,96 @@ TYPED_TEST(Microkernels, Row) {
   this->test_each(tester.count_padding().data(Data::special));
   this->test_each(tester.input_pixel_stride(40).input_row_stride(450).output_pixel_stride(35).qmin(100).qmax(200));
   if (std::is_integral_v<TypeParam>) this->test_each(tester.quantization({0.5F, 3}, {0.3F, 20}));
+}
+
+// Pools a layer by a plan and row by row. Returns false if its convention does not define it.
+template <class T, Op op>
+bool expect_rows_match_plan(RowKernel<T, op> kernel, Isa isa, const Layer& layer) {
+  const auto plan = make_plan<T>(layer.descriptor(), isa);
+  if (!plan) return false;
+  const Axis& down = layer.axes[0];
+  const auto channels = static_cast<std::size_t>(layer.channels);
+  const auto row = static_cast<std::size_t>(layer.axes[1].size) * channels;
+  Random random(1);
+  std::vector<T> input(static_cast<std::size_t>(layer.input_shape().elements()));
+  for (T& value : input) value = static_cast<T>(random.between(0, 100));
+  std::vector<T> expected(static_cast<std::size_t>(plan->output_shape().elements()));
+  std::vector<T> actual = expected;
+  plan->run(input.data(), expected.data());
+
+  Layer across = layer;
+  across.axes = {layer.axes[1]};
+  T* output = actual.data();
+  for (std::int64_t y = 0; y < plan->output_shape()[1]; ++y) {
+    const std::int64_t start = y * down.stride - down.pad_begin;
+    const std::int64_t top = std::max<std::int64_t>(start, 0);
+    const std::int64_t rows = std::min(start + down.kernel, down.size) - top;
+    const auto params =
+        RowParams<T, op>::make(rows, across.axes[0].size, across.window(), kernel_options(layer), down.kernel - rows);
+    EXPECT_TRUE(params) << params.status().message();
+    if (!params) return true;
+    kernel(input.data() + static_cast<std::size_t>(top) * row, row, channels, output, channels, channels, *params);
+    output += params->output_width() * channels;
+  }
+  EXPECT_EQ(actual, expected) << describe(layer) << " on " << isa_name(isa);
+  return true;
+}
+
+template <class T>
+class IntegerMicrokernels : public ::testing::Test {};
+using IntegerTypes = ::testing::Types<std::int8_t, std::uint8_t, std::int16_t>;
+TYPED_TEST_SUITE(IntegerMicrokernels, IntegerTypes, );
+
+// A window as wide as the input makes one row look like a global pool, which some conventions round differently.
+TYPED_TEST(IntegerMicrokernels, RowsHaveTheBitsOfAPlanInEveryConvention) {
+  const std::vector<std::vector<Axis>> windows = {{{8, 2, 2}, {2, 2, 2}},
+                                                  {{9, 3, 2}, {6, 6}},
+                                                  {{6, 1}, {4, 4}},
+                                                  {{6, 2, 2}, {1, 1}},
+                                                  {{6, 2, 2}, {8, 2, 2}},
+                                                  {{7, 3, 2, 1, 1}, {4, 4}},
+                                                  {{7, 3, 2, 1, 1}, {7, 3, 1, 1, 1}}};
+  for (const Convention convention :
+       {Convention::exact, Convention::tflite, Convention::onnxruntime, Convention::pytorch}) {
+    int compared = 0;
+    for (const std::vector<Axis>& axes : windows) {
+      for (const std::int64_t channels : {1, 37}) {
+        for (const int options : {0, 1, 2, 3}) {
+          Layer layer{Op::average, Layout::channels_last, Mode::window, 1, channels, axes};
+          layer.convention = convention;
+          layer.count_padding = options % 2 == 1;
+          layer.input_quantization = {1, 1};
+          layer.output_quantization = options < 2 ? Quantization{1, 1} : Quantization{0.75F, 4};
+          for (const Isa isa : available_isas()) {
+            layer.op = Op::average;
+            compared += expect_rows_match_plan(row_average<TypeParam>(isa), isa, layer) ? 1 : 0;
+            layer.op = Op::max;
+            expect_rows_match_plan(row_max<TypeParam>(isa), isa, layer);
+          }
+        }
+      }
+    }
+    const bool needs_bytes = convention == Convention::onnxruntime || convention == Convention::pytorch;
+    EXPECT_EQ(compared > 0, sizeof(TypeParam) == 1 || !needs_bytes);
+  }
+}
+
+TEST(MicrokernelCalls, ARowAsWideAsItsWindowIsNoGlobalPool) {
+  const auto options = KernelOptions().quantization({1, 1}, {1, 1}).convention(Convention::onnxruntime);
+  const auto params = RowParams<std::int8_t, Op::average>::make(2, 2, Window({2}).stride({2}), options);
+  ASSERT_TRUE(params);
+  const std::int8_t input[] = {1, 1, 2, 2};
+  std::int8_t output = 0;
+  row_average<std::int8_t>()(input, 2, 1, &output, 1, 1, *params);
+  EXPECT_EQ(output, 2);
+  RowPoolTester<std::int8_t>()
+      .rows(2)
+      .width(2)
+      .columns(Window({2}))
+      .channels(40)
+      .quantization({1, 1}, {1, 1})
+      .convention(Convention::onnxruntime)
+      .test(row_average<std::int8_t>());
 }
 
 TEST(MicrokernelCalls, AnAbsentInstructionSetGivesNull) {

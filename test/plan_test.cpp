@@ -116,6 +116,11 @@ TEST(PlanTest, RangesAreClipped) {
   EXPECT_EQ(output, std::vector<float>(100, 2));
 }
 
+TEST(PlanTest, AGlobalAverageOfBytesSplitsOverChannels) {
+  const Descriptor layer = Descriptor(Op::average, Layout::channels_last, {1, 128, 128, 144}).global();
+  for (const Isa isa : available_isas()) EXPECT_GE(make_plan<std::uint8_t>(layer, isa)->work_items(), 2);
+}
+
 // YOLO's SPP block: one buffer of four channel slices, of which the first is pooled into the other three.
 TEST(PlanTest, PoolsOneSliceOfABufferIntoTheOthers) {
   constexpr std::int64_t kSide = 13;

@@ -5,9 +5,9 @@
 
 #include "nnpool/descriptor.hpp"
 #include "nnpool/detail/dispatch/kernel_table.hpp"
+#include "nnpool/detail/planning/execute.hpp"
 #include "nnpool/detail/planning/prepare.hpp"
-#include "nnpool/detail/planning/schedule.hpp"
-#include "nnpool/detail/planning/simplify.hpp"
+#include "nnpool/detail/planning/work_items.hpp"
 #include "nnpool/dims.hpp"
 #include "nnpool/float16.hpp"
 #include "nnpool/isa.hpp"
@@ -36,7 +36,8 @@ class Plan {
 
   NNPOOL_TAGGED const Dims& output_shape() const noexcept { return output_shape_; }
   NNPOOL_TAGGED Isa isa() const noexcept { return isa_; }
-  /// For logs and benchmarks: names may change between releases.
+  /// The kernel that run() uses, for logs and benchmarks, or "none" if there is no work. Names may change between
+  /// releases.
   NNPOOL_TAGGED const char* kernel_name() const noexcept {
     return schedule_.kernel != nullptr ? schedule_.kernel->name : "none";
   }
@@ -70,7 +71,7 @@ class Plan {
   }
 
   NNPOOL_TAGGED Status run_with_indices(const T* input, T* output, std::int64_t* indices, Range range) const noexcept {
-    if (schedule_.kernel != nullptr && !schedule_.problem.is_max) {
+    if (schedule_.table != nullptr && !schedule_.layer.problem.is_max) {
       return {StatusCode::invalid_argument, "indices: only Op::max has them"};
     }
     if (indices == nullptr && work_items() > 0) return {StatusCode::invalid_argument, "indices: the pointer is null"};
@@ -92,14 +93,12 @@ struct PlanAccess {
   template <class T>
   NNPOOL_TAGGED static Result<Plan<T>> make(const Descriptor& descriptor, Isa isa) noexcept {
     Plan<T> plan;
-    const Status status = prepare(descriptor.fields(), element_of<T>(), plan.schedule_, plan.output_shape_);
+    const Status status =
+        prepare(descriptor.fields(), element_of<T>(), Extent::layer, plan.schedule_.layer, plan.output_shape_);
     if (!status) return status;
-    restate_as_global(plan.schedule_.problem);
     const KernelTable* table = kernel_table<T>(isa);
     if (table == nullptr) return unsupported("isa: this CPU or build does not have that instruction set");
-    plan.schedule_.table = table;
-    plan.schedule_.kernel = &select_kernel(plan.schedule_.problem, *table);
-    divide_work(plan.schedule_);
+    schedule_work(plan.schedule_, *table);
     plan.isa_ = isa;
     return plan;
   }
@@ -120,9 +119,9 @@ inline Result<Dims> output_shape(const Descriptor& descriptor) noexcept {
 /// Whether make_plan<T> would accept the descriptor. Needs no buffers, and instantiates no kernel.
 template <class T>
 Status validate(const Descriptor& descriptor) noexcept {
-  detail::Schedule schedule{};
+  detail::PreparedLayer layer{};
   Dims shape;
-  return detail::prepare(descriptor.fields(), detail::element_of<T>(), schedule, shape);
+  return detail::prepare(descriptor.fields(), detail::element_of<T>(), detail::Extent::layer, layer, shape);
 }
 
 /// T is float, float16, bfloat16, std::int8_t, std::uint8_t or std::int16_t.

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "nnpool/descriptor.hpp"
+#include "nnpool/detail/planning/element_type.hpp"
 #include "nnpool/detail/planning/geometry.hpp"
 #include "nnpool/detail/planning/refusals.hpp"
 #include "nnpool/dims.hpp"

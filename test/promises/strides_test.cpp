@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <nnpool/testing/reference_geometry.hpp>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "support/compare.hpp"
@@ -56,6 +58,39 @@ TEST_P(Strides, EitherTensorMayHaveGapsAlone) {
 
 TEST_P(Strides, GapsOfGuardPagesAreNeverRead) {
   expect_gaps_untouched(type(), static_cast<std::int64_t>(page_bytes() / type().bytes), 2);
+}
+
+// NumPy and PyTorch give these to dense tensors.
+TEST_P(Strides, ThoseOfDenseTensorsAreAccepted) {
+  for (const auto& [shape, strides] :
+       {std::pair<Dims, Dims>{{1, 10, 8}, {8, 8, 1}}, {{1, 10, 8}, {0, 8, 1}}, {{2, 8, 1}, {8, 1, 8}}}) {
+    for (const Layout layout : kLayouts) {
+      const Descriptor descriptor = Descriptor(Op::average, layout, shape).global().input_strides(strides);
+      EXPECT_EQ(compare(layer_of(descriptor), type()), "");
+    }
+  }
+}
+
+Dims with_unit_axes_set(const Dims& shape, std::int64_t stride) {
+  const Dims dense = strides_of(shape);
+  std::vector<std::int64_t> strides(dense.begin(), dense.end());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1) strides[axis] = stride;
+  }
+  return {strides.data(), strides.size()};
+}
+
+TEST_P(Strides, ThatOfAnAxisOfSizeOneIsIgnored) {
+  for (Layer& layer : layer_families(Op::max, 1)) {
+    const std::string dense_kernel = type().plan(layer.descriptor(), best_isa()).kernel;
+    for (const std::int64_t stride :
+         {std::int64_t{0}, std::int64_t{7}, std::int64_t{INT64_MIN}, std::int64_t{INT64_MAX}}) {
+      layer.input_strides = with_unit_axes_set(layer.input_shape(), stride);
+      layer.output_strides = with_unit_axes_set(reference_shape(layer), stride);
+      ASSERT_EQ(compare(layer, type()), "");
+      EXPECT_EQ(type().plan(layer.descriptor(), best_isa()).kernel, dense_kernel);
+    }
+  }
 }
 
 #if PTRDIFF_MAX > INT32_MAX

@@ -23,7 +23,11 @@ std::uint64_t setting(const char* name, std::uint64_t otherwise) {
 
 std::string check_call(std::uint64_t seed, const TestedType& type, Coverage& coverage) {
   const Call call = draw_call(seed, type);
-  if (has_valid_geometry(call.layer)) return compare(call.layer, type, call.conditions, &coverage);
+  if (has_valid_geometry(call.layer)) {
+    // A size of 0 drawn by chance would seldom meet the shape that a particular kernel looks for.
+    const std::string fault = check_empty_forms(call.layer, type);
+    return fault.empty() ? compare(call.layer, type, call.conditions, &coverage) : fault;
+  }
   if (type.validate(call.layer.descriptor()).code() == StatusCode::invalid_argument) return "";
   return "not refused as invalid: " + describe(call.layer) + "\n  seed " + std::to_string(seed);
 }

@@ -89,6 +89,27 @@ std::string compare(const Layer& layer, const TestedType& type, const Conditions
   return "";
 }
 
+std::string check_empty_forms(const Layer& layer, const TestedType& type) {
+  for (std::int64_t Layer::*const size : {&Layer::batch, &Layer::channels}) {
+    Layer empty = layer;
+    empty.*size = 0;
+    // Products of the sizes, which is how most callers work out strides, are 0 outside an empty axis.
+    Layer multiplied = empty;
+    multiplied.input_strides = strides_of(empty.input_shape());
+    multiplied.output_strides = strides_of(reference_shape(empty));
+    for (const Layer& form : {empty, multiplied}) {
+      for (const Isa isa : available_isas()) {
+        const Subject plan = type.plan(form.descriptor(), isa);
+        if (!plan.status) return std::string("refused: ") + plan.status.message() + "\n  " + describe(form);
+        if (plan.output_shape != reference_shape(form)) return "wrong output shape: " + describe(form);
+        if (plan.work_items != 0) return "work for an empty tensor: " + describe(form);
+        plan.run(nullptr, nullptr, nullptr, nullptr);
+      }
+    }
+  }
+  return "";
+}
+
 std::vector<double> pool_values(const Layer& layer, const TestedType& type, Isa isa, const std::vector<double>& input) {
   const Subject subject = type.plan(layer.descriptor(), isa);
   if (!subject.status) throw std::invalid_argument(subject.status.message());

@@ -32,6 +32,10 @@ class Coverage {
 std::string compare(const Layer& layer, const TestedType& type, const Conditions& conditions = {},
                     Coverage* coverage = nullptr);
 
+// Plans a valid layer with no batch and with no channels, on every available instruction set, and runs it on null
+// pointers. Returns the first fault, or nothing.
+std::string check_empty_forms(const Layer& layer, const TestedType& type);
+
 // The dense outputs for a dense input, which is given in the order of the layer's layout.
 std::vector<double> pool_values(const Layer& layer, const TestedType& type, Isa isa, const std::vector<double>& input);
 

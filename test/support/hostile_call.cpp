@@ -4,6 +4,7 @@
 #include <cstring>
 #include <nnpool/testing/describe.hpp>
 #include <nnpool/testing/reference_geometry.hpp>
+#include <vector>
 
 #include "support/compare.hpp"
 #include "support/random_call.hpp"
@@ -77,7 +78,7 @@ class Decoder {
 };
 
 Window decode_window(Decoder& in, std::size_t rank) {
-  Window window(in.dims(rank, 1, 4));
+  Window window(in.dims(rank, 1, in.one_in(4) ? 9 : 4));
   if (in.one_in(2)) window.stride(in.dims(rank, 1, 3));
   if (in.one_in(4)) window.dilation(in.dims(rank, 1, 3));
   if (in.one_in(2)) {
@@ -111,11 +112,21 @@ void decode_options(Decoder& in, Op op, const ElementType& type, Descriptor& des
   descriptor.index_base(in.enumerator(IndexBase::tensor));
 }
 
+// Kernels look for long axes and wide windows, and a fault there may also need an empty tensor. Edge values that are
+// drawn one field at a time hardly ever give both.
+Dims decode_shape(Decoder& in, Layout layout, std::size_t rank) {
+  const Dims drawn = in.dims(rank + 2, 1, in.one_in(4) ? 200 : rank == 3 ? 5 : 9);
+  if (drawn.size() != rank + 2 || drawn.overflowed() || !in.one_in(6)) return drawn;
+  std::vector<std::int64_t> sizes(drawn.begin(), drawn.end());
+  sizes[in.one_in(3) ? 0 : layout == Layout::channels_last ? rank + 1 : 1] = 0;
+  return {sizes.data(), sizes.size()};
+}
+
 Descriptor decode_descriptor(Decoder& in, const TestedType& type) {
   const Op op = in.enumerator(Op::lp);
   const Layout layout = in.enumerator(Layout::channels_last);
   const std::size_t rank = 1 + in.byte() % 3U;
-  const Dims shape = in.dims(rank + 2, 1, rank == 3 ? 5 : 9);
+  const Dims shape = decode_shape(in, layout, rank);
   Descriptor descriptor(op, layout, shape);
   const int mode = in.byte();
   if (mode < 176) descriptor.window(decode_window(in, rank));
@@ -166,8 +177,11 @@ HostileOutcome try_hostile_call(const std::uint8_t* bytes, std::size_t size) {
   const TestedType& type = tested_types()[in.byte() % tested_types().size()];
   const Descriptor descriptor = decode_descriptor(in, type);
   const Status status = type.validate(descriptor);
-  const Subject plan = type.plan(descriptor, best_isa());
-  if (plan.status.code() != status.code()) return {HostileOutcome::refused, "validate and make_plan disagree"};
+  Subject plan;
+  for (const Isa isa : available_isas()) {
+    plan = type.plan(descriptor, isa);
+    if (plan.status.code() != status.code()) return {HostileOutcome::refused, "validate and make_plan disagree"};
+  }
   if (status) return run_accepted(in, layer_of(descriptor), type, plan);
   const std::string message = status.message();
   const bool names_field_and_cause = message.find(": ") != std::string::npos;

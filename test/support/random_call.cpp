@@ -91,6 +91,10 @@ Dims draw_strides(Random& random, const Dims& shape, std::size_t element_bytes) 
       strides[axis] += random.between(0, random.pick({1, 4, 40}));
     }
   }
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == 1 && random.one_in(2))
+      strides[axis] = random.pick<std::int64_t>({0, 1, 8, -3, INT64_MAX, INT64_MIN});
+  }
   return {strides.data(), strides.size()};
 }
 

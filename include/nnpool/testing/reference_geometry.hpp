@@ -80,12 +80,12 @@ inline Dims reference_shape(const Layer& layer) {
 
 // The given strides, or those of a dense tensor if none are given.
 inline Dims strides_of(const Dims& shape, const Dims& given = {}) {
-  if (given.size() != 0) return given;
   std::vector<std::int64_t> strides(shape.size());
-  std::int64_t stride = 1;
+  std::int64_t dense = 1;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
-    strides[axis] = stride;
-    stride *= shape[axis];
+    // The stride given for an axis of size 1 may be any number, even one that overflows when it is multiplied.
+    strides[axis] = given.size() == 0 ? dense : shape[axis] == 1 ? 0 : given[axis];
+    dense *= shape[axis];
   }
   return {strides.data(), strides.size()};
 }

@@ -32,10 +32,11 @@ class RowPoolTester : public PoolTester<RowPoolTester<T>, T> {
     const Status status = validate<T>(one_row);
     if (!status) return this->fail(status.message());
 
-    // The same call as a layer of two axes, with one output row.
+    // The same call as a layer of two axes, with one output row. The padding below it, which no window reaches, keeps
+    // a convention from rounding it as a global pool.
     Layer whole = layer_of(one_row);
     const Axis along = resolve(whole, whole.axes.front());
-    whole.axes = {{rows_, rows_ + padding_rows_, 1, padding_rows_, 0, 1, 1}, along};
+    whole.axes = {{rows_, rows_ + padding_rows_, 1, padding_rows_, 1, 1, 1}, along};
     whole.auto_pad = AutoPad::none;
     whole.count_padding = count_padding_;
     const std::int64_t pixel = input_stride_ != 0 ? input_stride_ : channels_;

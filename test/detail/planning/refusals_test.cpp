@@ -155,6 +155,8 @@ TEST_F(Refusals, Strides) {
   expect(layer().input_strides({40, 20, 4, 1}), kInvalid, "input_strides", "overlap");
   expect(layer().input_strides({40, -20, 5, 1}), kInvalid, "input_strides", "overlap");
   expect(layer().input_strides({2 * kHuge, kHuge, 5, 1}), kTooLarge, "input_strides", "ptrdiff_t");
+  expect(shaped({2, 1, 5}).global().input_strides({4, 100, 1}), kInvalid, "input_strides", "overlap");
+  expect(shaped({2, 8, 1}).global().input_strides({7, 1, 8}), kInvalid, "input_strides", "overlap");
   expect(layer().output_strides({24, 11, 4, 1}), kInvalid, "output_strides", "overlap");
   expect(layer().output_strides({24, 12, 4, 0}), kInvalid, "output_strides", "not 1");
   expect(layer().output_strides({2 * kHuge, kHuge, 4, 1}), kTooLarge, "output_strides", "ptrdiff_t");
@@ -193,6 +195,18 @@ TEST(Acceptance, EmptyTensorsSucceedAndTouchNothing) {
   EXPECT_EQ(plan->output_shape(), Dims({3, 3, 4, 0}));
   EXPECT_EQ(plan->work_items(), 0);
   EXPECT_TRUE(plan->run_with_indices(nullptr, nullptr, nullptr));
+}
+
+TEST(Acceptance, NoKernelIsAskedAboutZeroChannels) {
+  const auto average = [](const Dims& shape) { return Descriptor(Op::average, Layout::channels_last, shape).global(); };
+  Descriptor wide_max(Op::max, Layout::channels_last, {1, 8, 8, 0});
+  wide_max.window(Window({5, 5})).input_strides({0, 0, 0, 1}).output_strides({0, 0, 0, 1});
+  for (const Isa isa : available_isas()) {
+    EXPECT_EQ(make_plan<std::uint8_t>(average({1, 257, 0}), isa)->output_shape(), Dims({1, 1, 0}));
+    EXPECT_EQ(make_plan<std::int8_t>(average({1, 17, 17, 0}), isa)->output_shape(), Dims({1, 1, 1, 0}));
+    EXPECT_EQ(make_plan<float>(wide_max, isa)->output_shape(), Dims({1, 4, 4, 0}));
+  }
+  EXPECT_EQ(make_plan<float>(average({1, 257, 0}))->run_with_indices(nullptr, nullptr, nullptr).code(), kInvalid);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "nnpool/descriptor.hpp"
+#include "nnpool/detail/planning/element_type.hpp"
 #include "nnpool/detail/planning/geometry.hpp"
 #include "nnpool/detail/planning/refusals.hpp"
 
@@ -34,13 +35,10 @@ inline bool same_quantization(const DescriptorFields& fields) noexcept {
          fields.input_quantization.zero_point == fields.output_quantization.zero_point;
 }
 
-/// Whether the axis has one window, which is the whole unpadded input.
-constexpr bool is_whole(const Axis& axis) noexcept {
-  return axis.output == 1 && axis.kernel == axis.input && axis.dilation == 1 && axis.pad_begin == 0 &&
-         axis.pad_end == 0;
-}
-inline bool is_whole(const Geometry& geometry) noexcept {
-  return is_whole(geometry.axes[0]) && is_whole(geometry.axes[1]) && is_whole(geometry.axes[2]);
+/// Whether the layer has one window, which is the whole unpadded input. A tile's row of windows has others below it.
+inline bool covers_input(const DescriptorFields& fields, const Geometry& geometry) noexcept {
+  if (geometry.is_tile && fields.mode == Mode::window) return false;
+  return covers_axis(geometry.axes[0]) && covers_axis(geometry.axes[1]) && covers_axis(geometry.axes[2]);
 }
 
 /// Whether some window has a tap in the axis's padding. Ceil mode's overhang is not padding.
@@ -93,7 +91,7 @@ inline Status check_quantization(const DescriptorFields& fields, const ElementTy
   return {};
 }
 
-/// The multiplier of QLinearGlobalAveragePool. Each step is stored, so that it is rounded to float32 on its own.
+/// This is the multiplier of QLinearGlobalAveragePool. Each step is stored, so that it is rounded on its own.
 inline float onnxruntime_multiplier(const DescriptorFields& fields, std::int64_t cells) noexcept {
   const volatile auto count = static_cast<float>(cells);
   const volatile float below = fields.output_quantization.scale * count;
@@ -101,10 +99,10 @@ inline float onnxruntime_multiplier(const DescriptorFields& fields, std::int64_t
   return multiplier;
 }
 
-/// For an average of an integer type.
+/// Refuses an integer average that the convention's own library would not compute.
 inline Status check_peer_average(const DescriptorFields& fields, const ElementType& type,
                                  const Geometry& geometry) noexcept {
-  const bool global = fields.mode != Mode::window && is_whole(geometry);
+  const bool global = fields.mode != Mode::window && covers_input(fields, geometry);
   const bool adaptive = fields.mode == Mode::adaptive && !global;
   const bool padded =
       touches_padding(geometry.axes[0]) || touches_padding(geometry.axes[1]) || touches_padding(geometry.axes[2]);
@@ -123,7 +121,7 @@ inline Status check_peer_average(const DescriptorFields& fields, const ElementTy
     case Convention::onnxruntime:
       if (type.bytes != 1) return unsupported("convention: onnxruntime has 8-bit types only");
       if (adaptive) return unsupported("convention: onnxruntime has no adaptive pooling");
-      if (is_whole(geometry)) {
+      if (covers_input(fields, geometry)) {
         if (fields.has_divisor) return unsupported("convention: onnxruntime has no divisor for a whole-input window");
         const float multiplier = onnxruntime_multiplier(fields, geometry.taps);
         if (multiplier < 0x1p-32F || multiplier >= 256) {

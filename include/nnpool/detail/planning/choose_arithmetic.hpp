@@ -1,4 +1,4 @@
-// Expresses a descriptor's operation and convention through the finishing steps of ops/arithmetic.hpp.
+// Expresses a descriptor's operation and convention through the finishing steps of base/arithmetic.hpp.
 #pragma once
 
 #include <cfloat>
@@ -10,7 +10,7 @@
 
 namespace nnpool::detail {
 
-/// odd * 2^exponent.
+/// Every positive float is odd * 2^exponent.
 struct Dyadic {
   std::uint32_t odd;
   std::int32_t exponent;
@@ -62,7 +62,7 @@ inline void choose_exact_rounding(Requantization& r, const ElementType& type, st
   if (never_near_a_tie || (estimate_is_exact && r.tie == Tie::even)) r.rounding = Rounding::float32;
 }
 
-/// TFLite's QuantizeMultiplier, with the count of cells folded in as its MEAN does.
+/// Follows TFLite's QuantizeMultiplier, and folds the count of cells in as its MEAN does.
 inline void set_mean_multiplier(Requantization& r, std::int64_t cells) noexcept {
   const volatile double ratio = static_cast<double>(r.input_scale) / static_cast<double>(r.output_scale);
   const std::uint64_t bits = magnitude_bits(ratio);
@@ -86,7 +86,9 @@ inline void set_pytorch_rounding(Requantization& r, const DescriptorFields& fiel
   const Axis(&axes)[3] = geometry.axes;
   r.rounding = Rounding::float32;
   const bool one_cell = axes[0].input == 1 && axes[1].input == 1 && axes[2].input == 1;
-  if (fields.layout == Layout::channels_last || geometry.channels == 1 || one_cell) return;
+  const bool one_channel = geometry.channels == 1 && !geometry.is_tile;
+  // PyTorch takes a tensor that is channels-first and channels-last at once for the latter.
+  if (fields.layout == Layout::channels_last || one_channel || one_cell) return;
   if (fields.mode == Mode::window) {
     if (geometry.spatial_rank == 3) return;
     r.tie = Tie::even_stored;
@@ -129,15 +131,15 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
   set_ratio(r);
   arithmetic.rescales_max = fields.op == Op::max && !same_quantization(fields);
 
-  const bool fixed = arithmetic.given_divisor != 0;
+  const bool given = arithmetic.given_divisor != 0;
   switch (fields.op == Op::average ? fields.convention : Convention::exact) {
     case Convention::tflite:
       r.tie = Tie::away;
       r.input_zero = r.output_zero = 0;
       [[fallthrough]];
     case Convention::exact:
-      choose_exact_rounding(r, type, geometry.taps, fixed ? arithmetic.given_divisor : geometry.taps,
-                            fixed || has_uniform_count(fields, geometry));
+      choose_exact_rounding(r, type, geometry.taps, given ? arithmetic.given_divisor : geometry.taps,
+                            given || has_uniform_count(fields, geometry));
       // Rounding::float32 is right in vector lanes, but not for the 64-bit sums of a window too large for them.
       if (r.rounding == Rounding::float32 && geometry.taps > 32768) r.rounding = Rounding::remainder;
       break;
@@ -146,7 +148,7 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
       break;
     case Convention::onnxruntime:
       r.rounding = Rounding::float32;
-      if (is_whole(geometry)) {
+      if (covers_input(fields, geometry)) {
         r.multiplier = Multiplier::constant;
         r.ratio = onnxruntime_multiplier(fields, geometry.taps);
       } else {
@@ -173,7 +175,7 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
   }
 }
 
-/// A clamp bound as a float: within the type for integers, and rounded to nearest otherwise.
+/// Gives a clamp bound as a float: held within the type for integers, and rounded to nearest otherwise.
 inline float clamp_bound(double bound, const ElementType& type) noexcept {
   if (type.integer) return static_cast<float>(bounded<double>(bound, type.lowest, type.greatest));
   constexpr double rounds_to_infinity = 0x1.ffffffp127;
@@ -182,7 +184,7 @@ inline float clamp_bound(double bound, const ElementType& type) noexcept {
   return static_cast<float>(bounded<double>(bound, -FLT_MAX, FLT_MAX));
 }
 
-/// For a descriptor that passed check_options.
+/// The descriptor must have passed check_options.
 inline Arithmetic choose_arithmetic(const DescriptorFields& fields, const ElementType& type,
                                     const Geometry& geometry) noexcept {
   Arithmetic arithmetic{};

@@ -5,17 +5,22 @@
 #include <cstdint>
 
 #include "nnpool/descriptor.hpp"
+#include "nnpool/detail/base/numbers.hpp"
 #include "nnpool/detail/base/problem.hpp"
+#include "nnpool/detail/planning/integer_division.hpp"
 #include "nnpool/detail/planning/refusals.hpp"
 
 namespace nnpool::detail {
 
 struct Geometry {
-  /// Depth, height and width, less their steps. Absent axes come first, with size 1.
+  /// These are depth, height and width, still without their steps. Absent axes come first, with size 1.
   Axis axes[3];
   std::size_t spatial_rank;
   std::int64_t batch, channels, taps;
   Dims output_shape;
+  /// Whether this is a microkernel's tile of a larger layer. Some conventions round by the shape of the whole layer, so
+  /// they must not take a tile's single window or single channel for the layer's.
+  bool is_tile;
 };
 
 /// The rule for a field with one value per spatial axis, and what to say when it is broken.
@@ -71,23 +76,7 @@ inline Status check_mode(const DescriptorFields& fields, std::size_t rank) noexc
 
 #undef NNPOOL_AXIS_FIELD
 
-/// The sum over i in [0, count) of floor((slope * i + start) / modulus), modulo 2^64. Each round swaps the roles
-/// of slope and modulus, as Euclid's algorithm does, so the time is logarithmic. Arguments are below 2^32.
-constexpr std::uint64_t floor_sum(std::uint64_t count, std::uint64_t slope, std::uint64_t start,
-                                  std::uint64_t modulus) noexcept {
-  std::uint64_t sum = 0;
-  while (count != 0) {
-    sum += count * (count - 1) / 2 * (slope / modulus) + count * (start / modulus);
-    const std::uint64_t reduced_slope = slope % modulus;
-    const std::uint64_t top = reduced_slope * count + start % modulus;
-    count = top / modulus;
-    start = top % modulus;
-    slope = modulus;
-    modulus = reduced_slope;
-  }
-  return sum;
-}
-
+/// Whether some window holds padding alone. There may be billions of windows, so this does not visit them.
 inline bool has_window_without_cells(const Axis& axis) noexcept {
   const std::int64_t dilation = axis.dilation;
   const std::int64_t stride = axis.stride;
@@ -105,7 +94,13 @@ inline bool has_window_without_cells(const Axis& axis) noexcept {
   return floor_sum(count, slope, start + gap, modulus) != floor_sum(count, slope, start, modulus);
 }
 
-/// `outputs` windows of `kernel` cells each, side by side.
+/// Whether the axis has one window, which is the whole unpadded input.
+constexpr bool covers_axis(const Axis& axis) noexcept {
+  return axis.output == 1 && axis.kernel == axis.input && axis.dilation == 1 && axis.pad_begin == 0 &&
+         axis.pad_end == 0;
+}
+
+/// Makes an axis of `outputs` windows that lie side by side, with `kernel` cells each.
 constexpr Axis tiled_axis(Offset outputs, Offset kernel) noexcept {
   Axis axis{};
   axis.input = outputs * kernel;
@@ -129,7 +124,7 @@ constexpr Axis adaptive_axis(Offset input, Offset output) noexcept {
   return axis;
 }
 
-/// Spatial axis `index` of a window that passed check_window.
+/// Works out spatial axis `index` of a window that passed check_window.
 inline Status window_axis(const WindowFields& window, std::size_t index, std::int64_t input, Axis& axis) noexcept {
   const std::int64_t kernel = window.kernel[index];
   const std::int64_t stride = larger<std::int64_t>(window.stride[index], 1);

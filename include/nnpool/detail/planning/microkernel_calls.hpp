@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "nnpool/descriptor.hpp"
+#include "nnpool/detail/planning/execute.hpp"
 #include "nnpool/detail/planning/prepare.hpp"
-#include "nnpool/detail/planning/schedule.hpp"
 
 namespace nnpool::detail {
 
@@ -27,10 +27,10 @@ struct RowStrides {
 inline namespace NNPOOL_FLAGS {
 
 inline Status prepare_unbound(const DescriptorFields& fields, const ElementType& type, UnboundLayer& layer) noexcept {
-  Schedule schedule{};
+  PreparedLayer tile{};
   Dims output_shape;
-  const Status status = prepare(fields, type, schedule, output_shape);
-  layer = {schedule.problem, fields.input_quantization, fields.output_quantization, fields.convention};
+  const Status status = prepare(fields, type, Extent::tile, tile, output_shape);
+  layer = {tile.problem, fields.input_quantization, fields.output_quantization, fields.convention};
   return status;
 }
 
@@ -41,8 +41,7 @@ inline Status prepare_global(DescriptorFields fields, Op op, Layout layout, std:
   fields.op = op;
   fields.layout = layout;
   fields.mode = Mode::global;
-  // Two channels, since the pytorch convention rounds a tensor of one as channels-last.
-  fields.input_shape = layout == Layout::channels_first ? Dims{1, 2, elements} : Dims{1, elements, 1};
+  fields.input_shape = layout == Layout::channels_first ? Dims{1, 1, elements} : Dims{1, elements, 1};
   return prepare_unbound(fields, type, layer);
 }
 
@@ -66,13 +65,7 @@ inline Status prepare_row(DescriptorFields fields, Op op, const RowShape& shape,
                       .padding({0, x.pad_begin}, {shape.padding_rows, x.pad_end})
                       .output_size({1, x.output})
                       .fields();
-  status = prepare_unbound(fields, type, layer);
-  // Whether the rows are evenly spaced is not known yet, so they cannot stay merged.
-  if (status && layer.problem.x.input != x.input) {
-    layer.problem.y = tiled_axis(1, static_cast<Offset>(shape.rows));
-    layer.problem.x = x;
-  }
-  return status;
+  return prepare_unbound(fields, type, layer);
 }
 
 /// For a problem whose channels, planes and x steps are set, and its y steps if it has several rows.

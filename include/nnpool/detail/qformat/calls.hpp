@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "nnpool/detail/base/numbers.hpp"
 #include "nnpool/detail/planning/refusals.hpp"
 #include "nnpool/detail/qformat/scalar.hpp"
 #include "nnpool/detail/qformat/table.hpp"
