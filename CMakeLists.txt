@@ -13,6 +13,7 @@ option(NNPOOL_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 include(tools/cmake/targets.cmake)
 include(tools/cmake/fetch.cmake)
 
+nnpool_find_instruction_sets("${PROJECT_SOURCE_DIR}/include")
 nnpool_find_xsimd(xsimd_includes)
 if(NOT xsimd_includes)
   nnpool_fetch_xsimd(xsimd_includes)

@@ -1,20 +1,68 @@
 // The instruction sets, and which of them this program can run.
 #pragma once
 
-#include "nnpool/detail/base/target.hpp"
+#include <cstddef>
+#include <utility>
+
+#include "nnpool/detail/base/compiler.hpp"
+#include "nnpool/detail/simd/select.hpp"
 
 namespace nnpool {
 
 /// Enumerators are only ever appended. With nnpool::dispatch, `avx2` needs FMA and F16C too.
 enum class Isa { scalar, sse2, avx2, neon };
-inline constexpr Isa all_isas[] = {Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon};
 
-#ifdef NNPOOL_DISPATCH
 namespace detail {
-/// Defined in detail/dispatch/detect.cpp.
-bool cpu_runs(Isa isa) noexcept;
+
+enum class CpuFamily { any, x86, arm };
+
+/// What a CPU and its operating system support, one bit each.
+enum CpuFeature : unsigned { has_sse2 = 1, has_avx2 = 2, has_fma = 4, has_f16c = 8, has_neon = 16 };
+
+struct IsaRow {
+  Isa isa;
+  const char* name;
+  /// nnpool::dispatch compiles the set for this family, and runs it on CPUs that have all of the features `needs`.
+  CpuFamily family;
+  unsigned needs;
+  /// best_isa() is the available set of the highest rank.
+  int rank;
+};
+
+/// The one table of instruction sets, in the order of the enumerators. Everything else follows from it.
+inline constexpr IsaRow isa_table[] = {
+    {Isa::scalar, "scalar", CpuFamily::any, 0, 0},
+    {Isa::sse2, "sse2", CpuFamily::x86, has_sse2, 1},
+    {Isa::avx2, "avx2", CpuFamily::x86, has_avx2 | has_fma | has_f16c, 2},
+    {Isa::neon, "neon", CpuFamily::arm, has_neon, 1},
+};
+inline constexpr std::size_t isa_count = sizeof isa_table / sizeof isa_table[0];
+
+template <class Rows = std::make_index_sequence<isa_count>>
+struct IsaColumn;
+template <std::size_t... Row>
+struct IsaColumn<std::index_sequence<Row...>> {
+  static_assert(((isa_table[Row].isa == static_cast<Isa>(Row)) && ...), "the rows follow the enumerators");
+  static constexpr Isa isas[sizeof...(Row)] = {isa_table[Row].isa...};
+};
+
+/// A set of CpuFeature bits. With nnpool::dispatch, detail/dispatch/detect.cpp defines it.
+NNPOOL_HIDDEN unsigned cpu_features() noexcept;
+
+inline namespace NNPOOL_FLAGS {
+
+constexpr bool is_for_this_family(const IsaRow& row) noexcept {
+  return row.family == CpuFamily::any || (row.family == CpuFamily::x86 && NNPOOL_DIGIT(NNPOOL_X86) == 1) ||
+         (row.family == CpuFamily::arm && NNPOOL_DIGIT(NNPOOL_ARM) == 1);
+}
+
+constexpr bool has_row(Isa isa) noexcept { return static_cast<std::size_t>(isa) < isa_count; }
+
+}  // namespace NNPOOL_FLAGS
 }  // namespace detail
-#endif
+
+/// Every enumerator, in order, whether or not it is available.
+inline constexpr const Isa (&all_isas)[detail::isa_count] = detail::IsaColumn<>::isas;
 
 inline namespace NNPOOL_FLAGS {
 
@@ -22,7 +70,9 @@ inline namespace NNPOOL_FLAGS {
 /// this file's compiler flags allow.
 inline bool isa_available(Isa isa) noexcept {
 #if defined(NNPOOL_DISPATCH)
-  return detail::cpu_runs(isa);
+  if (!detail::has_row(isa)) return false;
+  const detail::IsaRow& row = detail::isa_table[static_cast<std::size_t>(isa)];
+  return detail::is_for_this_family(row) && (detail::cpu_features() & row.needs) == row.needs;
 #elif defined(NNPOOL_VECTOR_ISA)
   return isa == Isa::scalar || isa == Isa::NNPOOL_VECTOR_ISA;
 #else
@@ -31,25 +81,15 @@ inline bool isa_available(Isa isa) noexcept {
 }
 
 inline Isa best_isa() noexcept {
-  constexpr Isa fastest_first[] = {Isa::avx2, Isa::sse2, Isa::neon};
-  for (const Isa isa : fastest_first) {
-    if (isa_available(isa)) return isa;
+  const detail::IsaRow* best = &detail::isa_table[0];
+  for (const detail::IsaRow& row : detail::isa_table) {
+    if (row.rank > best->rank && isa_available(row.isa)) best = &row;
   }
-  return Isa::scalar;
+  return best->isa;
 }
 
 constexpr const char* isa_name(Isa isa) noexcept {
-  switch (isa) {
-    case Isa::scalar:
-      return "scalar";
-    case Isa::sse2:
-      return "sse2";
-    case Isa::avx2:
-      return "avx2";
-    case Isa::neon:
-      return "neon";
-  }
-  return "unknown";
+  return detail::has_row(isa) ? detail::isa_table[static_cast<std::size_t>(isa)].name : "unknown";
 }
 
 }  // namespace NNPOOL_FLAGS

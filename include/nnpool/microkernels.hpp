@@ -116,12 +116,17 @@ using RowKernel = void (*)(const T* input, std::size_t input_row_stride, std::si
 namespace detail {
 inline namespace NNPOOL_FLAGS {
 
+template <class T>
+const KernelTable& table_for(const KernelParams& params, Isa isa) noexcept {
+  return *kernel_table<T>(isa, operation_of(params.layer().problem.arithmetic.reduction));
+}
+
 template <class T, Op op, Layout layout>
 struct GlobalEntry {
   template <Isa Set>
   static void call(const T* input, std::size_t input_stride, T* output, std::size_t channels,
                    const GlobalParams<T, op, layout>& params) {
-    run_global(params.layer(), *kernel_table<T>(Set), layout, input, input_stride, output, channels);
+    run_global(params.layer(), table_for<T>(params, Set), layout, input, input_stride, output, channels);
   }
 };
 
@@ -130,8 +135,8 @@ struct RowEntry {
   template <Isa Set>
   static void call(const T* input, std::size_t input_row_stride, std::size_t input_pixel_stride, T* output,
                    std::size_t output_pixel_stride, std::size_t channels, const RowParams<T, op>& params) {
-    run_row(params.layer(), *kernel_table<T>(Set), {input_row_stride, input_pixel_stride, output_pixel_stride}, input,
-            output, channels);
+    run_row(params.layer(), table_for<T>(params, Set), {input_row_stride, input_pixel_stride, output_pixel_stride},
+            input, output, channels);
   }
 };
 

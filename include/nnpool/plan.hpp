@@ -74,6 +74,9 @@ class Plan {
     if (schedule_.table != nullptr && !schedule_.layer.problem.is_max) {
       return {StatusCode::invalid_argument, "indices: only Op::max has them"};
     }
+    if (!detail::is_built(detail::Operation::indices)) {
+      return {StatusCode::unsupported, detail::why_no_table(isa_, detail::Operation::indices)};
+    }
     if (indices == nullptr && work_items() > 0) return {StatusCode::invalid_argument, "indices: the pointer is null"};
     detail::run_items(schedule_, {input, output, indices}, range.begin, range.end);
     return {};
@@ -96,9 +99,11 @@ struct PlanAccess {
     const Status status =
         prepare(descriptor.fields(), element_of<T>(), Extent::layer, plan.schedule_.layer, plan.output_shape_);
     if (!status) return status;
-    const KernelTable* table = kernel_table<T>(isa);
-    if (table == nullptr) return unsupported("isa: this CPU or build does not have that instruction set");
-    schedule_work(plan.schedule_, *table);
+    const Problem& problem = plan.schedule_.layer.problem;
+    const Operation operation = operation_of(problem.arithmetic.reduction);
+    const KernelTable* table = kernel_table<T>(isa, operation);
+    if (table == nullptr) return unsupported(why_no_table(isa, operation));
+    schedule_work(plan.schedule_, *table, problem.is_max ? kernel_table<T, Operation::indices>(isa) : nullptr);
     plan.isa_ = isa;
     return plan;
   }

@@ -10,9 +10,12 @@ namespace {
 
 template <class T>
 std::vector<std::string> kernel_names(Isa isa) {
-  const auto* const table = detail::kernel_table<T>(isa);
-  std::vector<std::string> names(static_cast<std::size_t>(table->count));
-  for (std::size_t i = 0; i < names.size(); ++i) names[i] = table->kernels[i].name;
+  std::vector<std::string> names;
+  for (const detail::Operation operation : detail::all_operations) {
+    const detail::KernelTable* const table = detail::kernel_table<T>(isa, operation);
+    if (table == nullptr || operation == detail::Operation::indices) continue;
+    for (std::size_t i = 0; i < table->count; ++i) names.emplace_back(table->kernels[i].name);
+  }
   return names;
 }
 

@@ -1,26 +1,35 @@
 # Dependencies that are used as installed, or else fetched at a pinned version.
 # FETCHCONTENT_SOURCE_DIR_<NAME> points at a local copy instead, as the cross presets do for GoogleTest.
 
-function(nnpool_fetch name repository tag)
+# Sets <name>_SOURCE_DIR and <name>_BINARY_DIR. The subdirectory does not exist, so nothing joins the build.
+function(nnpool_download name repository tag)
   include(FetchContent)
-  # Lets the callers' plain variables set the dependency's options.
-  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
-  FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag} ${ARGN})
+  FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag} SOURCE_SUBDIR none)
   FetchContent_MakeAvailable(${name})
   set(${name}_SOURCE_DIR "${${name}_SOURCE_DIR}" PARENT_SCOPE)
+  set(${name}_BINARY_DIR "${${name}_BINARY_DIR}" PARENT_SCOPE)
+endfunction()
+
+function(nnpool_fetch name repository tag)
+  nnpool_download(${name} ${repository} ${tag})
+  # Lets the callers' plain variables set the dependency's options.
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+  # CMake 4 refuses a project that asks for a version below 3.5, as the pinned cpuinfo does.
+  set(CMAKE_POLICY_VERSION_MINIMUM 3.5)
+  # EXCLUDE_FROM_ALL also drops the dependency's install rules.
+  add_subdirectory("${${name}_SOURCE_DIR}" "${${name}_BINARY_DIR}" EXCLUDE_FROM_ALL)
 endfunction()
 
 function(nnpool_fetch_xsimd result)
-  # include/ has no list file, so xsimd adds no target or install rule to the parent's build.
-  nnpool_fetch(xsimd xtensor-stack/xsimd 13.2.0 SOURCE_SUBDIR include)
+  nnpool_download(xsimd xtensor-stack/xsimd 13.2.0)
   set(${result} "${xsimd_SOURCE_DIR}/include" PARENT_SCOPE)
 endfunction()
 
 # Only for builds of nnpool's own programs: the library falls back on the compiler's builtins.
 function(nnpool_provide_cpuinfo)
-  nnpool_cpu_family(family)
+  nnpool_targets_x86(x86)
   nnpool_find_cpuinfo(cpuinfo)
-  if(cpuinfo OR NOT NNPOOL_USE_CPUINFO OR NOT family STREQUAL "x86" OR NOT (NNPOOL_BUILD_TESTS OR NNPOOL_BUILD_TOOLS))
+  if(cpuinfo OR NOT NNPOOL_USE_CPUINFO OR NOT x86 OR NOT (NNPOOL_BUILD_TESTS OR NNPOOL_BUILD_TOOLS))
     return()
   endif()
   foreach(part TOOLS UNIT_TESTS MOCK_TESTS BENCHMARKS)

@@ -13,7 +13,8 @@ configure_file("${CMAKE_CURRENT_LIST_DIR}/nnpool.pc.in" nnpool.pc @ONLY)
 
 install(DIRECTORY include/nnpool DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(FILES "${PROJECT_BINARY_DIR}/nnpoolConfig.cmake" "${PROJECT_BINARY_DIR}/nnpoolConfigVersion.cmake"
-              "${CMAKE_CURRENT_LIST_DIR}/targets.cmake" DESTINATION "${cmake_destination}")
+              "${CMAKE_CURRENT_LIST_DIR}/targets.cmake" "${CMAKE_CURRENT_LIST_DIR}/instruction_sets.cmake"
+        DESTINATION "${cmake_destination}")
 install(FILES "${PROJECT_BINARY_DIR}/nnpool.pc" DESTINATION "${CMAKE_INSTALL_DATADIR}/pkgconfig")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/nnpool")
 

@@ -1,8 +1,10 @@
 # Defines nnpool::nnpool, nnpool::dispatch and nnpool::testing. The top-level list file and the installed package both
 # include this, so the dispatch sources are always compiled in the consumer's build, by the consumer's compiler.
 
-option(NNPOOL_USE_CPUINFO "On x86, detect the CPU with cpuinfo where it is found" ON)
+include("${CMAKE_CURRENT_LIST_DIR}/instruction_sets.cmake")
+
 set(NNPOOL_TYPES "f32;f16;bf16;s8;u8;s16;fixed" CACHE STRING "The parts that nnpool::dispatch compiles")
+set(NNPOOL_OPS "max;indices;average;sum;lp" CACHE STRING "The operations that are compiled")
 set(NNPOOL_KERNEL_OPTIMIZATION "-O2" CACHE STRING "How nnpool::dispatch is optimised, in every build type")
 mark_as_advanced(NNPOOL_KERNEL_OPTIMIZATION)
 
@@ -27,24 +29,13 @@ function(nnpool_find_xsimd result)
   set(${result} "${NNPOOL_XSIMD_INCLUDE_DIR}" PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to the target's family of CPUs: x86, arm or other.
-function(nnpool_cpu_family result)
-  string(TOLOWER "${CMAKE_SYSTEM_PROCESSOR}" processor)
-  if(processor MATCHES "^(x86|amd64|i[3-6]86)")
-    set(${result} x86 PARENT_SCOPE)
-  elseif(processor MATCHES "^(arm|aarch64)")
-    set(${result} arm PARENT_SCOPE)
-  else()
-    set(${result} other PARENT_SCOPE)
-  endif()
-endfunction()
-
-# Sets `result` to a target for cpuinfo, or to a false value where it is absent or would not be called.
+# Sets `result` to a target for cpuinfo, or to a false value where it is absent, unwanted or would not be called.
+# An installed copy is taken only if NNPOOL_USE_CPUINFO is on, since a stray shared one would break a static link.
 # find_package(cpuinfo) is no use: on Debian 12 it is a fatal error, even with QUIET.
 function(nnpool_find_cpuinfo result)
   set(${result} "" PARENT_SCOPE)
-  nnpool_cpu_family(family)
-  if(NOT NNPOOL_USE_CPUINFO OR NOT family STREQUAL "x86")
+  nnpool_targets_x86(x86)
+  if(NOT x86 OR (DEFINED NNPOOL_USE_CPUINFO AND NOT NNPOOL_USE_CPUINFO))
     return()
   endif()
   foreach(target cpuinfo::cpuinfo cpuinfo nnpool_cpuinfo)
@@ -53,6 +44,9 @@ function(nnpool_find_cpuinfo result)
       return()
     endif()
   endforeach()
+  if(NOT NNPOOL_USE_CPUINFO)
+    return()
+  endif()
   find_path(NNPOOL_CPUINFO_INCLUDE_DIR cpuinfo.h)
   find_library(NNPOOL_CPUINFO_LIBRARY cpuinfo)
   if(NNPOOL_CPUINFO_INCLUDE_DIR AND NNPOOL_CPUINFO_LIBRARY)
@@ -63,48 +57,127 @@ function(nnpool_find_cpuinfo result)
   endif()
 endfunction()
 
+# Sets `result` to the lists of kernels that NNPOOL_OPS needs. Averages and sums share one.
+function(nnpool_wanted_lists result)
+  set(lists "")
+  foreach(operation IN LISTS NNPOOL_OPS)
+    if(operation MATCHES "^(max|indices|sum)$")
+      string(TOUPPER ${operation} list)
+    elseif(operation STREQUAL "average")
+      set(list SUM)
+    elseif(operation STREQUAL "lp")
+      set(list NORM)
+    else()
+      message(FATAL_ERROR "NNPOOL_OPS holds '${operation}'; it takes max, indices, average, sum and lp.")
+    endif()
+    list(APPEND lists ${list})
+  endforeach()
+  if("INDICES" IN_LIST lists AND NOT "MAX" IN_LIST lists)
+    message(FATAL_ERROR "NNPOOL_OPS holds indices, which need max too.")
+  endif()
+  set(${result} ${lists} PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to the macros that leave out every list of kernels but those that follow.
+function(nnpool_macros_to_keep_only result)
+  set(others MAX INDICES SUM NORM)
+  list(REMOVE_ITEM others ${ARGN} "")
+  list(TRANSFORM others PREPEND NNPOOL_WITHOUT_)
+  set(${result} ${others} PARENT_SCOPE)
+endfunction()
+
 # Adds one static library to nnpool::dispatch. Unity builds and link-time optimisation are off because they could move
 # code from one instruction set's object into another's.
 function(nnpool_add_dispatch_library name)
   add_library(${name} STATIC EXCLUDE_FROM_ALL ${ARGN})
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF
+                                           CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   target_link_libraries(${name} PRIVATE nnpool::nnpool)
   target_compile_definitions(${name} PRIVATE NNPOOL_DISPATCH)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+    target_compile_definitions(${name} PRIVATE NNPOOL_DEBUG_BUILD)
+  else()
+    target_compile_definitions(${name} PRIVATE $<$<CONFIG:Debug>:NNPOOL_DEBUG_BUILD>)
+  endif()
   target_compile_options(${name} PRIVATE ${NNPOOL_KERNEL_OPTIMIZATION} -ffp-contract=off -fno-fast-math -fno-lto
                                          -fno-exceptions)
   target_link_libraries(nnpool::dispatch INTERFACE ${name})
 endfunction()
 
-# Compiles one instruction set with the flags that follow its name, as one object for each of NNPOOL_TYPES, so that a
-# program links only the types that it uses.
+# Writes the source file of one object, which holds `part` and those of the lists that follow which NNPOOL_OPS wants.
+# Appends it to the caller's `sources`.
+function(nnpool_add_object isa part)
+  nnpool_wanted_lists(wanted)
+  set(lists "")
+  foreach(list IN LISTS ARGN)
+    if(list IN_LIST wanted)
+      list(APPEND lists ${list})
+    endif()
+  endforeach()
+  if(ARGN AND NOT lists)
+    return()
+  endif()
+
+  nnpool_macros_to_keep_only(macros ${lists})
+  string(TOUPPER NNPOOL_PART_${part} part_macro)
+  set(text "")
+  foreach(macro IN LISTS part_macro macros)
+    string(APPEND text "#define ${macro} 1\n")
+  endforeach()
+  if(isa STREQUAL "scalar")
+    string(APPEND text "#include <nnpool/detail/dispatch/scalar.cpp>  // NOLINT\n")
+  else()
+    # In an Apple universal build, the file is also compiled for the other family, where it is empty.
+    get_property(family GLOBAL PROPERTY NNPOOL_FAMILY_${isa})
+    string(APPEND text "#define NNPOOL_ISA_SOURCE ${isa}\n#include <nnpool/detail/simd/select.hpp>\n"
+                       "#ifdef NNPOOL_${family}\n#include <nnpool/detail/dispatch/isa_source.hpp>\n#endif\n")
+  endif()
+  string(JOIN _ name ${isa} ${part} ${lists})
+  string(TOLOWER ${name} name)
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/nnpool_dispatch/${name}.cpp")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "${text}")
+  set(sources ${sources} "${source}" PARENT_SCOPE)
+
+  set(options "")
+  # Copying loop headers costs 8% in size for about 2% in speed: worth it only on the paths that most programs run.
+  if(isa MATCHES "scalar|sse2" OR part MATCHES "16$")
+    list(APPEND options "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ch>")
+    # clang's nearest switch is -Os, which leaves these loops as they are.
+    if(NNPOOL_KERNEL_OPTIMIZATION STREQUAL "-O2" AND NOT part STREQUAL "drivers")
+      list(APPEND options "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Os>")
+    endif()
+  endif()
+  # In the other objects, the table reaches every function, so a linker could drop none.
+  if(part STREQUAL "drivers")
+    list(APPEND options -ffunction-sections)
+  endif()
+  set_property(SOURCE "${source}" PROPERTY COMPILE_OPTIONS ${options})
+endfunction()
+
+# Compiles one instruction set as many small objects, so that a program links only the types and operations that it
+# uses. Only plans use indices and norms, and they link both; one object for the two saves parsing xsimd again.
 function(nnpool_add_instruction_set isa)
   set(sources "")
-  set(parts ${NNPOOL_TYPES})
-  if(isa STREQUAL "scalar")
-    list(APPEND parts drivers)
-  endif()
-  foreach(type IN LISTS parts)
-    if(NOT type MATCHES "^(f32|f16|bf16|s8|u8|s16|fixed|drivers)$")
+  foreach(type IN LISTS NNPOOL_TYPES)
+    if(type STREQUAL "fixed")
+      nnpool_add_object(${isa} fixed)
+    elseif(type MATCHES "^(f32|f16|bf16|s8|u8|s16)$")
+      nnpool_add_object(${isa} ${type} MAX)
+      nnpool_add_object(${isa} ${type} SUM)
+      nnpool_add_object(${isa} ${type} INDICES NORM)
+    else()
       message(FATAL_ERROR "NNPOOL_TYPES holds '${type}'; it takes f32, f16, bf16, s8, u8, s16 and fixed.")
     endif()
-    string(TOUPPER ${type} part)
-    set(source "${CMAKE_CURRENT_BINARY_DIR}/nnpool_dispatch/${isa}_${type}.cpp")
-    file(CONFIGURE OUTPUT "${source}" CONTENT
-         "#define NNPOOL_PART_${part}\n#include <nnpool/detail/dispatch/${isa}.cpp>  // NOLINT\n")
-    list(APPEND sources "${source}")
-    # Copying loop headers costs 8% in size for about 2% in speed: worth it only on the paths that most programs run.
-    if(isa MATCHES "scalar|sse2" OR type MATCHES "16$")
-      set_property(SOURCE "${source}" PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ch>")
-      # clang's nearest switch is -Os, which leaves these loops as they are.
-      if(NNPOOL_KERNEL_OPTIMIZATION STREQUAL "-O2" AND NOT type STREQUAL "drivers")
-        set_property(SOURCE "${source}" APPEND PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-Os>")
-      endif()
-    endif()
-  
-
   endforeach()
+  if(NOT sources)
+    message(FATAL_ERROR "NNPOOL_TYPES and NNPOOL_OPS leave nothing to compile.")
+  endif()
+  if(isa STREQUAL "scalar")
+    nnpool_add_object(scalar drivers)
+  endif()
   nnpool_add_dispatch_library(nnpool_${isa} ${sources})
-  target_compile_options(nnpool_${isa} PRIVATE ${ARGN})
+  get_property(flags GLOBAL PROPERTY NNPOOL_FLAGS_${isa})
+  target_compile_options(nnpool_${isa} PRIVATE ${flags})
   # The kernels are vectorised and unrolled by hand, so more of either only adds code, as does padding.
   target_compile_options(nnpool_${isa} PRIVATE
     "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-vectorize;-fno-thread-jumps;-falign-jumps=1;-falign-functions=1>"
@@ -114,18 +187,22 @@ function(nnpool_add_instruction_set isa)
   endif()
 endfunction()
 
-# The public targets are imported, not aliases, so that a consumer's own install(EXPORT) may name them.
+# Call nnpool_find_instruction_sets first. The public targets are imported, not aliases, so that a consumer's own
+# install(EXPORT) may name them.
 function(nnpool_define_targets include_directory xsimd_includes)
   if(TARGET nnpool::nnpool)
     return()
   endif()
-  nnpool_cpu_family(family)
+  nnpool_targets_x86(x86)
+  nnpool_wanted_lists(lists)
+  nnpool_macros_to_keep_only(left_out ${lists})
 
   foreach(target nnpool::nnpool nnpool::dispatch nnpool::testing)
     add_library(${target} INTERFACE IMPORTED GLOBAL)
     target_include_directories(${target} INTERFACE "${include_directory}")
     target_compile_features(${target} INTERFACE cxx_std_17)
-    if(family STREQUAL "x86" AND CMAKE_SIZEOF_VOID_P EQUAL 4)
+    target_compile_definitions(${target} INTERFACE ${left_out})
+    if(x86 AND CMAKE_SIZEOF_VOID_P EQUAL 4)
       # The x87 unit keeps extra precision, which would change the rounding conventions' results.
       target_compile_options(${target} INTERFACE -msse2 -mfpmath=sse)
     endif()
@@ -141,12 +218,8 @@ function(nnpool_define_targets include_directory xsimd_includes)
     target_compile_definitions(nnpool_detect PRIVATE NNPOOL_USE_CPUINFO)
   endif()
 
-  nnpool_add_instruction_set(scalar)
-  if(family STREQUAL "x86")
-    # -mno-sse3 undoes a parent's -mavx2 or -march=native, which would select another back end.
-    nnpool_add_instruction_set(sse2 -msse2 -mno-sse3)
-    nnpool_add_instruction_set(avx2 -mavx2 -mfma -mf16c)
-  elseif(family STREQUAL "arm")
-    nnpool_add_instruction_set(neon $<$<EQUAL:${CMAKE_SIZEOF_VOID_P},4>:-mfpu=neon>)
-  endif()
+  get_property(isas GLOBAL PROPERTY NNPOOL_ISAS)
+  foreach(isa IN LISTS isas)
+    nnpool_add_instruction_set(${isa})
+  endforeach()
 endfunction()

@@ -1,6 +1,7 @@
 # Settings of nnpool's own builds. A parent project never sees them.
 
 option(NNPOOL_WERROR "Treat warnings as errors" OFF)
+option(NNPOOL_USE_CPUINFO "On x86, detect the CPU with cpuinfo" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

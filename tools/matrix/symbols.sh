@@ -8,7 +8,7 @@ symbols() { nm --demangle --print-file-name "$@" | sed '/^$/d; /:$/d'; }
 # Only the exported tables, the one copy of the drivers and the renamed copy of xsimd may be visible, and nothing may run at start-up.
 mergeable_symbols() {
   symbols --defined-only --extern-only "$@" |
-    sed -E '/ [DR] nnpool::detail::exported::| T nnpool::detail::drivers::|nnpool_xsimd_|DW\.ref\.|__clang_call_terminate/d'
+    sed -E '/ [DW] .*nnpool::detail::exported::table| T nnpool::detail::drivers::|nnpool_xsimd_|DW\.ref\.|__clang_call_terminate/d'
   readelf --section-headers --wide "$@" | sed -n '/\.init_array/p'
 }
 

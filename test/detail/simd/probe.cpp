@@ -102,6 +102,7 @@ constexpr Shuffles<Lane> shuffles() {
 
 }  // namespace
 
+extern const Probe NNPOOL_PROBE;
 const Probe NNPOOL_PROBE = {NNPOOL_QUOTE(NNPOOL_PROBE),
                             Isa::NNPOOL_ISA_SOURCE,
                             sizeof(F),

@@ -58,9 +58,6 @@ struct Probe {
   Shuffles<std::int32_t> lanes32;
 };
 
-/// Each is defined only where its instruction set is built. `avx2_alone` has neither FMA nor F16C.
-extern const Probe scalar_probe, sse2_probe, avx2_probe, avx2_alone_probe, neon_probe;
-
 std::vector<const Probe*> available_probes();
 
 }  // namespace nnpool::test

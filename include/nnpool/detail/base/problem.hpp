@@ -122,13 +122,25 @@ struct Kernel {
   Granules (*granules)(const Problem&) noexcept;
 };
 
-/// Everything that one element type runs on one instruction set.
+/// Each has its own list of kernels, and is linked on its own. `sum` includes averages, `norm` is Op::lp, and `indices`
+/// is a max with indices.
+enum class Operation : std::uint8_t { max, indices, sum, norm };
+inline constexpr Operation all_operations[] = {Operation::max, Operation::indices, Operation::sum, Operation::norm};
+
+inline namespace NNPOOL_KERNELS {
+/// The operation of a run without indices. It follows the reduction, not the Op: a sum of one cell may be a max.
+constexpr Operation operation_of(Reduction reduction) noexcept {
+  if (reduction == Reduction::max) return Operation::max;
+  return reduction == Reduction::sum || reduction == Reduction::ordered_sum ? Operation::sum : Operation::norm;
+}
+}  // namespace NNPOOL_KERNELS
+
+/// Everything that one element type and operation run on one instruction set.
 struct KernelTable {
-  /// In order of preference. Some kernel accepts every valid problem.
+  /// In order of preference. Some kernel accepts every valid problem of the operation.
   const Kernel* kernels;
   std::size_t count;
-  KernelFunction max_with_indices;
-  /// Stores NaN in each output whose window holds one.
+  /// Stores NaN in each output whose window holds one. Null where no kernel can lose a NaN.
   KernelFunction mark_nans;
   /// Rescales a max and applies the clamp, in place.
   KernelFunction adjust;

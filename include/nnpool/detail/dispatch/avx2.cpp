@@ -1,5 +1,6 @@
-// The AVX2 kernels of nnpool::dispatch. Build with -mavx2 -mfma -mf16c.
-// xsimd is renamed so that the linker cannot merge its inline functions with those of other files.
+// The AVX2 kernels of nnpool::dispatch, for builds without CMake. Build with -mavx2 -mfma -mf16c.
 #define NNPOOL_ISA_SOURCE avx2
-#define xsimd nnpool_xsimd_avx2
-#include "nnpool/detail/dispatch/export_tables.hpp"
+#include "nnpool/detail/simd/select.hpp"
+#ifdef NNPOOL_X86
+#include "nnpool/detail/dispatch/isa_source.hpp"
+#endif

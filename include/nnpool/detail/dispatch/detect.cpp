@@ -1,7 +1,6 @@
-// Which instruction sets the CPU runs, for nnpool::dispatch. Build with the program's baseline flags.
-#ifndef NNPOOL_DISPATCH
-#define NNPOOL_DISPATCH
-#endif
+// Which features the CPU has, for nnpool::dispatch. Build with the program's baseline flags.
+#include <atomic>
+
 #include "nnpool/isa.hpp"
 
 #if defined(NNPOOL_X86)
@@ -16,18 +15,16 @@
 namespace nnpool::detail {
 namespace {
 
-constexpr unsigned bit_of(Isa isa) noexcept { return 1U << static_cast<unsigned>(isa); }
-
 #if defined(NNPOOL_X86)
-constexpr unsigned x86_sets(bool sse2, bool avx2) noexcept {
-  return (sse2 ? bit_of(Isa::sse2) : 0) | (avx2 ? bit_of(Isa::avx2) : 0);
+constexpr unsigned x86_features(bool sse2, bool avx2, bool fma, bool f16c) noexcept {
+  return (sse2 ? has_sse2 : 0U) | (avx2 ? has_avx2 : 0U) | (fma ? has_fma : 0U) | (f16c ? has_f16c : 0U);
 }
 
-unsigned vector_sets() noexcept {
+unsigned detect_features() noexcept {
 #ifdef NNPOOL_USE_CPUINFO
   // cpuinfo fails where /proc is not mounted.
   if (cpuinfo_initialize()) {
-    return x86_sets(cpuinfo_has_x86_sse2(), cpuinfo_has_x86_avx2() && cpuinfo_has_x86_fma3() && cpuinfo_has_x86_f16c());
+    return x86_features(cpuinfo_has_x86_sse2(), cpuinfo_has_x86_avx2(), cpuinfo_has_x86_fma3(), cpuinfo_has_x86_f16c());
   }
 #endif
   // clang 14's builtin does not know F16C.
@@ -35,31 +32,33 @@ unsigned vector_sets() noexcept {
   const bool f16c =
       __get_cpuid(1, &registers[0], &registers[1], &registers[2], &registers[3]) != 0 && (registers[2] & bit_F16C) != 0;
   __builtin_cpu_init();
-  return x86_sets(__builtin_cpu_supports("sse2"),
-                  __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && f16c);
+  return x86_features(__builtin_cpu_supports("sse2"), __builtin_cpu_supports("avx2"), __builtin_cpu_supports("fma"),
+                      f16c);
 }
-#elif defined(__ARM_NEON)
-unsigned vector_sets() noexcept { return bit_of(Isa::neon); }
+#elif defined(NNPOOL_ARM) && defined(__ARM_NEON)
+unsigned detect_features() noexcept { return has_neon; }
 #elif defined(NNPOOL_ARM)
-unsigned vector_sets() noexcept {
+unsigned detect_features() noexcept {
   constexpr unsigned long hwcap_neon = 1UL << 12;
-  return (getauxval(AT_HWCAP) & hwcap_neon) != 0 ? bit_of(Isa::neon) : 0;
+  return (getauxval(AT_HWCAP) & hwcap_neon) != 0 ? has_neon : 0U;
 }
 #else
-unsigned vector_sets() noexcept { return 0; }
+unsigned detect_features() noexcept { return 0; }
 #endif
+
+constexpr unsigned not_detected = ~0U;
+/// Threads that race to set this store the same value. A guarded static would need the C++ run-time library.
+std::atomic<unsigned> cached_features{not_detected};
 
 }  // namespace
 
-bool cpu_runs(Isa isa) noexcept {
-  // Threads that race here store the same value. A guarded static would need the C++ run-time library.
-  static unsigned cached = 0;
-  unsigned sets = __atomic_load_n(&cached, __ATOMIC_RELAXED);
-  if (sets == 0) {
-    sets = bit_of(Isa::scalar) | vector_sets();
-    __atomic_store_n(&cached, sets, __ATOMIC_RELAXED);
+unsigned cpu_features() noexcept {
+  unsigned features = cached_features.load(std::memory_order_relaxed);
+  if (features == not_detected) {
+    features = detect_features();
+    cached_features.store(features, std::memory_order_relaxed);
   }
-  return static_cast<unsigned>(isa) <= static_cast<unsigned>(Isa::neon) && (sets & bit_of(isa)) != 0;
+  return features;
 }
 
 }  // namespace nnpool::detail

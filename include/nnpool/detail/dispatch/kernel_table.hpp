@@ -1,38 +1,51 @@
-// Finds the kernels of an element type and instruction set: linked in with nnpool::dispatch, or instantiated here.
+// Finds the kernels of an element type, an operation and an instruction set.
 #pragma once
 
 #include "nnpool/detail/base/problem.hpp"
+#include "nnpool/detail/dispatch/find_table.hpp"
 #include "nnpool/isa.hpp"
 
-#ifdef NNPOOL_DISPATCH
-#include "nnpool/detail/dispatch/exported.hpp"
-#else
-#include "nnpool/detail/dispatch/kernel_list.hpp"
+#ifndef NNPOOL_DISPATCH
+#include "nnpool/detail/dispatch/lists/indices.hpp"
+#include "nnpool/detail/dispatch/lists/max.hpp"
+#include "nnpool/detail/dispatch/lists/norm.hpp"
+#include "nnpool/detail/dispatch/lists/sum.hpp"
 #endif
 
 namespace nnpool::detail {
 inline namespace NNPOOL_FLAGS {
 
-/// Null unless isa_available(isa).
+/// Links this one operation. Null unless isa_available(isa) and is_built(operation).
+template <class T, Operation operation>
+const KernelTable* kernel_table([[maybe_unused]] Isa isa) noexcept {
+  if constexpr (is_built(operation)) {
+    return find_table<PoolingPart<T, operation>>(isa);
+  } else {
+    return nullptr;
+  }
+}
+
+/// The same for an operation that is known only at run time. Links every operation that is built.
 template <class T>
-const KernelTable* kernel_table(Isa isa) noexcept {
-  if (!isa_available(isa)) return nullptr;
-#ifdef NNPOOL_DISPATCH
-#if defined(NNPOOL_X86)
-  if (isa == Isa::avx2) return &exported::Pooling<Isa::avx2, T>::table;
-  if (isa == Isa::sse2) return &exported::Pooling<Isa::sse2, T>::table;
-#elif defined(NNPOOL_ARM)
-  if (isa == Isa::neon) return &exported::Pooling<Isa::neon, T>::table;
-#endif
-  return &exported::Pooling<Isa::scalar, T>::table;
-#else
-#ifdef NNPOOL_VECTOR_ISA
-  static constexpr KernelTable native = make_kernel_table<simd::Native, T>();
-  if (isa != Isa::scalar) return &native;
-#endif
-  static constexpr KernelTable portable = make_kernel_table<simd::Portable, T>();
-  return &portable;
-#endif
+const KernelTable* kernel_table(Isa isa, Operation operation) noexcept {
+  switch (operation) {
+    case Operation::max:
+      return kernel_table<T, Operation::max>(isa);
+    case Operation::indices:
+      return kernel_table<T, Operation::indices>(isa);
+    case Operation::sum:
+      return kernel_table<T, Operation::sum>(isa);
+    case Operation::norm:
+      return kernel_table<T, Operation::norm>(isa);
+  }
+  return nullptr;
+}
+
+/// Why kernel_table(isa, operation) is null, as the message of an `unsupported` Status.
+inline const char* why_no_table(Isa isa, Operation operation) noexcept {
+  if (!isa_available(isa)) return "isa: this CPU or build does not have that instruction set";
+  return operation == Operation::indices ? "indices: this build leaves them out; add indices to NNPOOL_OPS"
+                                         : "op: this build leaves it out; add it to NNPOOL_OPS";
 }
 
 }  // namespace NNPOOL_FLAGS

@@ -1,5 +1,6 @@
-// The NEON kernels of nnpool::dispatch. On ARMv7, build with -mfpu=neon.
-// xsimd is renamed so that the linker cannot merge its inline functions with those of other files.
+// The NEON kernels of nnpool::dispatch, for builds without CMake. On ARMv7, build with -mfpu=neon.
 #define NNPOOL_ISA_SOURCE neon
-#define xsimd nnpool_xsimd_neon
-#include "nnpool/detail/dispatch/export_tables.hpp"
+#include "nnpool/detail/simd/select.hpp"
+#ifdef NNPOOL_ARM
+#include "nnpool/detail/dispatch/isa_source.hpp"
+#endif

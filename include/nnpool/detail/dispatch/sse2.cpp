@@ -1,5 +1,6 @@
-// The SSE2 kernels of nnpool::dispatch. Build with -msse2 -mno-sse3.
-// xsimd is renamed so that the linker cannot merge its inline functions with those of other files.
+// The SSE2 kernels of nnpool::dispatch, for builds without CMake. Build with -msse2 -mno-sse3.
 #define NNPOOL_ISA_SOURCE sse2
-#define xsimd nnpool_xsimd_sse2
-#include "nnpool/detail/dispatch/export_tables.hpp"
+#include "nnpool/detail/simd/select.hpp"
+#ifdef NNPOOL_X86
+#include "nnpool/detail/dispatch/isa_source.hpp"
+#endif

@@ -87,6 +87,7 @@ struct FloatSum : ReducerTraits {
 /// A sum, an L1 norm or an L2 norm, as the problem says: one general kernel serves all three.
 template <class Simd, class T>
 struct AnyFloatSum : FloatSum<Simd, T> {
+  static constexpr const char* op = "norm";
   using Sum = FloatSum<Simd, T>;
   using Squares = FloatSum<Simd, T, Term::square>;
   using Acc = typename Sum::Acc;

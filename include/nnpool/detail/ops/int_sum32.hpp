@@ -60,6 +60,7 @@ struct IntSum32 : ReducerTraits {
 /// A sum or an L1 norm, as the problem says: one general kernel serves both.
 template <class Simd, class T>
 struct SumOrL1 : IntSum32<Simd, T> {
+  static constexpr const char* op = "l1";
   using Acc = Ints<Simd>;
   bool is_norm;
   Acc centre;

@@ -6,6 +6,7 @@
 
 #include "nnpool/descriptor.hpp"
 #include "nnpool/detail/base/arithmetic.hpp"
+#include "nnpool/detail/dispatch/parts.hpp"
 #include "nnpool/detail/planning/check_options.hpp"
 
 namespace nnpool::detail {
@@ -204,7 +205,8 @@ inline Arithmetic choose_arithmetic(const DescriptorFields& fields, const Elemen
   const bool keeps_values =
       !type.integer || (same_quantization(fields) && fields.convention != Convention::tflite_mean &&
                         fields.convention != Convention::onnxruntime);
-  if (arithmetic.reduction == Reduction::sum && geometry.taps == 1 && fields.divisor <= 1 && keeps_values) {
+  if (arithmetic.reduction == Reduction::sum && geometry.taps == 1 && fields.divisor <= 1 && keeps_values &&
+      is_built(Operation::max)) {
     arithmetic.reduction = Reduction::max;
   }
   return arithmetic;

@@ -21,9 +21,14 @@ inline namespace NNPOOL_FLAGS {
 
 /// Reduces the box, and then runs whichever passes over its outputs the problem needs.
 inline void run_job(const KernelTable& table, const Kernel& kernel, const Problem& problem, const Job& job) noexcept {
-  const KernelFunction reduce = job.indices != nullptr ? table.max_with_indices : kernel.run;
-  if (reduce(problem, job)) table.mark_nans(problem, job);
+  if (kernel.run(problem, job)) table.mark_nans(problem, job);
   if (problem.arithmetic.clamps || problem.arithmetic.rescales_max) table.adjust(problem, job);
+}
+
+inline void run_job(const Schedule& schedule, const Job& job) noexcept {
+  const bool indices = job.indices != nullptr;
+  run_job(indices ? *schedule.index_table : *schedule.table, indices ? *schedule.index_kernel : *schedule.kernel,
+          schedule.layer.problem, job);
 }
 
 constexpr Box whole_box(const Problem& p) noexcept {
@@ -41,7 +46,7 @@ inline void run_block(const Schedule& schedule, const Buffers& buffers, const Sp
                buffers.indices,
                batch * p.planes};
     if (job.indices != nullptr) job.indices += job.first_plane * p.z.output * p.y.output * p.x.output * p.channels;
-    run_job(*schedule.table, *schedule.kernel, p, job);
+    run_job(schedule, job);
   }
 }
 
@@ -81,8 +86,7 @@ inline void run_items(const Schedule& schedule, const Buffers& buffers, std::int
   end = smaller(end, schedule.items);
   if (begin >= end) return;
   if (end - begin == schedule.items && schedule.layer.batches == 1) {
-    run_job(*schedule.table, *schedule.kernel, schedule.layer.problem,
-            {buffers.input, buffers.output, whole_box(schedule.layer.problem), buffers.indices, 0});
+    run_job(schedule, {buffers.input, buffers.output, whole_box(schedule.layer.problem), buffers.indices, 0});
   } else {
     run_blocks(schedule, buffers, begin, end);
   }

@@ -25,6 +25,9 @@ struct Schedule {
   const KernelTable* table;
   /// This is null if there is nothing to do, and there are then no items.
   const Kernel* kernel;
+  /// These two serve run_with_indices. They are null unless the layer is a max and indices are built.
+  const KernelTable* index_table;
+  const Kernel* index_kernel;
   GridAxis grid[grid_rank];
   std::int64_t items;
 };
@@ -38,6 +41,27 @@ inline const Kernel& select_kernel(const Problem& problem, const KernelTable& ta
   return *kernel;
 }
 
+/// The least granule that is a multiple of both.
+inline Offset common_granule(Offset a, Offset b) noexcept {
+  if (a == b || b == 1) return a;
+  Offset divisor = a;
+  for (Offset rest = b; rest != 0;) {
+    const Offset next = divisor % rest;
+    divisor = rest;
+    rest = next;
+  }
+  return a / divisor > uncut / b ? uncut : a / divisor * b;
+}
+
+/// A plan has one grid of work items, which must suit its kernel with indices and its kernel without.
+inline Granules least_granules(const Schedule& schedule) noexcept {
+  const Granules a = schedule.kernel->granules(schedule.layer.problem);
+  if (schedule.index_kernel == nullptr) return a;
+  const Granules b = schedule.index_kernel->granules(schedule.layer.problem);
+  return {common_granule(a.planes, b.planes), common_granule(a.z, b.z), common_granule(a.y, b.y),
+          common_granule(a.x, b.x), common_granule(a.channel_bytes, b.channel_bytes)};
+}
+
 /// Cuts the outermost axes, since a piece of those is the longest run of memory, and stops once there are enough items
 /// to share evenly among a few dozen threads.
 inline void divide_work(Schedule& schedule) noexcept {
@@ -45,7 +69,7 @@ inline void divide_work(Schedule& schedule) noexcept {
   constexpr Offset cache_line = 64;
   const PreparedLayer& layer = schedule.layer;
   const Problem& p = layer.problem;
-  const Granules least = schedule.kernel->granules(p);
+  const Granules least = least_granules(schedule);
   // A piece of a row is about a cache line or more, so that two threads seldom write to one.
   const Offset columns = least.x * larger<Offset>(cache_line / (p.channels * layer.element_bytes) / least.x, 1);
   const Offset sizes[grid_rank] = {layer.batches, p.planes, p.z.output, p.y.output, p.x.output, p.channels};
@@ -61,10 +85,12 @@ inline void divide_work(Schedule& schedule) noexcept {
 
 /// Completes a schedule whose layer is prepared, and whose other fields are zero. No kernel is asked about an empty
 /// layer, so each may divide by the channels or the planes.
-inline void schedule_work(Schedule& schedule, const KernelTable& table) noexcept {
+inline void schedule_work(Schedule& schedule, const KernelTable& table, const KernelTable* index_table) noexcept {
   schedule.table = &table;
+  schedule.index_table = index_table;
   if (is_empty(schedule.layer)) return;
   schedule.kernel = &select_kernel(schedule.layer.problem, table);
+  if (index_table != nullptr) schedule.index_kernel = &select_kernel(schedule.layer.problem, *index_table);
   divide_work(schedule);
 }
 

@@ -6,9 +6,14 @@
 #include <type_traits>
 
 #include "nnpool/detail/base/numbers.hpp"
+#include "nnpool/detail/dispatch/find_table.hpp"
 #include "nnpool/detail/planning/refusals.hpp"
+#include "nnpool/detail/qformat/entries.hpp"
 #include "nnpool/detail/qformat/scalar.hpp"
-#include "nnpool/detail/qformat/table.hpp"
+
+#ifndef NNPOOL_DISPATCH
+#include "nnpool/detail/qformat/loops.hpp"
+#endif
 
 namespace nnpool::detail {
 inline namespace NNPOOL_FLAGS {
@@ -41,7 +46,7 @@ Result<const FixedEntries<T>*> check_fixed_call(int fractional_bits, Isa isa, st
   for (const Status& status : checks) {
     if (!status) return status;
   }
-  const FixedEntries<T>* entries = fixed_entries<T>(isa);
+  const FixedEntries<T>* entries = find_table<FixedPart<T>>(isa);
   if (entries == nullptr) return unsupported("isa: this CPU or build does not have that instruction set");
   return entries;
 }

@@ -32,4 +32,10 @@ struct FixedEntries {
   void (*multiply)(const T* a, const T* b, T* output, std::size_t count, int f) noexcept;
 };
 
+/// See dispatch/parts.hpp.
+template <class T>
+struct FixedPart {
+  using Table = FixedEntries<T>;
+};
+
 }  // namespace nnpool::detail

@@ -1,9 +1,10 @@
-// The fixed-point loops, written once for every back end. fixed_entries.hpp has their contract.
+// The fixed-point loops, written once for every back end. entries.hpp has their contract.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
+#include "nnpool/detail/dispatch/parts.hpp"
 #include "nnpool/detail/qformat/entries.hpp"
 #include "nnpool/detail/qformat/scalar.hpp"
 #include "nnpool/detail/qformat/vector.hpp"
@@ -105,5 +106,11 @@ constexpr FixedEntries<T> make_entries() noexcept {
 }
 
 }  // namespace q_format
+
+template <class Simd, class T>
+struct Compiled<Simd, FixedPart<T>> {
+  static constexpr FixedEntries<T> table = q_format::make_entries<Simd, T>();
+};
+
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

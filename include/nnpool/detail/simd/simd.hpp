@@ -44,13 +44,10 @@
 #include "nnpool/detail/simd/backends/scalar.hpp"
 #include "nnpool/float16.hpp"
 
-#if !defined(NNPOOL_VECTOR_ISA)
-#elif defined(__AVX2__)
-#include "nnpool/detail/simd/backends/avx2.hpp"
-#elif defined(__SSE2__)
-#include "nnpool/detail/simd/backends/sse2.hpp"
-#else
-#include "nnpool/detail/simd/backends/neon.hpp"
+#ifdef NNPOOL_VECTOR_ISA
+// clang-format off
+#include NNPOOL_QUOTE(nnpool/detail/simd/backends/NNPOOL_VECTOR_ISA.hpp)
+// clang-format on
 #endif
 
 namespace nnpool::detail {

@@ -203,6 +203,7 @@ struct ArgMax : Divisible {
     return false;
   }
 
+  static bool suits(const Problem&) { return true; }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_run(p, job, visit); }
 };
 

@@ -1,14 +1,10 @@
-// The one list of kernels. Selection, tests and benchmarks all read it. A plan takes the first entry that accepts
-// its problem: the entry says which arithmetic it does, and its loop's suits() says which shapes.
+// The kernels of sums and averages, in order of preference.
 #pragma once
 
-#include <cstddef>
 #include <type_traits>
 
-#include "nnpool/detail/base/problem.hpp"
+#include "nnpool/detail/dispatch/lists/kernel_list.hpp"
 #include "nnpool/detail/kernels/any_layout/scan.hpp"
-#include "nnpool/detail/kernels/passes/adjust.hpp"
-#include "nnpool/detail/ops/extremum.hpp"
 #include "nnpool/detail/ops/float_sum.hpp"
 #include "nnpool/detail/ops/int_sum32.hpp"
 
@@ -28,7 +24,6 @@
 #include "nnpool/detail/kernels/along_rows/long_run.hpp"
 #include "nnpool/detail/kernels/along_rows/long_run_pixels.hpp"
 #include "nnpool/detail/kernels/along_rows/strip.hpp"
-#include "nnpool/detail/kernels/any_layout/running_max.hpp"
 #include "nnpool/detail/ops/byte_mean.hpp"
 #include "nnpool/detail/ops/byte_sum16.hpp"
 #include "nnpool/detail/ops/run_sum.hpp"
@@ -37,82 +32,12 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-using Condition = bool (*)(const Problem&);
-
-template <Reduction... Wanted>
-bool does(const Problem& p) {
-  return ((p.arithmetic.reduction == Wanted) || ...);
-}
-
-struct KernelList {
-  Kernel kernels[64];
-  std::size_t count;
-
-  template <class Loop, Condition Applies>
-  static bool accepts(const Problem& p) noexcept {
-    return Applies(p) && Loop::suits(p);
-  }
-
-  template <class Loop, Condition Applies>
-  constexpr void add() {
-    kernels[count++] = {stored_name<Loop>.text, accepts<Loop, Applies>, Loop::run, Loop::granules};
-  }
-};
-
 #ifdef NNPOOL_VECTOR_ISA
 inline bool is_small_average(const Problem& p) { return p.arithmetic.requantization.small_division; }
 
 template <class R>
 bool is_sum_within(const Problem& p) {
   return does<Reduction::sum>(p) && p.taps <= R::total_capacity;
-}
-
-template <class R>
-constexpr void add_channels_last_max(KernelList& list) {
-  using T = typename R::Element;
-  constexpr Condition is_max = does<Reduction::max>;
-  if constexpr (tier<T> >= Tier::broad) list.add<RowPairTile<R, 3>, is_max>();
-  if constexpr (sizeof(T) == 4 && tier<T> == Tier::full) list.add<RowPairTile<R, 2>, is_max>();
-  if constexpr (sizeof(T) == 1) list.add<RowPairRegisters<R, 2, 1>, is_max>();
-  if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_max>();
-  if constexpr (tier<T> >= Tier::broad) {
-    list.add<RowPairReload<R, 3>, is_max>();
-    list.add<RowPairReload<R, 2>, is_max>();
-    list.add<Separable<R, 5>, is_max>();
-  }
-  list.add<Separable<R, 3>, is_max>();
-  list.add<RunningMaxAcross<R>, is_max>();
-  if constexpr (tier<T> >= Tier::basic) list.add<TapListUnrolled<R>, is_max>();
-  if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_max>();
-  list.add<TapListLooped<R>, is_max>();
-  list.add<Stream<R>, is_max>();
-}
-
-/// For channels-first, and for fewer channels than lanes.
-template <class R>
-constexpr void add_row_max(KernelList& list) {
-  using T = typename R::Element;
-  constexpr Condition is_max = does<Reduction::max>;
-  if constexpr (sizeof(T) == 1) {
-    list.add<Transposed<RowPairRegisters<R, 1>, 1>, is_max>();
-    list.add<Transposed<RowPairRegisters<R, 2, 1>, 2>, is_max>();
-    list.add<Transposed<TapListUnrolled<R>, 1>, is_max>();
-  }
-  list.add<Strip<R, 3, 1>, is_max>();
-  list.add<Strip<R, 3, 2>, is_max>();
-  if constexpr (tier<T> == Tier::full) list.add<Strip<R, 2, 2, 2>, is_max>();
-  list.add<Strip<R, 2, 2>, is_max>();
-  list.add<Strip<R, 1, 2>, is_max>();
-  list.add<Strip<R, 2, 1>, is_max>();
-  if constexpr (tier<T> >= Tier::broad) list.add<LinesDirect<R>, is_max>();
-  if constexpr (sizeof(T) == 4 && R::lanes >= 8) list.add<RowPairRgb<R>, is_max>();
-  list.add<RunningMaxAlong<R>, is_max>();
-  list.add<LongRun<R>, is_max>();
-  list.add<LongRunPixels<R>, is_max>();
-  if constexpr (tier<T> >= Tier::broad) list.add<Transposed<TapListLooped<R>>, is_max>();
-  if constexpr (sizeof(T) == 1) list.add<Transposed<Stream<R>>, is_max>();
-  list.add<LinesFolded<R>, is_max>();
-  list.add<LinesShifted<R, (tier<T> >= Tier::broad)>, is_max>();
 }
 
 /// Floats and std::int16_t. `Run` reduces along a run.
@@ -191,26 +116,6 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   list.add<LinesShifted<HalfSum>, fits>();
   list.add<LinesFolded<IntSum32<Simd, T>>, is_sum>();
 }
-
-template <class Simd, class T>
-constexpr void add_vector_kernels(KernelList& list) {
-  add_channels_last_max<Max<Simd, T>>(list);
-  add_row_max<Max<Simd, T>>(list);
-  if constexpr (sizeof(T) == 1) {
-    add_byte_sum_kernels<Simd, T>(list);
-  } else if constexpr (std::is_integral_v<T>) {
-    add_sum_kernels<IntSum32<Simd, T>, RunSum<Simd, T>>(list);
-  } else {
-    using Sum = FloatSum<Simd, T>;
-    using Squares = FloatSum<Simd, T, Term::square>;
-    constexpr Condition is_l2 = does<Reduction::l2>;
-    add_sum_kernels<Sum, Sum>(list);
-    if constexpr (tier<T> >= Tier::broad) list.add<TapListLooped<Squares>, is_l2>();
-    list.add<Stream<Squares>, is_l2>();
-    list.add<LongRun<Squares>, is_l2>();
-    if constexpr (tier<T> >= Tier::broad) list.add<LinesShifted<Squares>, is_l2>();
-  }
-}
 #endif
 
 /// Where vectors flush subnormals, scales small enough to make any take the scalar unit, to keep the same bits.
@@ -219,39 +124,32 @@ inline bool is_tiny_ordered_sum(const Problem& p) {
 }
 
 template <class Simd, class T>
-constexpr KernelList list_kernels() {
-  KernelList list{};
+struct KernelsOf<Operation::sum, Simd, T> {
+  static constexpr void add_to(KernelList& list) {
 #ifdef NNPOOL_VECTOR_ISA
-  if constexpr (Simd::is_vector) add_vector_kernels<Simd, T>(list);
-#endif
-  list.add<Scan<Max<Simd, T, WideLane<T>>>, does<Reduction::max>>();
-  if constexpr (std::is_integral_v<T>) {
-    list.add<Scan<SumOrL1<Simd, T>>, does<Reduction::sum, Reduction::l1>>();
-    list.add<Scan<IntegerL2<Simd, T>>, does<Reduction::l2>>();
-  } else {
-    list.add<Scan<AnyFloatSum<Simd, T>>, does<Reduction::sum, Reduction::l1, Reduction::l2>>();
-    list.add<Scan<PowerSum<T>>, does<Reduction::lp>>();
-  }
-  if constexpr (sizeof(T) == 1) {
-    if constexpr (Simd::flushes_subnormals) {
-      list.add<Scan<OrderedSum<simd::Portable, T>>, is_tiny_ordered_sum>();
+    if constexpr (Simd::is_vector) {
+      if constexpr (sizeof(T) == 1) {
+        add_byte_sum_kernels<Simd, T>(list);
+      } else if constexpr (std::is_integral_v<T>) {
+        add_sum_kernels<IntSum32<Simd, T>, RunSum<Simd, T>>(list);
+      } else {
+        add_sum_kernels<FloatSum<Simd, T>, FloatSum<Simd, T>>(list);
+      }
     }
-    list.add<Scan<OrderedSum<Simd, T>>, does<Reduction::ordered_sum>>();
+#endif
+    if constexpr (std::is_integral_v<T>) {
+      list.add<Scan<IntSum32<Simd, T>>, does<Reduction::sum>>();
+    } else {
+      list.add<Scan<FloatSum<Simd, T>>, does<Reduction::sum>>();
+    }
+    if constexpr (sizeof(T) == 1) {
+      if constexpr (Simd::flushes_subnormals) {
+        list.add<Scan<OrderedSum<simd::Portable, T>>, is_tiny_ordered_sum>();
+      }
+      list.add<Scan<OrderedSum<Simd, T>>, does<Reduction::ordered_sum>>();
+    }
   }
-  return list;
-}
-
-template <class Simd, class T>
-inline constexpr KernelList kernel_list = list_kernels<Simd, T>();
-
-template <class Simd, class T>
-constexpr KernelTable make_kernel_table() {
-  static_assert(has_unique_names(kernel_list<Simd, T>.kernels, kernel_list<Simd, T>.count));
-  KernelTable table = {kernel_list<Simd, T>.kernels, kernel_list<Simd, T>.count, ArgMax<Simd, T>::run, nullptr,
-                       Adjust<Simd, T>::run};
-  if constexpr (Max<Simd, T, WideLane<T>>::loses_nan) table.mark_nans = MarkNans<Simd, T>::run;
-  return table;
-}
+};
 
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

@@ -1,0 +1,88 @@
+// The body of each source file of nnpool::dispatch. The file first defines NNPOOL_ISA_SOURCE as its Isa, and
+// NNPOOL_SCALAR_ONLY if that is scalar.
+//
+// By default the object holds every part. With some of NNPOOL_PART_F32, _F16, _BF16, _S8, _U8, _S16, _FIXED and
+// _DRIVERS defined as 1 it holds only those, and NNPOOL_WITHOUT_MAX, _INDICES, _SUM and _NORM each leave an operation
+// out. CMake builds many small objects in this way, so that a program links only what it uses.
+#pragma once
+
+#if !defined(NNPOOL_PART_F32) && !defined(NNPOOL_PART_F16) && !defined(NNPOOL_PART_BF16) && \
+    !defined(NNPOOL_PART_S8) && !defined(NNPOOL_PART_U8) && !defined(NNPOOL_PART_S16) &&    \
+    !defined(NNPOOL_PART_FIXED) && !defined(NNPOOL_PART_DRIVERS)
+#define NNPOOL_PART_F32 1
+#define NNPOOL_PART_F16 1
+#define NNPOOL_PART_BF16 1
+#define NNPOOL_PART_S8 1
+#define NNPOOL_PART_U8 1
+#define NNPOOL_PART_S16 1
+#define NNPOOL_PART_FIXED 1
+#define NNPOOL_PART_DRIVERS 1
+#endif
+
+// xsimd is renamed so that the linker cannot merge its inline functions with those of other files.
+#define xsimd NNPOOL_JOIN(nnpool_xsimd_, NNPOOL_ISA_SOURCE)
+
+#if defined(NNPOOL_PART_DRIVERS) && defined(NNPOOL_SCALAR_ONLY)
+#define NNPOOL_DEFINE_DRIVERS
+#include "nnpool/detail/dispatch/all_drivers.hpp"
+#endif
+
+#include <cstdint>
+
+#include "nnpool/detail/dispatch/parts.hpp"
+#include "nnpool/detail/simd/simd.hpp"
+#include "nnpool/float16.hpp"
+
+namespace nnpool::detail::exported {
+
+template <Isa Set, class Part>
+const typename Part::Table& table() noexcept {
+#ifdef NNPOOL_VECTOR_ISA
+  return Compiled<simd::Native, Part>::table;
+#else
+  return Compiled<simd::Portable, Part>::table;
+#endif
+}
+
+}  // namespace nnpool::detail::exported
+
+// NNPOOL_EXPORT(wanted, part) instantiates the part's table if the macro `wanted` is 1.
+#define NNPOOL_EXPORT(wanted, ...) NNPOOL_JOIN(NNPOOL_EXPORT_, NNPOOL_DIGIT(wanted))(__VA_ARGS__)
+#define NNPOOL_EXPORT_0(...)
+#define NNPOOL_EXPORT_1(...)                                                                \
+  namespace nnpool::detail::exported {                                                      \
+  template const __VA_ARGS__::Table& table<Isa::NNPOOL_ISA_SOURCE, __VA_ARGS__>() noexcept; \
+  }
+#define NNPOOL_EXPORT_OPERATION(name)                                       \
+  NNPOOL_EXPORT(NNPOOL_PART_F32, PoolingPart<float, Operation::name>)       \
+  NNPOOL_EXPORT(NNPOOL_PART_F16, PoolingPart<float16, Operation::name>)     \
+  NNPOOL_EXPORT(NNPOOL_PART_BF16, PoolingPart<bfloat16, Operation::name>)   \
+  NNPOOL_EXPORT(NNPOOL_PART_S8, PoolingPart<std::int8_t, Operation::name>)  \
+  NNPOOL_EXPORT(NNPOOL_PART_U8, PoolingPart<std::uint8_t, Operation::name>) \
+  NNPOOL_EXPORT(NNPOOL_PART_S16, PoolingPart<std::int16_t, Operation::name>)
+
+#ifndef NNPOOL_WITHOUT_MAX
+#include "nnpool/detail/dispatch/lists/max.hpp"
+NNPOOL_EXPORT_OPERATION(max)
+#endif
+
+#ifndef NNPOOL_WITHOUT_INDICES
+#include "nnpool/detail/dispatch/lists/indices.hpp"
+NNPOOL_EXPORT_OPERATION(indices)
+#endif
+
+#ifndef NNPOOL_WITHOUT_SUM
+#include "nnpool/detail/dispatch/lists/sum.hpp"
+NNPOOL_EXPORT_OPERATION(sum)
+#endif
+
+#ifndef NNPOOL_WITHOUT_NORM
+#include "nnpool/detail/dispatch/lists/norm.hpp"
+NNPOOL_EXPORT_OPERATION(norm)
+#endif
+
+#ifdef NNPOOL_PART_FIXED
+#include "nnpool/detail/qformat/loops.hpp"
+NNPOOL_EXPORT(NNPOOL_PART_FIXED, FixedPart<std::int8_t>)
+NNPOOL_EXPORT(NNPOOL_PART_FIXED, FixedPart<std::int16_t>)
+#endif

@@ -1,0 +1,38 @@
+// The library is built and linked in parts: one for each element type and operation, and one for each fixed-point
+// type. A part is an empty struct whose `Table` is the plain data that holds its entry points.
+#pragma once
+
+#include "nnpool/detail/base/compiler.hpp"
+#include "nnpool/detail/base/problem.hpp"
+#include "nnpool/isa.hpp"
+
+namespace nnpool::detail {
+
+template <class T, Operation>
+struct PoolingPart {
+  using Table = KernelTable;
+};
+
+inline namespace NNPOOL_KERNELS {
+/// Has `static constexpr Part::Table table`, the entry points of a part on one back end. Naming it compiles them.
+template <class Simd, class Part>
+struct Compiled;
+}  // namespace NNPOOL_KERNELS
+
+inline namespace NNPOOL_FLAGS {
+/// CMake defines NNPOOL_WITHOUT_MAX and its like as 1 for the operations that NNPOOL_OPS leaves out.
+constexpr bool is_built(Operation operation) noexcept {
+  constexpr int left_out[] = {NNPOOL_DIGIT(NNPOOL_WITHOUT_MAX), NNPOOL_DIGIT(NNPOOL_WITHOUT_INDICES),
+                              NNPOOL_DIGIT(NNPOOL_WITHOUT_SUM), NNPOOL_DIGIT(NNPOOL_WITHOUT_NORM)};
+  static_assert(sizeof left_out / sizeof left_out[0] == sizeof all_operations / sizeof all_operations[0]);
+  return left_out[static_cast<int>(operation)] == 0;
+}
+}  // namespace NNPOOL_FLAGS
+
+namespace exported {
+/// The same table with nnpool::dispatch, where isa_source.hpp defines it. Call it only if isa_available(Set).
+template <Isa Set, class Part>
+NNPOOL_HIDDEN const typename Part::Table& table() noexcept;
+}  // namespace exported
+
+}  // namespace nnpool::detail
