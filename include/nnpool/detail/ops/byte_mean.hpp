@@ -1,6 +1,5 @@
-// The average of a few 8-bit cells, where Requantization::small_division holds. Vector back ends only.
-//
-// `MostlyEven` is for kernels where asking whether a window can have ties costs more than looking for them.
+// The mean of at most `small_divisor_limit` 8-bit cells, where Requantization::small_division holds. One 16-bit
+// multiplication divides their sum. Vector back ends only.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +29,7 @@ struct ByteMean<Simd, T, ByteLoad::half, MostlyEven> : Lanes16<Simd, T>, Divide1
   }
 };
 
-/// A whole vector of elements at a load. They stay bytes until they are first added, which widens them at no cost.
+/// Loads a full vector of elements. They stay bytes until they are first added, which widens them at no cost.
 template <class Simd, class T, bool MostlyEven>
 struct ByteMean<Simd, T, ByteLoad::full, MostlyEven> : ReducerTraits {
   static constexpr const char* op = "mean8";
@@ -41,7 +40,7 @@ struct ByteMean<Simd, T, ByteLoad::full, MostlyEven> : ReducerTraits {
   using Division = Divide16<Simd, T, true, 0>;
   using Words = typename Division::Words;
   using Scale = typename Division::Scale;
-  /// In the order of simd::add_bytes.
+  /// The lanes are in the order that simd::add_bytes gives, which simd::narrow_bytes undoes.
   struct Acc : Bundle<Words, 2> {
     using Bundle<Words, 2>::Bundle;
     NNPOOL_INLINE Acc(Bytes bytes) {  // NOLINT(google-explicit-constructor): a cell is a sum of one.
@@ -80,8 +79,8 @@ struct ByteMean<Simd, T, ByteLoad::full, MostlyEven> : ReducerTraits {
   }
 };
 
-/// A whole vector of outputs, the even ones in one register and the odd in another, for a kernel that sums
-/// neighbouring bytes itself. Each lane may have its own counts.
+/// Finishes a full vector of outputs, the even ones from one register and the odd from another. It has no load() and no
+/// masks, since strip_rows.hpp sums neighbouring bytes itself. Each lane may have its own counts.
 template <class Simd, class T>
 struct ByteMean<Simd, T, ByteLoad::even_odd> : ReducerTraits {
   static constexpr const char* op = "mean8";
@@ -128,8 +127,10 @@ struct ByteMean<Simd, T, ByteLoad::even_odd> : ReducerTraits {
   }
 };
 
-/// Four cells, combined two and two, without leaving bytes. Halving upward twice gives a mean Q whose excess
-/// 4 * Q - sum is from 0 to 4, so the sum modulo 256 tells it. The result is Q below 2 and Q - 1 above; 2 is a tie.
+/// The mean of exactly four cells, without leaving bytes. It has no identity(), and they must be combined two and two.
+///
+/// Halving upward twice gives an estimate Q whose excess, 4 * Q - sum, is from 0 to 4. So the sum modulo 256 is enough
+/// to tell the excess. The mean is Q if that is below 2, and Q - 1 if it is above; 2 is a tie.
 template <class Simd, class T>
 struct ByteMeanOfFour : ReducerTraits {
   static constexpr const char* op = "mean8";
@@ -140,11 +141,11 @@ struct ByteMeanOfFour : ReducerTraits {
   using Bytes = simd::U8;
   using Signed = simd::I8;
   using Scale = NoScale;
-  /// Q, and the sum.
+  /// The estimate Q, and the sum modulo 256.
   using Acc = Bundle<Bytes, 2>;
   static constexpr Offset lanes = simd::vector_bytes;
 
-  /// As Requantization's, for stored values.
+  /// These are Requantization's, changed to apply to stored values.
   Signed tie_bit, rising_tie;
 
   NNPOOL_INLINE explicit ByteMeanOfFour(const Arithmetic& given)
@@ -152,7 +153,7 @@ struct ByteMeanOfFour : ReducerTraits {
         rising_tie(static_cast<std::int8_t>(given.requantization.rising_tie & ~unsigned_bias<T>)) {}
 
   NNPOOL_INLINE static Acc load(const T* from) {
-    // The vector is used twice, and g++ would load it twice.
+    // The vector is used twice, and g++ 12 would load it twice.
     const Bytes bytes = simd::in_register(load_unsigned(from));
     return {bytes, bytes};
   }
@@ -162,6 +163,8 @@ struct ByteMeanOfFour : ReducerTraits {
 
   NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
   NNPOOL_INLINE void store(T* to, const Acc& acc, Scale) const {
+    // `lower` is Q - 1 as a stored value, so `shortfall` is the excess less 4. A true mask is -1, which takes a tie
+    // that should rise below -2, and then adds 1 to `lower`.
     const auto lower = simd::reinterpret<Signed>(acc.part[0] + Bytes(255 - unsigned_bias<T>));
     const Signed twice = lower + lower;
     const Signed shortfall = twice + twice - simd::reinterpret<Signed>(acc.part[1]);

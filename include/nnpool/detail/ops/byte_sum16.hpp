@@ -1,4 +1,5 @@
-// Sums of narrow integers in the narrowest lanes that hold them. Vector back ends only.
+// Sums and averages of 8-bit types in 16-bit lanes, which hold twice as many cells to a register as int_sum32.hpp does.
+// Vector back ends only.
 #pragma once
 
 #include <cstdint>
@@ -13,11 +14,12 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// Any sum or average of an 8-bit type. `Load` is `half` or `full`.
+/// Any sum or average of an 8-bit type, of up to `total_capacity` cells. `Load` is `half` or `full`. A plain mean is
+/// finished in 16-bit lanes (`in_words`), and anything else is widened to 32 bits first.
 template <class Simd, class T, ByteLoad Load>
 struct ByteSum16;
 
-/// What the two reducers with 16-bit lanes share. Lanes are signed if T is.
+/// The accumulation of ByteLoad::half, which ByteSum16 and ByteMean share. The lanes are signed if T is.
 template <class Simd, class T>
 struct Lanes16 : ReducerTraits {
   using Element = T;
@@ -36,7 +38,6 @@ struct Lanes16 : ReducerTraits {
   NNPOOL_INLINE static Acc keep(Acc acc, Acc kept) { return acc & kept; }
 };
 
-/// Any sum or average of an 8-bit type, up to `total_capacity` cells.
 template <class Simd, class T>
 struct ByteSum16<Simd, T, ByteLoad::half> : Lanes16<Simd, T> {
   static constexpr const char* op = "sum16half";
@@ -113,8 +114,8 @@ struct ByteSum16<Simd, T, ByteLoad::half> : Lanes16<Simd, T> {
   }
 };
 
-/// As ByteSum, for a whole vector of elements at a load. It adds them as 16-bit words, and their upper bytes apart,
-/// from which the sums of the lower bytes follow modulo 2^16.
+/// Widening a full vector of bytes would cost two shuffles. This adds the vector as 16-bit words instead, and its upper
+/// bytes apart. A word is lower + 256 * upper, so the sums of the lower bytes follow, modulo 2^16.
 template <class Simd, class T>
 struct ByteSum16<Simd, T, ByteLoad::full> : ReducerTraits {
   static constexpr const char* op = "sum16";
@@ -131,7 +132,7 @@ struct ByteSum16<Simd, T, ByteLoad::full> : ReducerTraits {
     typename Division::Scale words;
     typename Wide::Scale wide;
   };
-  /// The words, and their upper bytes.
+  /// The sums of the words, and the sums of their upper bytes.
   using Acc = Bundle<Words, 2>;
   /// part[i] holds elements i, i + 4, i + 8...
   struct Total {
@@ -155,21 +156,22 @@ struct ByteSum16<Simd, T, ByteLoad::full> : ReducerTraits {
     return {simd::reinterpret<Words>(bytes), simd::high_bytes(bytes)};
   }
 
-  /// Sums cells eight at a time, at three quarters of the cost. Their words are added as ever, but only their mean is
-  /// split into bytes. Halving upward three times makes 8 * mean exceed the sum by at most 12, so for up to
-  /// `most_eights` the excess fits a byte, and the words tell it.
+  /// Sums cells eight at a time, with three quarters of the instructions. Their words are added as before, but only
+  /// their mean is split into bytes. Halving upward three times makes 8 * mean exceed the sum by at most 12. So for up
+  /// to `most_eights` groups the excess fits a byte, and the sum of the words tells what it is.
   struct Eights {
     static constexpr Offset most_eights = 255 / 12;
     Words words = Words(0);
     Acc means = identity();
 
+    // Adds the words of two vectors, and returns their mean, rounded up.
     NNPOOL_INLINE simd::U8 add_pair(const T* first, const T* second) {
       const simd::U8 a = simd::in_register(load_unsigned(first));
       const simd::U8 b = simd::in_register(load_unsigned(second));
       words = simd::computed_here(words + (simd::reinterpret<Words>(a) + simd::reinterpret<Words>(b)));
       return simd::average_up(a, b);
     }
-    /// Of four results of add_pair.
+    // Adds the mean of four results of add_pair.
     NNPOOL_INLINE void add_mean(const simd::U8* pairs) {
       const simd::U8 mean =
           simd::average_up(simd::average_up(pairs[0], pairs[1]), simd::average_up(pairs[2], pairs[3]));
@@ -181,6 +183,7 @@ struct ByteSum16<Simd, T, ByteLoad::full> : ReducerTraits {
     }
   };
 
+  /// The sums of the even elements. Those of the odd ones are acc.part[1].
   NNPOOL_INLINE static Words lower_sums(Acc acc) { return acc.part[0] - acc.part[1] * Words(256); }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const {

@@ -1,4 +1,4 @@
-// The greatest stored value. Rescaling and the clamp come afterwards, in kernels/adjust.hpp.
+// The greatest stored value. Rescaling and the clamp come afterwards, in kernels/passes/adjust.hpp.
 #pragma once
 
 #include <cstdint>
@@ -41,7 +41,7 @@ struct Max : ReducerTraits {
 
   NNPOOL_INLINE static Acc identity() { return Acc(lowest_lane<Lane>); }
   NNPOOL_INLINE static Acc load(const T* from) {
-    // A watched vector is used twice, and g++ would load it twice.
+    // A watched vector is used twice, and g++ 12 would load it twice.
     if constexpr (loses_nan) return simd::rounded(simd::load<Acc>(from));
     return simd::load<Acc>(from);
   }
@@ -57,7 +57,7 @@ struct Max : ReducerTraits {
   NNPOOL_INLINE static void store_total(T* to, const Total& total, const Footprint&) { store(to, total); }
 
 #ifdef NNPOOL_VECTOR_ISA
-  /// A ceiling: the greatest value in the lanes to keep, and the least in the others.
+  /// A mask is a ceiling: the greatest value in the lanes to keep, and the least in the others.
   NNPOOL_INLINE static Acc mask(Offset begin, Offset end) {
     const Acc kept = simd::lane_range<Acc>(begin, end);
     if constexpr (is_float) {

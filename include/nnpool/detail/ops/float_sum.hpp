@@ -15,13 +15,14 @@ inline namespace NNPOOL_KERNELS {
 /// What each cell contributes.
 enum class Term { value, square };
 
+/// The sum of the cells over the divisor, or for Term::square the root of that. ops/float_budget.hpp bounds its error.
 template <class Simd, class T, Term Adds = Term::value>
 struct FloatSum : ReducerTraits {
   static constexpr const char* op = Adds == Term::square ? "l2" : "sum";
   using Element = T;
   using Acc = Floats<Simd>;
   using Accumulation = FloatSum;
-  /// 1 / divisor.
+  /// The reciprocal of the divisor.
   using Scale = Floats<Simd>;
   static constexpr Offset lanes = simd::lanes<Acc>;
   using Total = LaneTotals<double, lanes>;
@@ -69,6 +70,7 @@ struct FloatSum : ReducerTraits {
   NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const {
     store(to, narrowed(total), scale(f));
   }
+  /// A total, rounded to float32.
   NNPOOL_INLINE static Acc narrowed(const Total& total) {
     Acc sums;
     simd::load_rounded(total.lane, sums);

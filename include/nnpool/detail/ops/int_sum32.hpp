@@ -1,4 +1,4 @@
-// Sums, averages and norms of the integer types, in 32-bit lanes. byte_sum.hpp has the narrower ones.
+// Sums, averages and norms of the integer types, in 32-bit lanes. byte_sum16.hpp has the narrower ones.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,8 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// Sums of stored values, each raised by `Bias`.
+/// Sums stored values, and takes the zero points away at the finish. `Bias` is for a reducer that derives from this one
+/// and loads each cell raised by that much.
 template <class Simd, class T, std::int32_t Bias = 0>
 struct IntSum32 : ReducerTraits {
   static constexpr const char* op = "sum32";
@@ -23,11 +24,12 @@ struct IntSum32 : ReducerTraits {
   using Scale = typename Finish::Scale;
   static constexpr Offset lanes = simd::lanes<Acc>;
   using Total = LaneTotals<std::int64_t, lanes>;
-  /// A cell less its zero point is below 2^8 or 2^16 in size.
+  /// A cell less its zero point is below 2^8 or 2^16 in size, so this many fit 31 bits.
   static constexpr Offset capacity = sizeof(T) == 1 ? 1 << 22 : 1 << 15;
   static constexpr bool slow_finish = true;
 
   const Arithmetic& arithmetic;
+  /// What a cell that stands for 0 adds to the sum.
   std::int32_t zero;
 
   NNPOOL_INLINE explicit IntSum32(const Arithmetic& given)
@@ -75,7 +77,7 @@ struct SumOrL1 : IntSum32<Simd, T> {
   }
 };
 
-/// A square can take all 32 bits, so its two halves are summed apart.
+/// The L2 norm. A square can take all 32 bits, so its two halves are summed apart.
 template <class Simd, class T>
 struct IntegerL2 : ReducerTraits {
   static constexpr const char* op = "l2";

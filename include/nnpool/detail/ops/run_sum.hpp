@@ -9,7 +9,7 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// For reducing along a run: takes a full vector of elements at a time.
+/// Takes a full vector of elements at a load, and lets one instruction add neighbours into 32-bit lanes.
 template <class Simd, class T>
 struct RunSum : IntSum32<Simd, T, unsigned_bias<T>> {
   using Acc = Ints<Simd>;

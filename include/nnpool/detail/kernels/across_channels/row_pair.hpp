@@ -1,6 +1,28 @@
-// What slide.hpp, slide_pixels.hpp and stacked.hpp share. All are channels-last, and make two output rows at once from
-// the input rows that their windows have in common. drivers/row_pairs.hpp does their geometry, and says which taps they
-// must watch for NaN.
+// 2x2 and 3x3 channels-last windows that overlap, made two output rows at a time. This file has what the four loops
+// share.
+//
+//   output[y][x][c] = finish(combine over i, j < K of input[y * S + i - top][x * S + j - left][c])
+//
+// The lanes are neighbouring channels of one pixel. Each input column is first reduced down its rows, for the upper and
+// the lower output row together, so that the rows they have in common are loaded once. An output then combines K of
+// those columns.
+//
+//   3x3, stride 1     column  x  x+1 x+2
+//   rows[0]                   u   u   u        u is a tap of the upper output, and l one of the lower.
+//   rows[1]                   ul  ul  ul
+//   rows[2]                   ul  ul  ul       The next pair of outputs needs only one new column.
+//   rows[3]                   l   l   l
+//
+// The loops differ in where the columns that neighbouring windows share are kept:
+//
+//   row_pair_registers   In registers, while two vectors of channels walk along the row.
+//   row_pair_tile        In a tile, so that each row is read in order.
+//   row_pair_reload      Nowhere: they are loaded again. This suits a stride of K - 1, where only one is shared.
+//   row_pair_rgb         In registers, with two pixels in each vector.
+//
+// Only cells are read. A tap in the padding is read as the cell beside it, which a max may take twice and a sum masks
+// out. Only the box's outputs are written, though some twice. row_pair_driver.hpp says which cells a loop must watch
+// for NaN.
 #pragma once
 
 #include <type_traits>
@@ -11,7 +33,7 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// `N` is 1 for a kernel that leaves out the lower row.
+/// Windows are K x K with stride S. `N` is the number of output rows: 2, or 1 for a loop that leaves out the lower.
 template <class R, int K, int S, int N = 2>
 struct RowPairBase : Divisible {
   using T = typename R::Element;
@@ -20,25 +42,27 @@ struct RowPairBase : Divisible {
   /// A Scale of one vector is copied, so that it can stay in a register.
   using HeldScale = std::conditional_t<sizeof(Scale) <= sizeof(Acc), const Scale, const Scale&>;
   static constexpr Offset lanes = R::lanes;
+  /// The input rows under the output rows.
   static constexpr int height = K + (N - 1) * S;
   static_assert(sizeof(Scale) <= largest_pair_scale_bytes && height <= most_pair_rows);
 
-  /// A load that the compiler may fold into its one use.
+  /// Loads a vector that will not be shown to a NanWatch. It has one use, so the compiler may fold the load into that.
   NNPOOL_INLINE static Loaded<R> load_unwatched(const T* from) {
     if constexpr (R::loses_nan) return simd::load<Acc>(from);
     return R::load(from);
   }
 
+  /// Keeps every lane of a cell, and none of padding.
   NNPOOL_INLINE static MaskOf<R> mask(bool is_cell) { return R::mask(0, is_cell ? lanes : 0); }
 
-  /// From one vector for each input row, those of the two output rows.
+  /// Given one vector from each input row, makes the column of each output row.
   NNPOOL_INLINE static void reduce_rows(const Loaded<R>* v, Acc& upper, Acc& lower) {
     const Acc upper_rest = combine_all<K - 1, R>(v + 1);
     upper = R::combine(upper_rest, v[0]);
     if constexpr (N == 2) lower = R::combine(S == 1 ? upper_rest : combine_all<K - 1, R>(v + S), v[height - 1]);
   }
 
-  /// For the stores that come `ahead` elements after those at `to` and `to + down`.
+  /// Asks for the cache lines of the stores that come `ahead` elements after those at `to` and `to + down`.
   NNPOOL_INLINE static void prepare_stores(const T* to, Offset down, Offset ahead = store_lead_bytes / sizeof(T)) {
     simd::prepare_store(address_of(to, ahead));
     simd::prepare_store(address_of(to, down + ahead));
@@ -52,6 +76,7 @@ void set_pair_scale(const Problem& p, const Footprint& footprint, void* scale) {
   *static_cast<typename R::Scale*>(scale) = R(p.arithmetic).scale(footprint);
 }
 
+/// Whether any of `pixels` pixels, `step` elements apart, has a NaN among its first `channels`.
 template <class R>
 bool holds_nan(const void* input, Offset pixels, Offset step, Offset channels) {
   const Offset last = channels - R::lanes;
@@ -66,7 +91,7 @@ bool holds_nan(const void* input, Offset pixels, Offset step, Offset channels) {
   return watch.fired();
 }
 
-/// `SkipsRim` is false for a loop that watches every cell itself.
+/// Describes a pair of loops to the driver. `SkipsRim` is false for loops that watch every cell themselves.
 template <class R, bool SkipsRim = true>
 constexpr RowPairLoops row_pair_loops(RowPairLoop plain, RowPairLoop general, Offset rows = 2) {
   RowPairLoops loops = {plain, general, nullptr, nullptr, R::lanes, sizeof(typename R::Element), rows, R::idempotent};

@@ -1,4 +1,14 @@
-// Cuts a channels-last box into the row pairs of slide.hpp and stacked.hpp, and watches for NaN where they do not.
+// Cuts a channels-last box into the pairs of output rows that row_pair.hpp describes.
+//
+// Windows overlap, so a max need not watch every tap for NaN to see every cell. With stride S, a loop watches only taps
+// 1 to S of each window, on each axis. Those tile the input under the box, except for a rim one cell wide, which the
+// driver searches itself:
+//
+//   r r r r r r r      This is a box of 2 by 3 windows, 3x3 with stride 2.
+//   r w w w w w w      The loop watches w.
+//   r w w w w w w      The driver searches r: the first row, and at stride 1 the last row too.
+//   r w w w w w w      It searches the first column only for row_pair_reload. The other loops watch every column.
+//   r w w w w w w
 #pragma once
 
 #include <cstdint>
@@ -7,47 +17,57 @@
 
 namespace nnpool::detail {
 
+/// Two 3x3 windows with stride 2 cover this many input rows.
 inline constexpr int most_pair_rows = 5;
+/// The driver has this much room for each Scale, whose type it does not know.
 inline constexpr Offset largest_pair_scale_bytes = 5 * widest_vector_bytes;
 
-/// Neighbouring pixels of two neighbouring output rows.
+/// One call of a loop: neighbouring pixels of two neighbouring output rows.
 struct RowPair {
-  /// The offsets of the input rows from the second. A row of padding is read as its neighbour.
+  /// The offsets of the input rows from the second, which is always a row of cells. A row of padding has the offset of
+  /// its neighbour.
   Offset rows[most_pair_rows];
+  /// The outputs to make in each row. There is at least a vector of channels, except for row_pair_rgb.
   Offset pixels, channels;
-  /// Whether the outermost taps on each side are cells.
+  /// Whether the outermost taps on each side are cells, rather than padding.
   bool has_top, has_bottom, has_left, has_right;
-  /// The outputs hold the max of the window's earlier slices.
+  /// Whether the outputs already hold the max of the window's earlier slices, to which this one is to be added.
   bool continues;
-  /// Set for a tensor that outgrows the caches, with the addresses of the next pair's input and output.
+  /// Whether the tensors outgrow the caches. If so, the two addresses are those from which to prefetch the next pair's
+  /// input and output.
   bool prefetches;
   std::uintptr_t next_input, next_output;
-  /// For each of the two rows, the Scale at each Place.
+  /// Points to the reducer's Scale for the upper and the lower row, at each Place along x.
   const void* scales[2][places];
 };
 
-/// `input` is a cell of the second input row.
+/// `input` points into the second input row, and `output` into the upper output row.
 using RowPairLoop = bool (*)(const Problem&, const RowPair&, const void* input, void* output);
 
 struct RowPairLoops {
-  /// `plain` takes no padding that must be masked, and neither continues nor prefetches.
+  /// `general` takes any pair. `plain` may be faster, but does not mask padding, continue or prefetch.
   RowPairLoop plain, general;
-  /// Each is null for the reducers that have no use for it.
+  /// Writes the Scale of a footprint. It is null unless the reducer `uses_counts`.
   void (*set_scale)(const Problem&, const Footprint&, void* scale);
+  /// Searches one side of the rim. It is null if no NaN can be lost there.
   bool (*holds_nan)(const void* input, Offset pixels, Offset step, Offset channels);
   Offset lanes, element_bytes;
-  /// The output rows that a loop makes: 2, or the upper alone for a reducer with no Scale.
+  /// The output rows that a loop makes: 2, or only the upper. That takes a reducer which ignores the counts.
   Offset rows;
-  /// The reducer's trait: padding that is read as its neighbour needs no mask.
+  /// As the reducer's trait. Padding that is read as its neighbour then needs no mask.
   bool idempotent;
 };
 
 inline namespace NNPOOL_DRIVERS {
 
+/// Whether the windows are `kernel` x `kernel` with that stride, in two or more rows, with no padding but at the edges.
 NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset kernel, Offset stride);
+/// Drives row_pair_registers and row_pair_rgb.
 NNPOOL_DRIVER bool run_row_pair_walks(const Problem& p, const Job& job, const RowPairLoops& loops);
+/// Drives row_pair_tile, with at most `most_channels` in a call.
 NNPOOL_DRIVER bool run_row_pair_tiles(const Problem& p, const Job& job, const RowPairLoops& loops,
                                       Offset most_channels);
+/// Drives row_pair_reload. Each call has windows that are alike along x.
 NNPOOL_DRIVER bool run_row_pair_reloads(const Problem& p, const Job& job, const RowPairLoops& loops);
 
 }  // namespace NNPOOL_DRIVERS
@@ -55,27 +75,29 @@ NNPOOL_DRIVER bool run_row_pair_reloads(const Problem& p, const Job& job, const 
 #ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
-/// The kernels watch a stride's worth of each window's taps, from the second on. That tiles the cells under
-/// `outputs`, but for one at each end.
+/// On one axis, the cells under `outputs`, and those of them that a loop watches for NaN.
 struct Coverage {
   Span cells, watched;
 
   Coverage(const Axis& axis, const Span& outputs) {
-    const Offset first = outputs.begin * axis.stride - axis.pad_begin;
-    const Offset last = (outputs.end - 1) * axis.stride - axis.pad_begin;
+    const Offset first = static_cast<Offset>(window_start(axis, outputs.begin));
+    const Offset last = static_cast<Offset>(window_start(axis, outputs.end - 1));
     cells = {larger<Offset>(first, 0), last + smaller(axis.kernel, axis.input - last)};
     watched = {first + 1, last + smaller(1 + axis.stride, axis.input - last)};
   }
 };
 
+/// Keeps a RowPair up to date as a driver chooses a slice, then rows, then columns, and calls the loop on it.
 class RowPairSchedule {
  public:
   RowPairSchedule(const Problem& p, const Job& job, const RowPairLoops& loops, bool prefetches)
       : p_(p), job_(job), loops_(loops) {
+    NNPOOL_ASSERT(length(job.box.y) >= loops.rows && length(job.box.x) == p.x.output);
     pair_.prefetches = prefetches;
   }
 
-  /// Calls visit() once each slice is current. `watches_columns` is false where the first column goes unwatched.
+  /// Makes each slice of the box current in turn, and calls visit(). `watches_columns` is false for a loop that leaves
+  /// the first column to the driver.
   template <class Visitor>
   NNPOOL_INLINE bool run(bool watches_columns, const Visitor& visit) {
     const Box& box = job_.box;
@@ -88,12 +110,14 @@ class RowPairSchedule {
     return nan_;
   }
 
-  /// For the last `left` rows of the box. An odd last row shares its pair with the row before it.
+  /// Chooses the first pair among the last `left` rows of the box. An odd last row is paired with the row before it,
+  /// which is then made twice.
   NNPOOL_OUTLINE void choose_rows(Offset left) {
     const Axis& axis = p_.y;
     const Offset y = job_.box.y.end - larger(left, loops_.rows);
-    const Offset second = y * axis.stride - axis.pad_begin + 1;
+    const Offset second = static_cast<Offset>(window_start(axis, y)) + 1;
     const Offset last = axis.kernel + (loops_.rows - 1) * axis.stride - 1;
+    NNPOOL_ASSERT(last < most_pair_rows && second >= 0 && second < axis.input);
     pair_.has_top = second > 0;
     pair_.has_bottom = second <= axis.input - last;
     for (Offset i = 0; i <= last; ++i) pair_.rows[i] = (i - 1) * axis.input_step;
@@ -111,18 +135,21 @@ class RowPairSchedule {
   /// Sets the pair's sides, and returns the coordinate of the first tap.
   NNPOOL_INLINE Offset choose_columns(const Span& outputs) {
     const Axis& axis = p_.x;
-    const Offset first = outputs.begin * axis.stride - axis.pad_begin;
+    const Offset first = static_cast<Offset>(window_start(axis, outputs.begin));
     pair_.pixels = length(outputs);
     pair_.has_left = first >= 0;
     pair_.has_right = first + (pair_.pixels - 1) * axis.stride <= axis.input - axis.kernel;
     return first;
   }
 
+  /// Calls a loop on the chosen pair, from input column `column` and output column `x`. `plain` says that no padding
+  /// needs a mask.
   NNPOOL_INLINE void reduce(bool plain, Offset column, Offset x, const Span& channels) {
     const Offset bytes = loops_.element_bytes;
     pair_.channels = length(channels);
     if (pair_.prefetches) {
-      // The kernel asks for the next pair's new rows in order, at the pace at which it crosses its own.
+      // The loop asks for the next pair's new rows in order, at the pace at which it crosses its own. For each of the
+      // `done` elements of one output row, there are 2 * stride * stride new input elements and 2 output elements.
       const std::int64_t stride = p_.y.stride;
       const std::int64_t done = x * p_.channels + (channels.begin - job_.box.channels.begin) * p_.x.output;
       const auto address = [&](const void* tensor, std::int64_t offset) {
@@ -131,10 +158,10 @@ class RowPairSchedule {
       pair_.next_input = address(job_.input, row_input_ + (stride + 2) * p_.y.input_step + 2 * stride * stride * done);
       pair_.next_output = address(job_.output, row_output_ + 2 * (done + p_.y.output_step));
     }
-    nan_ = (plain && !pair_.prefetches && !pair_.continues ? loops_.plain : loops_.general)(
-               p_, pair_, advanced(job_.input, row_input_ + column * p_.x.input_step + channels.begin, bytes),
-               advanced(job_.output, row_output_ + x * p_.x.output_step + channels.begin, bytes)) ||
-           nan_;
+    const RowPairLoop loop = plain && !pair_.prefetches && !pair_.continues ? loops_.plain : loops_.general;
+    const Offset input = row_input_ + column * p_.x.input_step + channels.begin;
+    const Offset output = row_output_ + x * p_.x.output_step + channels.begin;
+    nan_ = loop(p_, pair_, advanced(job_.input, input, bytes), advanced(job_.output, output, bytes)) || nan_;
   }
 
   /// Whether there is another slice under the current outputs, which then becomes the one to reduce.
@@ -186,15 +213,16 @@ class RowPairSchedule {
            (rows.cells.begin < rows.watched.begin && line(rows.cells.begin, columns.cells, p_.x.input_step));
   }
 
-  /// By the Place of the row, and of the column.
+  /// The Scales, by the Place of the row and then of the column.
   alignas(widest_vector_bytes) Array<Array<Array<unsigned char, largest_pair_scale_bytes>, places>, places> scales_;
   const Problem& p_;
   const Job& job_;
   const RowPairLoops& loops_;
 
   RowPair pair_ = {};
+  /// The offsets of the current slice, and of the second input row and the upper output row of the current pair.
   Offset slice_input_ = 0, slice_output_ = 0, row_input_ = 0, row_output_ = 0;
-  /// The window's slices, those that count, and the current one.
+  /// The window's cells and counted taps along z, and the number of the slice being reduced.
   Offset slices_ = 0, counted_slices_ = 0, depth_ = 0;
   bool nan_ = false;
 };
@@ -212,11 +240,11 @@ NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset kernel, Offset strid
 NNPOOL_DRIVER bool run_row_pair_walks(const Problem& p, const Job& job, const RowPairLoops& loops) {
   const Span& all = job.box.channels;
   const Offset bytes = loops.element_bytes;
-  // A walk that shares cache lines with the next is kept short enough that they are still there.
+  /// A walk takes two vectors of channels. If those are not whole cache lines, it shares lines with the next walk.
   const bool shares_lines =
       p.x.stride == 1 && p.channels > 2 * loops.lanes &&
       (2 * loops.lanes * bytes < cache_line_bytes || p.x.input_step * bytes % cache_line_bytes != 0);
-  // On short rows, a few cache lines of channels go down the whole slice, so that the shared rows stay in cache.
+  /// On short rows, a block of channels goes down the whole slice. The last block takes any part of a vector too.
   const Offset block = p.x.input <= short_row_pixels && p.x.stride == 1 ? short_row_block_bytes / bytes : unlimited;
   RowPairSchedule schedule(p, job, loops, outgrows_caches(p, bytes));
   return schedule.run(true, [&]() NNPOOL_ALWAYS_INLINE {
@@ -251,8 +279,8 @@ NNPOOL_DRIVER bool run_row_pair_tiles(const Problem& p, const Job& job, const Ro
 
 NNPOOL_DRIVER bool run_row_pair_reloads(const Problem& p, const Job& job, const RowPairLoops& loops) {
   const Span& all = job.box.channels;
+  /// With stride 1 and no gaps, a row of pixels is the same to the loop as one pixel with all their channels.
   const bool is_one_run = p.x.stride == 1 && p.x.input_step == length(all) && p.x.output_step == length(all);
-  // The hardware keeps up with forward streams for longer than with walks.
   RowPairSchedule schedule(p, job, loops, outgrows_caches(p, loops.element_bytes, unaided_stream_bytes));
   RowPair& pair = schedule.pair();
   return schedule.run(false, [&]() NNPOOL_ALWAYS_INLINE {

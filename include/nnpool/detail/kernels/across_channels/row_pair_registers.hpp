@@ -1,6 +1,10 @@
-// Channels-last, 3x3 with stride S: lanes are channels, and two output rows walk along x together. They share input
-// rows, and keep the shared columns in registers. An output costs two loads at stride 1 and five at stride 2, where a
-// direct kernel takes nine.
+// A loop of row_pair.hpp, for 3x3 windows with stride S. Two registers of channels walk along x, and keep the columns
+// that neighbouring windows share. An output costs two loads at stride 1 and five at stride 2, where a list of taps
+// takes nine.
+//
+//   column    x-2     x-1      x
+//                  [ last ] [ fresh ]      The output is combine(last_two, fresh).
+//           [   last_two  ]
 #pragma once
 
 #include <cstddef>
@@ -11,7 +15,7 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// With `N` at 1 the upper row walks alone.
+/// If `N` is 1, the upper row walks alone.
 template <class R, int S, int N = 2>
 struct RowPairRegisters : RowPairBase<R, 3, S, N> {
   static constexpr Name name = Name(R::op, "_rowpair_", square_window<3, S>, N == 1 ? "_single" : "_registers");
@@ -19,13 +23,16 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
-  /// Two registers of channels in the upper row, then the same in the lower.
+  /// The accumulators that one output row has in flight.
   static constexpr int width = 2 / R::registers;
+  /// One input column, reduced down its rows: `width` accumulators for the upper output row, then as many for the
+  /// lower.
   using Column = Array<Acc, 2 * width>;
   static constexpr Offset lanes = R::lanes;
   static constexpr int height = Rows::height;
+  /// What one step of the walk stores.
   static constexpr std::size_t step_bytes = 2 * width * lanes * sizeof(T);
-  /// Taking two outputs a step saves a quarter of the horizontal work, which the finish of half a vector would hide.
+  /// Taking two outputs a step saves a quarter of the horizontal work.
   static constexpr bool takes_pairs = S == 1 && !R::slow_finish;
 
   NNPOOL_INLINE static void join(Column& result, const Column& a, const Column& b) {
@@ -40,6 +47,7 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
   /// `General` adds prefetching, and the masks that keep padding out of a sum.
   template <bool General>
   static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
+    NNPOOL_ASSERT(pair.channels >= lanes);
     const R reducer(p.arithmetic);
     Array<Offset, height> rows;
     NNPOOL_UNROLL
@@ -52,19 +60,22 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
     const auto scale = [&](int row, Place place) NNPOOL_ALWAYS_INLINE -> const Scale& {
       return *static_cast<const Scale*>(pair.scales[row][place]);
     };
+    // A plain loop sees only windows of nine cells, which cannot tie.
     const Scale nine = R::for_odd_divisor(scale(0, middle_place));
     typename Rows::HeldScale upper = General ? scale(0, middle_place) : nine;
     typename Rows::HeldScale lower = General ? scale(1, middle_place) : nine;
-    const Offset whole = pair.pixels - (pair.has_left ? 0 : 1) - (pair.has_right ? 0 : 1);
+    const Offset unpadded = pair.pixels - (pair.has_left ? 0 : 1) - (pair.has_right ? 0 : 1);
     const bool prefetches = pair.prefetches;
     std::uintptr_t next_input = pair.next_input;
     std::uintptr_t next_output = pair.next_output;
     NanWatch<R> watch;
-    for (Offset c = 0, last = pair.channels - lanes; c < last + lanes; c += width * lanes) {
-      const Offset first = smaller(c, last);
-      const Offset second = smaller(lanes, last - first);
+    for (Offset c = 0, last_vector = pair.channels - lanes; c < last_vector + lanes; c += width * lanes) {
+      const Offset first = smaller(c, last_vector);
+      // The distance to the second vector. At the end of the channels the two overlap, or are the same.
+      const Offset second = smaller(lanes, last_vector - first);
       const T* from = static_cast<const T*>(input) + first;
       T* to = static_cast<T*>(output) + first;
+      // Reduces the column at `from`. Rows 1 to N * S are the ones to watch for NaN.
       const auto load = [&](Column& column) NNPOOL_ALWAYS_INLINE {
         NNPOOL_UNROLL
         for (int j = 0; j < width; ++j) {
@@ -96,58 +107,60 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
           next_input = simd::prefetch<S * S * step_bytes>(next_input);
           next_output = simd::prefetch<step_bytes>(next_output);
         } else if constexpr (N == 2) {
-          // For the next walk.
+          // The next walk will store just after this one.
           Rows::prepare_stores(to, down, width * lanes);
         }
         to = as_base(to + output_step);
       };
-      // The last column, and the last two combined.
-      Column one, two, fresh, result;
+      Column last, last_two, fresh, result;
       const auto take_middle = [&]() NNPOOL_ALWAYS_INLINE {
         load_next(fresh);
-        join(two, one, fresh);
+        join(last_two, last, fresh);
       };
-      load(one);
+      // The first window lacks its first column if that is padding, and is then complete after two.
+      load(last);
       if (S == 1 || !pair.has_left) {
         take_middle();
-        copy(one, fresh);
+        copy(last, fresh);
       }
-      if (!pair.has_left) emit(two, scale(0, first_place), scale(1, first_place));
+      if (!pair.has_left) emit(last_two, scale(0, first_place), scale(1, first_place));
       NNPOOL_KEEP_ROLLED
-      for (Offset left = whole; left > 0; --left) {
+      for (Offset left = unpadded; left > 0; --left) {
         if constexpr (S == 2) take_middle();
         load_next(fresh);
-        join(result, two, fresh);
+        join(result, last_two, fresh);
         emit(result, upper, lower);
-        if (!takes_pairs || NNPOOL_RARELY(--left == 0)) {
-          join(two, one, fresh);
-          copy(one, fresh);
-          if (takes_pairs) break;
-          continue;
+        if (!takes_pairs || NNPOOL_RARELY(left == 1)) {
+          join(last_two, last, fresh);
+          copy(last, fresh);
+        } else {
+          // The next window is last, fresh and next. Joining the later two first also serves the window after it.
+          Column next;
+          load_next(next);
+          join(last_two, fresh, next);
+          join(result, last, last_two);
+          emit(result, upper, lower);
+          copy(last, next);
+          --left;
         }
-        Column next;
-        load_next(next);
-        join(two, fresh, next);
-        join(result, one, two);
-        emit(result, upper, lower);
-        copy(one, next);
       }
       if (pair.has_right) continue;
+      // The last window's third column is padding.
       if constexpr (S == 2) take_middle();
-      emit(two, scale(0, last_place), scale(1, last_place));
+      emit(last_two, scale(0, last_place), scale(1, last_place));
     }
     return watch.fired();
   }
 
   static bool suits(const Problem& p) {
-    // One row at a time has fewer streams, and wins if the row that it shares with the next stays in cache.
+    // One row at a time has fewer streams, and wins while the row that it shares with the next stays in cache.
     if (N == 1 && (p.y.input_step > Offset{single_walk_row_bytes / sizeof(T)} || outgrows_caches(p, sizeof(T))))
       return false;
     return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, 3, S);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    // Only these sums are short enough of registers to gain from a plain loop.
+    // Only these reducers are short enough of registers to gain from a second, plain loop.
     constexpr bool has_plain = (R::inexact && sizeof(T) == 4) || (R::registers == 2 && tier<T> == Tier::full);
     static constexpr RowPairLoops loops = row_pair_loops<R>(reduce<!has_plain>, reduce<true>, N);
     return run_row_pair_walks(p, job, loops);

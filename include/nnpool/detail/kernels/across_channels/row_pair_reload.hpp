@@ -1,5 +1,10 @@
-// Channels-last, K x K with a stride of K - 1, and for a max any depth: lanes are channels. Two output rows share one
-// input row, and memory is read in order, as a few forward streams.
+// A loop of row_pair.hpp, for K x K windows with a stride of K - 1, and for a max any depth. It finishes every channel
+// of a pixel before the next, so memory is read in order, as one forward stream for each input row. The column that two
+// windows share is loaded twice.
+//
+//   column    0  1  2  3  4
+//   window 0  [-----]
+//   window 1        [-----]
 #pragma once
 
 #include "nnpool/detail/kernels/across_channels/row_pair.hpp"
@@ -23,6 +28,7 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
   /// `General` adds a max's earlier slices, prefetching, and the masks that keep padding out of a sum.
   template <bool General>
   static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
+    NNPOOL_ASSERT(pair.channels >= lanes && (General || !pair.continues));
     constexpr bool masks = General && !R::idempotent;
     const R reducer(p.arithmetic);
     Array<Offset, height> rows;
@@ -40,6 +46,7 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
     typename Rows::HeldScale upper_scale = *static_cast<const Scale*>(pair.scales[0][place]);
     typename Rows::HeldScale lower_scale = *static_cast<const Scale*>(pair.scales[1][place]);
     NanWatch<R> watch;
+    // Reduces one vector of channels, first along each input row and then down them.
     const auto reduce_slice = [&](const T* from, Acc& upper, Acc& lower) NNPOOL_ALWAYS_INLINE {
       Array<const T*, K> taps;
       NNPOOL_UNROLL
@@ -59,6 +66,7 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
         for (int j = 0; j < K; ++j) {
           v[j] = i > 0 && j > 0 ? R::load(taps[j] + rows[i]) : Rows::load_unwatched(taps[j] + rows[i]);
         }
+        // All but the first row and column are watched, two vectors to a comparison.
         if (K == 3 && i > 0) watch.see(v[1], v[K - 1]);
         if (K == 2 && i == 2) watch.see(above, v[1]);
         above = v[1];
@@ -80,7 +88,12 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
     for (Offset left = pair.pixels; left > 0; --left, pixel += (K - 1) * step, outputs += p.x.output_step) {
       const T* from = pixel;
       T* const last = outputs + pair.channels - lanes;
-      for (T* to = outputs;;) {
+      for (T* to = outputs; to < last + lanes; from = as_base(from + lanes), to = as_base(to + lanes)) {
+        if (NNPOOL_RARELY(to > last)) {
+          // The last vector overlaps the one before it.
+          from -= to - last;
+          to = last;
+        }
         Acc upper, lower;
         reduce_slice(from, upper, lower);
         if constexpr (General && resumes) {
@@ -92,13 +105,6 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
         if constexpr (K == 2) Rows::prepare_stores(to, down);
         reducer.store(to, upper, upper_scale);
         reducer.store(to + down, lower, lower_scale);
-        from = as_base(from + lanes);
-        to = as_base(to + lanes);
-        if (!NNPOOL_RARELY(to > last)) continue;
-        if (to == last + lanes) break;
-        // The last vector overlaps the one before it.
-        from -= to - last;
-        to = last;
       }
     }
     return watch.fired();

@@ -1,6 +1,12 @@
-// Dense channels-last, 3x3 with stride 2, where a vector holds two pixels and not much more, as with RGB and RGBA
-// images in eight lanes. One load for each input row takes the two new columns of a window, and a shuffle lines the
-// second up with the first.
+// A loop of row_pair.hpp, for dense 3x3 windows with stride 2 where a vector holds two pixels and not much more, as
+// with RGB and RGBA images in eight lanes. One load for each input row takes the two new columns of a window, and a
+// shuffle lines the second up with the first.
+//
+//   shared          [R0 G0 B0  .  .  .  .  .]     The last column of the window before.
+//   column          [R1 G1 B1 R2 G2 B2  .  .]
+//   second_pixel    [R2 G2 B2  .  .  .  .  .]     The three are combined, and this is the next `shared`.
+//
+// Loads and stores run on into the next pixel, except at the last window of a row.
 #pragma once
 
 #include "nnpool/detail/kernels/across_channels/row_pair.hpp"
@@ -19,6 +25,7 @@ struct RowPairRgb : RowPairBase<R, 3, 2> {
   static constexpr int height = Rows::height;
 
   static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
+    NNPOOL_ASSERT(2 * p.channels <= lanes && pair.channels == p.channels);
     const Offset channels = p.channels;
     const Offset down = p.y.output_step;
     const simd::Picker<Acc> second_pixel(channels);

@@ -1,5 +1,9 @@
-// Channels-last, K x K with stride 1, for pixels so wide that a walk along x would fight over a few sets of the cache.
-// Two output rows read their input rows in order, and the last K - 1 columns wait in a tile.
+// A loop of row_pair.hpp, for K x K windows with stride 1 on pixels so wide that a walk along x would fight over a few
+// sets of the cache. It finishes every channel of a pixel before the next, and the last K - 1 columns wait in a tile.
+//
+//            vector 0      vector 1
+//   older  [upper|lower] [upper|lower] ...     Column x - 2, which column x then overwrites.
+//   newer  [upper|lower] [upper|lower] ...     Column x - 1. The two swap names after each pixel.
 #pragma once
 
 #include "nnpool/detail/kernels/across_channels/row_pair.hpp"
@@ -15,26 +19,29 @@ struct RowPairTile : RowPairBase<R, K, 1> {
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
   static constexpr Offset lanes = R::lanes;
-  /// Of channels, in one call.
+  /// The most vectors of channels that one call may take.
   static constexpr Offset vectors = column_tile_bytes / sizeof(Acc);
   static_assert(K == 3 || (K == 2 && R::idempotent));
   static_assert(fits_stack<2 * (K - 1) * column_tile_bytes>);
 
   static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
+    NNPOOL_ASSERT(pair.channels % lanes == 0 && pair.channels <= vectors * lanes);
     const R reducer(p.arithmetic);
     const Offset rows[] = {pair.rows[0], 0, pair.rows[2], pair.rows[K]};
     const auto top_mask = Rows::mask(pair.has_top);
     const auto bottom_mask = Rows::mask(pair.has_bottom);
     const Offset channels = pair.channels;
     const Offset down = p.y.output_step;
-    // A column holds the upper row's vector and the lower's in turn.
     Array<Array<Acc, 2 * vectors>, K - 1> columns;
     Acc* older = columns[0];
     Acc* newer = columns[K - 2];
+    // The waiting columns, combined.
     const auto held = [&](Offset i) NNPOOL_ALWAYS_INLINE { return K == 3 ? R::combine(older[i], newer[i]) : older[i]; };
     const T* from = static_cast<const T*>(input);
     T* to = static_cast<T*>(output);
     NanWatch<R> watch;
+    // Reduces the next input column and puts it in the tile. Before that, use(channel, place in the tile, upper, lower)
+    // is called for each vector.
     const auto take_column = [&](const auto& use) NNPOOL_ALWAYS_INLINE {
       NNPOOL_KEEP_ROLLED
       for (Offset c = 0, i = 0; c < channels; c += lanes, i += 2) {
@@ -57,6 +64,7 @@ struct RowPairTile : RowPairBase<R, K, 1> {
       newer = latest;
       from += p.x.input_step;
     };
+    // Fill the tile with the first K - 1 columns, of which one may be padding.
     for (Offset i = 0; !pair.has_left && i * lanes < 2 * channels; ++i) newer[i] = R::identity();
     for (int left = pair.has_left ? K - 1 : K - 2; left > 0; --left) take_column([](Offset, Offset, Acc, Acc) {});
     const auto scale = [&](int row, Place place) NNPOOL_ALWAYS_INLINE -> const Scale& {
@@ -73,6 +81,7 @@ struct RowPairTile : RowPairBase<R, K, 1> {
       });
       place = middle_place;
     }
+    // If the last window ends in padding, all its cells are in the tile.
     for (Offset c = 0, i = 0; !pair.has_right && c < channels; c += lanes, i += 2) {
       reducer.store(to + c, held(i), scale(0, last_place));
       reducer.store(to + c + down, held(i + 1), scale(1, last_place));

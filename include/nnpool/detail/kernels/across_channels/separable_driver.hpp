@@ -1,5 +1,5 @@
-// Cuts a channels-last box into the tiles of separable.hpp. A tile is two vectors of channels deep, and as much of a
-// slice as stays in the first-level cache.
+// Cuts a channels-last box into the tiles of separable.hpp. A tile is [output row][input column][two vectors of
+// channels], and covers as much of a slice as the stack has room for.
 #pragma once
 
 #include <cstdint>
@@ -11,28 +11,39 @@ namespace nnpool::detail {
 
 inline constexpr int most_separable_taps = 5;
 
-/// Parallel lines of stride-1 windows, two vectors of channels deep.
+/// Parallel lines of stride-1 windows, two vectors of channels deep. Steps are in elements.
+///
+///     lead |        cells        | trail
+///      .  .  c  c  c  c  c  c  c   .  .
 struct SeparablePass {
-  /// In one line: the outputs, the padding before the cells, the cells, and the outputs that reach past them.
+  /// The outputs of one line, and its taps as in the picture. Each tap of `trail` ends one window.
   Offset outputs, lead, cells, trail;
+  /// The steps along a line.
   Offset input_step, output_step;
+  /// The number of lines, and the steps from each to the next.
   Offset lines, line_input_step, line_output_step;
-  /// From the first vector to the second, in the tensor.
+  /// The distance in the tensor from the first vector of channels to the second. It is less where they overlap.
   Offset second;
+  /// The slices that the first pass combines into each cell, and the step between them.
   Offset slices, slice_step;
 };
 
+/// The outputs of a line have few different footprints, which are listed in this order. Outputs are made in pairs, so
+/// there are two slots for the first pair and two for all later ones. Then comes one for each window that ends in
+/// padding.
+enum SeparableSlot { leading_slots = 0, middle_slots = 2, trailing_slots = 4 };
+
 struct SeparableLoops {
   bool (*down)(const SeparablePass&, const void* input, void* tile);
-  /// The footprints are those of a line's first two outputs, of a whole window twice, and of the trailing outputs.
+  /// It takes a footprint for each SeparableSlot, and reads them only if `uses_counts`.
   void (*along)(const Problem&, const SeparablePass&, const Footprint*, const void* tile, void* output);
   Offset lanes, element_bytes, vector_bytes;
-  /// Whether `along` reads the footprints.
-  bool counts;
+  bool uses_counts;
 };
 
 inline namespace NNPOOL_DRIVERS {
 
+/// Whether the windows are `kernel` x `kernel` with stride 1, and have no more padding than a walk can take.
 NNPOOL_DRIVER bool suits_separable(const Problem& p, Offset kernel);
 NNPOOL_DRIVER bool for_each_separable_tile(const Problem& p, const Job& job, const SeparableLoops& loops);
 
@@ -41,6 +52,7 @@ NNPOOL_DRIVER bool for_each_separable_tile(const Problem& p, const Job& job, con
 #ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
+/// One rectangle of output rows and columns, and the memory for its tile.
 class SeparableTile {
  public:
   /// The tile holds two vectors for each of these.
@@ -56,20 +68,23 @@ class SeparableTile {
         columns_(columns),
         down_(pass_over(p.y, rows)),
         along_(pass_over(p.x, columns)) {
+    NNPOOL_ASSERT(down_.outputs * along_.cells <= pixels);
     down_.lines = along_.cells;
     down_.line_input_step = p.x.input_step;
     down_.output_step = along_.line_input_step = along_.cells * 2 * loops.lanes;
     down_.line_output_step = 2 * loops.lanes;
     along_.line_output_step = p.y.output_step;
     down_.slice_step = p.z.tap_step;
-    const Offset whole = along_.outputs - along_.trail;
-    const Offset slots[footprints] = {0, 1, 2, 2, whole, whole + 1};
-    for (int i = 0; loops.counts && i < footprints; ++i) {
+    const Offset trailing = along_.outputs - along_.trail;
+    // An output that stands for each SeparableSlot.
+    const Offset slots[footprints] = {0, 1, 2, 2, trailing, trailing + 1};
+    for (int i = 0; loops.uses_counts && i < footprints; ++i) {
       sides_[i] = taps_at(p.x, columns.begin + smaller(slots[i], along_.outputs - 1));
     }
   }
 
-  /// Slices come innermost, so that those which neighbouring windows share are still in cache.
+  /// Makes the rectangle in each of `slices`, for all the box's channels. Slices come innermost, so that the input
+  /// slices which neighbouring windows share are still in cache.
   bool reduce(Offset plane, const Span& slices) {
     const Box& box = job_.box;
     const Offset lanes = loops_.lanes;
@@ -99,7 +114,7 @@ class SeparableTile {
   }
 
  private:
-  static constexpr int footprints = 4 + most_separable_taps / 2;
+  static constexpr int footprints = trailing_slots + most_separable_taps / 2;
 
   static SeparablePass pass_over(const Axis& axis, const Span& outputs) {
     const Offset start = outputs.begin - axis.pad_begin;
@@ -123,12 +138,13 @@ class SeparableTile {
     }
   }
 
+  /// Runs the second pass, once for each run of rows that have the same footprints.
   void empty_tile(const Taps& depth, Offset output) {
     const Offset line_bytes = along_.cells * 2 * loops_.vector_bytes;
     Array<Footprint, footprints> windows;
     for (Offset y = rows_.begin; y < rows_.end; y += along_.lines) {
-      along_.lines = (loops_.counts ? end_of_alike(p_.y, y, rows_.end) : rows_.end) - y;
-      if (loops_.counts) {
+      along_.lines = (loops_.uses_counts ? end_of_alike(p_.y, y, rows_.end) : rows_.end) - y;
+      if (loops_.uses_counts) {
         const Taps height = taps_at(p_.y, y);
         for (int i = 0; i < footprints; ++i) windows[i] = footprint_of({depth, height, sides_[i]});
       }
@@ -143,6 +159,7 @@ class SeparableTile {
   const SeparableLoops& loops_;
   Span rows_, columns_;
   SeparablePass down_, along_;
+  /// The window along x of each SeparableSlot.
   Array<Taps, footprints> sides_;
 };
 

@@ -1,7 +1,19 @@
-// Channels-last, any window: lanes are channels. For global pooling, adaptive bins and large windows.
+// Channels-last windows of any size and shape: global pooling, adaptive bins and large windows.
 //
-// A window is taken a chunk of pixels at a time, across all the channels, so that memory is read as a few forward
-// streams however wide a pixel is. Partial results wait in a small tile.
+//   output[pixel][c] = finish(combine over the window's cells of input[cell][c])
+//
+// The lanes are neighbouring channels of one pixel. A window is taken a chunk of pixels at a time, across all the
+// channels, so that memory is read as a few forward streams however wide a pixel is. Partial results wait in a tile.
+//
+//               <-- pass --><-- pass -->< >
+//   pixel 0     [v][v][v][v][v][v][v][v][v]     A pass goes down the chunk with four registers of accumulators.
+//   pixel 1     [v][v][v][v][v][v][v][v][v]
+//   ...
+//   tile        [a][a][a][a][a][a][a][a][a]     Each chunk is added to the tile.
+//   totals      [t][t][t][t][t][t][t][t][t]     A full tile is added to the totals. Most windows never fill it.
+//
+// Only the windows' cells are read, and only the box's outputs written. If the channels are no multiple of the lanes,
+// the last vector overlaps the one before it.
 #pragma once
 
 #include "nnpool/detail/kernels/across_channels/stream_driver.hpp"
@@ -17,14 +29,14 @@ struct Stream : Divisible {
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
   using Total = typename R::Total;
-  /// Accumulators in flight: four vectors' worth.
+  /// The accumulators of one pass.
   static constexpr int width = 4 / R::registers;
-  /// Whether R is a BytePairSum whose shortcut is worth its code.
+  /// Whether to use the reducer's Eights.
   static constexpr bool has_eights = R::has_eights && tier<T> == Tier::full;
   static_assert(sizeof(Total) <= 2 * sizeof(Acc));
 
-  /// add_four on each vector, with the loads in the order of their addresses, which Intel's prefetchers need. Returns
-  /// the next pixel.
+  /// Does add_four on each of `Width` vectors, and returns the next pixel. A chain of additions has its loads in the
+  /// order of their addresses, which Intel's prefetchers need.
   template <int Width>
   NNPOOL_INLINE static const T* add_four_pixels(NanWatch<R>& watch, const T* from, Offset step, Acc* acc) {
     if constexpr (R::has_take) {
@@ -46,7 +58,7 @@ struct Stream : Divisible {
     }
   }
 
-  /// For a reducer that has Eights. Returns the next pixel.
+  /// Adds `count` groups of eight pixels to `Width` accumulators, and returns the next pixel.
   template <int Width>
   NNPOOL_INLINE static const T* add_eights(const T* from, Offset step, Offset count, Acc* acc) {
     Array<typename R::Eights, Width> eights;
@@ -67,7 +79,7 @@ struct Stream : Divisible {
     return from;
   }
 
-  /// acc[i] becomes the chunk's pixels of vector i, in an order that does not depend on `Width`.
+  /// Sets acc[i] to vector i of all the chunk's pixels, combined in an order that does not depend on `Width`.
   template <int Width>
   NNPOOL_INLINE static void reduce_vectors(NanWatch<R>& watch, const T* input, const Chunk& chunk, Acc* acc) {
     const Offset step = chunk.step;
@@ -105,8 +117,9 @@ struct Stream : Divisible {
     for (int i = 0; i < Width; ++i) tile[i] = chunk.first ? acc[i] : R::combine(tile[i], acc[i]);
   }
 
-  /// Here and below the last vector overlaps the one before it, where `channels` is no multiple of the lanes.
+  /// StreamLoops explains this function and the next four.
   static bool add_chunk(const void* memory, Offset channels, const Chunk& given, void* accumulators) {
+    NNPOOL_ASSERT(channels >= lanes && given.rows > 0);
     const Chunk chunk = given;
     const T* const input = static_cast<const T*>(memory);
     Acc* tile = static_cast<Acc*>(accumulators);
@@ -118,9 +131,8 @@ struct Stream : Divisible {
     return watch.fired();
   }
 
-  /// For wide pixels, on which add_chunk would jump about. The four taps lie far apart and the rows are neighbours,
-  /// so this reads four plain forward streams.
   static bool sweep(const void* input, Offset channels, const Chunk& chunk, void* accumulators) {
+    NNPOOL_ASSERT(channels >= lanes && chunk.taps == 4);
     Acc* const tile = static_cast<Acc*>(accumulators);
     const Offset apart = chunk.step;
     const Offset step = chunk.row_step;

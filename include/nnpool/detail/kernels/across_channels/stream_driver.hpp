@@ -1,5 +1,5 @@
-// Cuts channels-last windows into chunks for across.hpp, and empties the tile into totals before it can overflow or
-// gather too much rounding error.
+// Cuts channels-last windows into the chunks of stream.hpp, and empties the tile into totals before it can overflow or
+// gather too much rounding error. ops/float_budget.hpp derives the limits for floats.
 #pragma once
 
 #include <cstdint>
@@ -9,26 +9,33 @@
 
 namespace nnpool::detail {
 
-/// Part of a window: `rows` rows of `taps` pixels.
+/// Part of a window: `rows` rows, `row_step` elements apart, each of `taps` pixels that are `step` apart.
 struct Chunk {
   Offset rows, row_step, taps, step;
-  /// The tile holds nothing yet.
+  /// Whether the tile holds nothing yet, so that the chunk is to replace its contents.
   bool first;
 };
 
-/// A tile holds one accumulator for each vector of a pixel's channels, and its totals are at most twice the size.
+/// A tile holds one accumulator for each vector of a pixel's channels. Its totals are at most twice its size.
 struct StreamLoops {
+  /// `lane_bytes` is what one channel takes in the tile.
   Offset lanes, element_bytes, lane_bytes;
-  /// The channels in add_chunk's widest pass, and in stream_tile_bytes.
+  /// The channels in one pass of add_chunk, and the channels that fit `stream_tile_bytes`.
   Offset pass_channels, tile_channels;
-  /// As a reducer's.
+  /// These are the reducer's traits.
   Offset capacity;
   bool inexact;
+  /// Adds a chunk to the tile, one pass of channels after another.
   bool (*add_chunk)(const void* input, Offset channels, const Chunk&, void* tile);
-  /// The same for rows of four taps, with the rows outermost.
+  /// Adds a chunk whose rows have four taps, one row after another, straight into the tile. The driver makes the taps
+  /// lie a quarter of the window apart and the rows neighbours, so this reads four plain forward streams. It is for
+  /// wide pixels, on which add_chunk would jump about.
   bool (*sweep)(const void* input, Offset channels, const Chunk&, void* tile);
+  /// Adds the tile to the totals, which hold nothing yet if this is the `first` time.
   void (*spill)(const void* tile, Offset channels, bool first, void* totals);
+  /// Stores `pixels` neighbouring outputs, whose accumulators follow one another in the tile.
   void (*finish)(const Problem&, const Footprint&, const void* tile, Offset channels, Offset pixels, void* output);
+  /// Stores one output from the totals.
   void (*finish_totals)(const Problem&, const Footprint&, const void* totals, Offset channels, void* output);
 };
 
@@ -46,12 +53,12 @@ static_assert(stream_chunk_side * stream_chunk_side <= most_bytes_in_word, "one 
 
 class ChunkSchedule {
  public:
-  /// `tile` has twice stream_tile_bytes, or once where that holds a pixel. `totals` has twice the tile's size, or is
-  /// null if no window can overfill the tile.
+  /// `tile` has twice `stream_tile_bytes`, or once if that holds a pixel. `totals` has twice the size of the tile, or
+  /// is null if no window can overfill the tile.
   ChunkSchedule(const Problem& p, const Job& job, const StreamLoops& loops, unsigned char* tile, void* totals)
       : tile_(tile), totals_(totals), p_(p), job_(job), loops_(loops), sweeps_(prefers_sweeps(p, loops)) {}
 
-  /// `pixels` neighbouring outputs whose windows are alike.
+  /// Makes `pixels` neighbouring outputs whose windows are alike.
   NNPOOL_INLINE void reduce(const Cells& cells, Offset input, Offset output, Offset pixels) {
     const Span& all = job_.box.channels;
     const Footprint footprint = footprint_of(cells);
@@ -96,9 +103,8 @@ class ChunkSchedule {
            p.channels > (pass == 4 * loops.lanes ? 2 : 3) * loops.lanes;
   }
 
-  /// The channels to take at once. Cutting a pixel breaks the streams, which costs a third once a window outgrows the
-  /// second-level cache, at about 80 wide pixels. Short of that, it pays to keep the tile and four pixels within 32
-  /// KiB.
+  /// The channels to take at once. Cutting a pixel breaks the streams, so one that is only a little wider than the tile
+  /// is left whole.
   Offset piece_channels() const {
     const Offset all = length(job_.box.channels);
     const Offset tile = loops_.tile_channels;
@@ -106,6 +112,7 @@ class ChunkSchedule {
     return p_.taps > cached_window_pixels ? round_up(even_share(all, 2 * tile), cache_line_bytes) : tile;
   }
 
+  /// The most taps in one row of a chunk, and the most rows of `taps` each.
   Offset chunk_taps() const { return loops_.inexact ? float_budget::chunk_taps : most_bytes_in_word; }
   Offset chunk_rows(std::int32_t taps) const {
     if (sweeps_ || taps > stream_chunk_side) return 1;
@@ -123,7 +130,8 @@ class ChunkSchedule {
     }
   }
 
-  /// Whether the tile is empty, once it has room for `taps` more, which are `additions` for a float.
+  /// Reserves room in the tile for `taps` more cells, which cost a float sum `additions` levels. It spills the tile
+  /// first if it must, and returns whether the tile is then empty.
   bool make_room(Offset taps, Offset additions) {
     const Offset capacity = loops_.inexact ? float_additions() : loops_.capacity;
     const Offset weight = loops_.inexact ? additions : taps;
@@ -133,16 +141,20 @@ class ChunkSchedule {
   }
 
   void spill() {
+    NNPOOL_ASSERT(totals_ != nullptr);
     loops_.spill(tile_, channels_, !spilled_, totals_);
     spilled_ = true;
     held_ = 0;
   }
 
+  /// Reduces one window of several chunks into the tile, or into the totals if it spills. Sweeps take the four equal
+  /// quarters of each row, and add_chunk whatever they leave.
   NNPOOL_OUTLINE void reduce_large(const Cells& cells, Offset input, Offset channels) {
     const Offset columns = cells.x.cells;
     const Offset step = p_.x.tap_step;
     const Offset quarter = sweeps_ ? columns / 4 : 0;
     const Offset most_rows = chunk_rows(cells.x.cells);
+    NNPOOL_ASSERT(channels <= (totals_ != nullptr ? 2 : 1) * loops_.tile_channels);
     channels_ = channels;
     held_ = 0;
     spilled_ = false;
@@ -151,7 +163,7 @@ class ChunkSchedule {
         rows = smaller(most_rows, cells.y.cells - row);
         const Offset first = input + slice * p_.z.tap_step + row * p_.y.tap_step;
         for (Offset column = 4 * quarter, taps = 0; column < columns; column += taps) {
-          // Whole groups of four, while more remain.
+          // Every chunk but the last is whole groups of four.
           taps = columns - column <= chunk_taps() ? columns - column : chunk_taps() & ~Offset{3};
           const Chunk chunk = {rows, p_.y.tap_step, taps, step, make_room(rows * taps, 1)};
           nan_ = loops_.add_chunk(cell(first + column * step), channels, chunk, tile_) || nan_;
@@ -160,7 +172,8 @@ class ChunkSchedule {
           pixels =
               smaller<Offset>(quarter - column, loops_.inexact ? float_additions() - 1 : most_bytes_in_word / 4 - 1);
           const Chunk chunk = {pixels, step, 4, quarter * step, make_room(4 * pixels, pixels)};
-          // One pass needs no tile. It adds the same levels, and one more to join the tile.
+          // A pixel of one pass stays in registers under add_chunk. That costs one more level, to join the tile, for
+          // which `pixels` leaves room.
           const auto loop = p_.channels == loops_.pass_channels ? loops_.add_chunk : loops_.sweep;
           nan_ = loop(cell(first + column * step), channels, chunk, tile_) || nan_;
         }
@@ -175,7 +188,7 @@ class ChunkSchedule {
   const Job& job_;
   const StreamLoops& loops_;
   bool sweeps_;
-  /// The channels in the tile, and how full it is.
+  /// The channels in the tile, and how full it is: in cells for integers, and in levels for floats.
   Offset channels_ = 0, held_ = 0;
   bool spilled_ = false, nan_ = false;
 };
@@ -189,7 +202,7 @@ NNPOOL_OUTLINE inline bool schedule_chunks(const Problem& p, const Job& job, con
   return schedule.saw_nan();
 }
 
-/// Each is out of line, so that narrow pixels with no need of totals leave their stack to transposed.hpp.
+/// This and the next are out of line, so that narrow pixels with no need of totals leave the stack to their caller.
 NNPOOL_OUTLINE inline bool schedule_small_chunks(const Problem& p, const Job& job, const StreamLoops& loops) {
   alignas(cache_line_bytes) Array<unsigned char, stream_tile_bytes> tile;
   return schedule_chunks(p, job, loops, tile, nullptr);
@@ -201,7 +214,7 @@ NNPOOL_OUTLINE inline bool schedule_large_chunks(const Problem& p, const Job& jo
   return schedule_chunks(p, job, loops, tile, totals);
 }
 
-/// A global pool that one add_chunk takes whole, and is at its best on. The schedule would add a third to its time.
+/// Whether this is a global pool that one call of add_chunk takes whole, and so quickly that a schedule would show.
 NNPOOL_INLINE bool is_one_chunk(const Problem& p, const StreamLoops& loops) {
   const bool is_crowded = p.x.tap_step * loops.element_bytes % crowded_pixel_bytes == 0;
   const Offset most_taps = is_crowded ? crowded_window_pixels : float_budget::chunk_taps;

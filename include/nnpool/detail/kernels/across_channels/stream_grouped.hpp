@@ -1,6 +1,9 @@
-// Dense channels-last, global sums of bytes, where a pixel is no whole number of vectors, or only one. across.hpp's
-// loop takes a group of pixels as one wide pixel, with no lane wasted and no load astride two cache lines. The pixels
-// of the group are added to each other at the end.
+// Global sums of dense channels-last bytes, where a pixel is no whole number of vectors, or only one. The loop of
+// stream.hpp takes a group of pixels as one wide pixel, so that no lane is wasted and no load straddles two cache
+// lines. The pixels of the group are added to each other at the end.
+//
+//   pixels of 24 channels   |  0  |  1  |  2  |  3  |
+//   vectors of 32 lanes     |   0   |   1   |   2   |
 #pragma once
 
 #include <cstdint>
@@ -11,10 +14,11 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// `R` is a BytePairSum.
+/// `R` is a ByteSum16 of full vectors, since fold() relies on the layout of its Total.
 template <class R>
 struct StreamGrouped : Divisible {
   static constexpr Name name = Name(R::op, "_stream_grouped");
+  static_assert(R::byte_load == ByteLoad::full);
   using T = typename R::Element;
   using I = typename R::I;
   using Total = typename R::Total;
@@ -24,13 +28,14 @@ struct StreamGrouped : Divisible {
   /// A Total has this many parts, which take the elements in turn.
   static constexpr Offset parts = 4;
 
-  /// The pixels in a group: enough for whole vectors, and for two if there are pixels to spare.
+  /// The pixels in a group: enough to make whole vectors, and at least two vectors if there are pixels to spare.
   static Offset group_of(const Problem& p) {
     Offset group = lanes / smaller(p.channels & -p.channels, lanes);
     while (p.channels < 2 * lanes / group && p.taps > 2 * R::capacity * group) group *= 2;
     return group;
   }
 
+  /// Sums `size` elements, as groups of `width`, into one Total for each vector of a group.
   static void sum_groups(const T* input, Offset size, Offset width, Total* totals) {
     Array<typename R::Acc, most_vectors> tile;
     Array<T, most_vectors * lanes> padded;
@@ -38,7 +43,7 @@ struct StreamGrouped : Divisible {
       groups = bounded<Offset>(left / width, 1, R::capacity);
       const T* from = input + (size - left);
       if (left < width) {
-        // The pixels that the last group lacks are the byte that loads as zero.
+        // The pixels that the last group lacks are filled with the byte that loads as zero.
         builtin::fill_bytes(padded, unsigned_bias<T>, static_cast<std::size_t>(width));
         copy_elements(padded, from, left);
         from = padded;
@@ -48,8 +53,9 @@ struct StreamGrouped : Divisible {
     }
   }
 
-  /// Leaves one pixel's totals, as Stream::finish_totals takes them.
+  /// Adds up the pixels of a group. This leaves one pixel's totals, as Stream::finish_totals takes them.
   static void fold(Total* totals, Offset width, Offset channels) {
+    NNPOOL_ASSERT(channels % parts == 0 && width % lanes == 0 && width <= most_vectors * lanes);
     Array<std::int32_t, (most_vectors + 1) * lanes / parts> line;
     for (int part = 0; part < parts; ++part) {
       for (Offset c = 0; c < width; c += lanes) simd::store(line + c / parts, totals[c / lanes].part[part]);
@@ -86,7 +92,6 @@ struct StreamGrouped : Divisible {
   }
 
   static bool suits(const Problem& p) {
-    // Less work than this does not repay the totals and their folding.
     if (p.taps <= R::capacity || p.taps < least_grouped_plane_bytes / p.channels) return false;
     const Offset group = group_of(p);
     return group > 1 && p.channels % parts == 0 && p.channels <= most_vectors * lanes / group && is_one_line(p) &&

@@ -1,5 +1,5 @@
-// Channels-last, unpadded windows that one accumulator holds, small global ones among them: lanes are channels. The
-// loop of across.hpp, with no tile and no driver, whose calls would add a tenth to a half.
+// The pass of stream.hpp with no tile and no driver, for unpadded windows that one accumulator holds. Small global
+// pools are among them. Such windows are so quick that the calls of a driver would show.
 #pragma once
 
 #include "nnpool/detail/kernels/across_channels/stream.hpp"
@@ -13,8 +13,9 @@ struct StreamUntiled : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
-  /// A float sum waits for nothing but memory, which serves four neighbouring cache lines faster than two.
+  /// A chain of additions waits for nothing but memory, which serves four neighbouring cache lines faster than two.
   static constexpr int width = (R::has_take ? 2 : 1) * Stream<R>::width;
+  /// The channels that one pass takes.
   static constexpr Offset pass = width * lanes;
 
   static bool run(const Problem& p, const Job& job) noexcept {
@@ -23,25 +24,22 @@ struct StreamUntiled : Divisible {
     const Box& box = job.box;
     const Chunk window = {p.y.kernel, p.y.tap_step, p.x.kernel, p.x.tap_step, true};
     const Offset last = length(box.channels) - pass;
+    NNPOOL_ASSERT(last >= 0);
     NanWatch<R> watch;
     for_each_plain_slice(p, box, [&](Offset input, Offset output) NNPOOL_ALWAYS_INLINE {
-      for (Offset rows = length(box.y), x = 0, done = 0;;) {
-        // The last pass overlaps the one before it.
-        const Offset c = smaller(done, last);
-        Array<Acc, width> acc;
-        Stream<R>::template reduce_vectors<width>(
-            watch, static_cast<const T*>(job.input) + input + x * p.x.window_step + c, window, acc);
-        T* const to = static_cast<T*>(job.output) + output + x * p.x.output_step + c;
-        NNPOOL_UNROLL
-        for (int i = 0; i < width; ++i) reducer.store(to + i * lanes, acc[i], scale);
-        done += pass;
-        if (c < last) continue;
-        done = 0;
-        if (++x < length(box.x)) continue;
-        if (--rows == 0) return;
-        x = 0;
-        input += p.y.window_step;
-        output += p.y.output_step;
+      for (Offset rows = length(box.y); rows > 0; --rows, input += p.y.window_step, output += p.y.output_step) {
+        for (Offset x = 0; x < length(box.x); ++x) {
+          for (Offset done = 0; done < last + pass; done += pass) {
+            // The last pass overlaps the one before it.
+            const Offset c = smaller(done, last);
+            Array<Acc, width> acc;
+            Stream<R>::template reduce_vectors<width>(
+                watch, static_cast<const T*>(job.input) + input + x * p.x.window_step + c, window, acc);
+            T* const to = static_cast<T*>(job.output) + output + x * p.x.output_step + c;
+            NNPOOL_UNROLL
+            for (int i = 0; i < width; ++i) reducer.store(to + i * lanes, acc[i], scale);
+          }
+        }
       }
     });
     return watch.fired();
@@ -63,6 +61,7 @@ struct StreamUntiled : Divisible {
     const Offset most_taps = p.x.tap_step > Offset{distant_pixel_bytes / sizeof(T)} ? most_listed_taps
                              : crowds_sets(p)                                       ? crowded_window_pixels
                                                                                     : most_untiled_taps;
+    // The channels that the last pass does again must be few beside the rest.
     const Offset overlap = -p.channels & (pass - 1);
     return p.channels >= larger(pass, 4 * overlap) && p.z.kernel == 1 && is_all_interior(p.z) && is_all_interior(p.y) &&
            is_all_interior(p.x) && p.taps <= most_taps && fits;

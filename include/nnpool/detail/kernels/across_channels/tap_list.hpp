@@ -1,4 +1,16 @@
-// Channels-last, small windows: lanes are channels, and each output is loaded from a list of its taps.
+// Small channels-last windows, each loaded from a list of its cells.
+//
+//   output[pixel][c] = finish(combine over t of input[first cell of pixel + taps[t] + c])
+//
+// The lanes are neighbouring channels of one pixel, so there must be at least a vector of them. The driver makes one
+// list for each run of alike windows and leaves the padding out of it, so any padding, dilation or bin will do. Nothing
+// is shared between windows, and there is no tile.
+//
+//   input row y      [0][1] .  .         taps = {0, C, row, row + C}, for a 2x2 window on C channels
+//   input row y + 1  [2][3] .  .         The next window is the same list from another first cell.
+//
+// Only the windows' cells are read, and only the box's outputs written. If the channels are no multiple of the lanes,
+// the last vector overlaps the one before it.
 #pragma once
 
 #include "nnpool/detail/kernels/across_channels/tap_list_driver.hpp"
@@ -11,7 +23,8 @@ NNPOOL_INLINE bool for_each_listed(const Problem& p, const Job& job, Visit<Alike
   return p.plain_windows ? for_each_plain_row(p, job, visit) : for_each_alike(p, job, visit);
 }
 
-/// Any window of up to `most_listed_taps`, two vectors' worth of accumulators at a time.
+/// Takes any window of up to `most_listed_taps`, and reads the list from memory. It keeps two registers of
+/// accumulators.
 template <class R>
 struct TapListLooped : Divisible {
   static constexpr Name name = Name(R::op, "_taplist_looped");
@@ -21,25 +34,27 @@ struct TapListLooped : Divisible {
   static constexpr int width = 2 / R::registers;
   static_assert(most_listed_taps <= R::capacity);
 
-  static bool reduce(const Problem& p, const Job& job, const AlikeWindows& pixels) {
+  static bool reduce(const Problem& p, const Job& job, const AlikeWindows& windows) {
+    NNPOOL_ASSERT(length(job.box.channels) >= lanes);
     const R reducer(p.arithmetic);
-    const typename R::Scale scale = reducer.scale(pixels.footprint);
+    const typename R::Scale scale = reducer.scale(windows.footprint);
     const Offset channels = length(job.box.channels);
     const Offset last = channels - lanes;
-    const Offset* const end = pixels.taps + pixels.tap_count;
-    const Offset* const pairs = pixels.taps + pixels.tap_count % 2;
+    const Offset* const end = windows.taps + windows.tap_count;
+    // Taps are taken two at a time, after the first if their number is odd.
+    const Offset* const pairs = windows.taps + windows.tap_count % 2;
     NanWatch<R> watch;
-    for (Offset pixel = 0; pixel < pixels.count; ++pixel) {
-      const T* const input = static_cast<const T*>(job.input) + pixels.input + pixel * p.x.window_step;
-      T* const output = static_cast<T*>(job.output) + pixels.output + pixel * p.x.output_step;
+    for (Offset pixel = 0; pixel < windows.count; ++pixel) {
+      const T* const input = static_cast<const T*>(job.input) + windows.input + pixel * windows.input_step;
+      T* const output = static_cast<T*>(job.output) + windows.output + pixel * windows.output_step;
       // The last vectors overlap those before them.
       for (Offset left = channels; left > 0; left -= width * lanes) {
         const Offset at[] = {smaller(channels - left, last), last - larger<Offset>(left - 2 * lanes, 0)};
         const T* const from[] = {input + at[0], input + at[1]};
         Acc acc[] = {R::identity(), R::identity()};
-        if (pairs != pixels.taps) {
+        if (pairs != windows.taps) {
           NNPOOL_UNROLL
-          for (int i = 0; i < width; ++i) acc[i] = R::load(from[i] + pixels.taps[0]);
+          for (int i = 0; i < width; ++i) acc[i] = R::load(from[i] + windows.taps[0]);
           watch_all<width>(watch, acc);
         }
         NNPOOL_KEEP_ROLLED
@@ -61,8 +76,8 @@ struct TapListLooped : Divisible {
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };
 
-/// Windows of up to four taps, and whole ones of eight: the list is in registers, and its loop is unrolled. `Only`
-/// restricts it to whole windows of that many.
+/// Takes windows of up to four taps, and unpadded ones of eight. The list is in registers, and its loop is unrolled.
+/// `Only` restricts it to unpadded windows of that many taps.
 template <class R, int Only = 0>
 struct TapListUnrolled : Divisible {
   static constexpr Name name = Name(R::op, "_taplist_", Only != 0 ? Name(Only) : Name("unrolled"));
@@ -70,7 +85,8 @@ struct TapListUnrolled : Divisible {
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
 
-  /// `Width` neighbouring vectors, all of one tap before any of the next. The order of additions is that of any width.
+  /// Reduces `Count` taps for `Width` neighbouring vectors, loading all of one tap before any of the next. The order of
+  /// additions does not depend on `Width`.
   template <int Count, int Width>
   NNPOOL_INLINE static void reduce_vectors(const T* const* taps, Offset from, NanWatch<R>& watch, Acc* results) {
     NNPOOL_UNROLL
@@ -95,8 +111,8 @@ struct TapListUnrolled : Divisible {
     }
   }
 
-  /// The cells of one window, with those of each half together. Eight are two halves, the left column of a 2x2x2 window
-  /// and its right; fewer are one.
+  /// Points to the cells of one window. Eight cells are kept as two halves, which are the left and the right column of
+  /// a 2x2x2 window. Fewer are kept as one.
   template <int Count>
   struct Window {
     static constexpr int halves = Count == 8 ? 2 : 1;
@@ -105,7 +121,14 @@ struct TapListUnrolled : Divisible {
 
     NNPOOL_INLINE Window(const T* first, const Offset* offsets) {
       NNPOOL_UNROLL
-      for (int i = 0; i < Count; ++i) taps[i % halves * half + i / halves] = first + (i == 0 ? 0 : offsets[i]);
+      for (int side = 0; side < halves; ++side) {
+        NNPOOL_UNROLL
+        for (int i = 0; i < half; ++i) {
+          // The list alternates between the halves. Its first offset is 0, which need not take a register.
+          const int listed = i * halves + side;
+          taps[side * half + i] = first + (listed == 0 ? 0 : offsets[listed]);
+        }
+      }
     }
 
     NNPOOL_INLINE Acc reduce(Offset from, NanWatch<R>& watch) const {
@@ -141,19 +164,19 @@ struct TapListUnrolled : Divisible {
   };
 
   template <int Count>
-  NNPOOL_INLINE static void reduce_pixels(const Problem& p, const Job& job, const AlikeWindows& pixels,
-                                          const R& reducer, const typename R::Scale& scale, NanWatch<R>& watch) {
-    const Window<Count> window(static_cast<const T*>(job.input) + pixels.input, pixels.taps);
-    const Offset input_step = p.x.window_step;
-    const Offset output_step = p.x.output_step;
+  NNPOOL_INLINE static void reduce_windows(const Job& job, const AlikeWindows& windows, const R& reducer,
+                                           const typename R::Scale& scale, NanWatch<R>& watch) {
+    const Window<Count> window(static_cast<const T*>(job.input) + windows.input, windows.taps);
+    const Offset input_step = windows.input_step;
+    const Offset output_step = windows.output_step;
     const Offset last = length(job.box.channels) - lanes;
-    T* to = static_cast<T*>(job.output) + pixels.output;
-    for (Offset left = pixels.count, from = 0; left > 0; --left, from += input_step, to += output_step) {
+    T* to = static_cast<T*>(job.output) + windows.output;
+    for (Offset left = windows.count, from = 0; left > 0; --left, from += input_step, to += output_step) {
       const auto one_vector = [&](Offset c) NNPOOL_ALWAYS_INLINE {
         reducer.store(to + c, window.reduce(from + c, watch), scale);
       };
       Offset c = 0;
-      // Whole lines pay on the type that waits longest for memory.
+      // Taking whole cache lines pays only on the widest type, which waits longest for memory.
       if constexpr (R::stores_partials && sizeof(T) == 4 && Count > 1 &&
                     4 * simd::vector_bytes >= 2 * cache_line_bytes) {
         c = window.store_lines(from, to, last + lanes, reducer, scale, watch);
@@ -171,22 +194,23 @@ struct TapListUnrolled : Divisible {
     }
   }
 
-  static bool reduce(const Problem& p, const Job& job, const AlikeWindows& pixels) {
+  static bool reduce(const Problem& p, const Job& job, const AlikeWindows& windows) {
+    NNPOOL_ASSERT(length(job.box.channels) >= lanes);
     const R reducer(p.arithmetic);
-    const typename R::Scale scale = reducer.scale(pixels.footprint);
+    const typename R::Scale scale = reducer.scale(windows.footprint);
     NanWatch<R> watch;
     if constexpr (Only != 0) {
-      reduce_pixels<Only>(p, job, pixels, reducer, scale, watch);
-    } else if (pixels.tap_count == 4) {
-      reduce_pixels<4>(p, job, pixels, reducer, scale, watch);
-    } else if (pixels.tap_count == 8) {
-      reduce_pixels<8>(p, job, pixels, reducer, scale, watch);
-    } else if (pixels.tap_count == 3) {
-      reduce_pixels<3>(p, job, pixels, reducer, scale, watch);
-    } else if (pixels.tap_count == 2) {
-      reduce_pixels<2>(p, job, pixels, reducer, scale, watch);
+      reduce_windows<Only>(job, windows, reducer, scale, watch);
+    } else if (windows.tap_count == 4) {
+      reduce_windows<4>(job, windows, reducer, scale, watch);
+    } else if (windows.tap_count == 8) {
+      reduce_windows<8>(job, windows, reducer, scale, watch);
+    } else if (windows.tap_count == 3) {
+      reduce_windows<3>(job, windows, reducer, scale, watch);
+    } else if (windows.tap_count == 2) {
+      reduce_windows<2>(job, windows, reducer, scale, watch);
     } else {
-      reduce_pixels<1>(p, job, pixels, reducer, scale, watch);
+      reduce_windows<1>(job, windows, reducer, scale, watch);
     }
     return watch.fired();
   }

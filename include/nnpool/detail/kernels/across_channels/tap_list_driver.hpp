@@ -1,4 +1,4 @@
-// Each output's window, and the drivers that go from pixel to pixel.
+// Cuts a box into runs of alike windows, and lists the cells of each, for tap_list.hpp.
 #pragma once
 
 #include <cstdint>
@@ -9,16 +9,23 @@ namespace nnpool::detail {
 
 /// Neighbouring output pixels whose windows have one shape.
 struct AlikeWindows {
-  /// Offsets of the first one's first cell and its output, and of its cells from that first.
+  /// The offsets of the first window's first cell and of its output, in the box's first channel.
   Offset input, output;
+  /// The steps from each window and each output to the next.
+  Offset input_step, output_step;
+  /// The offsets of a window's cells from its first, in row-major order.
   const Offset* taps;
-  Offset tap_count, count;
+  Offset tap_count;
+  /// The number of windows.
+  Offset count;
   Footprint footprint;
 };
 
 inline namespace NNPOOL_DRIVERS {
 
+/// Calls visit() for each run of alike windows in a row. No window may have more than `most_listed_taps` cells.
 NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<AlikeWindows> visit);
+/// The same for Problem::plain_windows, whose one list is made already.
 NNPOOL_DRIVER bool for_each_plain_row(const Problem& p, const Job& job, Visit<AlikeWindows> visit);
 
 }  // namespace NNPOOL_DRIVERS
@@ -28,6 +35,7 @@ NNPOOL_DRIVER bool for_each_plain_row(const Problem& p, const Job& job, Visit<Al
 inline namespace NNPOOL_DRIVERS {
 
 NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<AlikeWindows> visit) {
+  NNPOOL_ASSERT(p.taps <= most_listed_taps);
   const Offset channel = job.box.channels.begin;
   Array<Offset, most_listed_taps> taps;
   bool nan = false;
@@ -37,21 +45,25 @@ NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<AlikeW
       NNPOOL_KEEP_ROLLED
       for (Offset column = 0; column < cells.x.cells; ++column) *next++ = row + column * p.x.tap_step;
     });
-    nan = visit(p, job, {input + channel, output + channel, taps, next - taps, count, footprint_of(cells)}) || nan;
+    nan = visit(p, job,
+                {input + channel, output + channel, p.x.window_step, p.x.output_step, taps, next - taps, count,
+                 footprint_of(cells)}) ||
+          nan;
   });
   return nan;
 }
 
 NNPOOL_DRIVER bool for_each_plain_row(const Problem& p, const Job& job, Visit<AlikeWindows> visit) {
+  NNPOOL_ASSERT(p.plain_windows);
   const Box& box = job.box;
-  AlikeWindows pixels = {0, 0, p.plain_taps, p.taps, length(box.x), p.full_footprint};
+  AlikeWindows windows = {
+      0, 0, p.x.window_step, p.x.output_step, p.plain_taps, p.taps, length(box.x), p.full_footprint};
   bool nan = false;
   for_each_plain_slice(p, box, [&](Offset input, Offset output) NNPOOL_ALWAYS_INLINE {
-    pixels.input = input;
-    pixels.output = output;
-    for (Offset rows = length(box.y);; pixels.input += p.y.window_step, pixels.output += p.y.output_step) {
-      nan = visit(p, job, pixels) || nan;
-      if (--rows == 0) return;
+    for (Offset row = 0; row < length(box.y); ++row) {
+      windows.input = input + row * p.y.window_step;
+      windows.output = output + row * p.y.output_step;
+      nan = visit(p, job, windows) || nan;
     }
   });
   return nan;

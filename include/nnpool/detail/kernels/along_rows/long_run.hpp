@@ -1,7 +1,17 @@
-// One channel, and windows whose rows are long unbroken runs: lanes are cells of one window. This is global pooling
-// in channels-first.
+// One channel, and windows whose rows are long unbroken runs. Global pooling in channels-first is the main case.
 //
-// A vector's worth of planes is reduced to one accumulator each, and one transposing fold finishes them together.
+//   output[plane][position] = finish(combine over the window's rows, and the cells of each, of input[plane][cell])
+//
+// The lanes first hold cells of one window, in no particular order. Each of a vector's worth of planes is reduced to
+// one accumulator. A transposing fold then leaves one plane in each lane, and they are finished together.
+//
+//   plane 0   [v][v][v][v][rest]  ->  [a a a a]
+//   plane 1   [v][v][v][v][rest]  ->  [b b b b]   fold
+//   plane 2   [v][v][v][v][rest]  ->  [c c c c]    ->   [A B C D]
+//   plane 3   [v][v][v][v][rest]  ->  [d d d d]
+//
+// The rest of a run is a masked vector that overlaps the one before it. A run shorter than a vector reads on into the
+// cells after it, but never past the tensor. Only the box's outputs are written.
 #pragma once
 
 #include "nnpool/detail/kernels/along_rows/long_run_bytes.hpp"
@@ -22,7 +32,8 @@ struct LongRun : Divisible {
   /// A piece of this many elements fits any accumulator.
   static constexpr Offset piece = float_budget::piece_loads * span;
 
-  /// A run is whole vectors from its start, and a masked one at `last` for the rest.
+  /// A run is read as whole vectors from its start up to `last`, and one at `last` of which the mask `rest` keeps what
+  /// they left.
   struct Shape {
     Offset last;
     Mask rest;
@@ -35,7 +46,7 @@ struct LongRun : Divisible {
 
   NNPOOL_INLINE static Acc merge(Acc a, Acc b) { return R::combine(a, b); }
 
-  /// acc[i] becomes the masked vector of the run at from + i * step.
+  /// Sets acc[i] to the masked vector of the run at from + i * step.
   template <int Runs>
   NNPOOL_INLINE static void load_rests(NanWatch<R>& watch, const T* from, Offset step, const Shape& shape, Acc* acc) {
     Array<Acc, Runs> v;
@@ -51,7 +62,7 @@ struct LongRun : Divisible {
     if constexpr (span == lanes) watch_all<Runs>(watch, v);
   }
 
-  /// acc[i] becomes the run at from + i * step, in an order that does not depend on `Runs`.
+  /// Sets acc[i] to the whole run at from + i * step, combined in an order that does not depend on `Runs`.
   template <int Runs>
   NNPOOL_INLINE static void reduce_runs(NanWatch<R>& watch, const T* from, Offset step, const Shape& shape, Acc* acc) {
     load_rests<Runs>(watch, from, step, shape, acc);
@@ -76,9 +87,11 @@ struct LongRun : Divisible {
     }
   }
 
-  /// Windows of one row, in `groups` groups of `lanes` planes, whose outputs are neighbours.
+  /// The fast path, for windows of one row that fit an accumulator. It takes `groups` groups of `lanes` planes, whose
+  /// outputs must be neighbours.
   NNPOOL_OUTLINE static bool reduce_groups(const Problem& p, const Cells& cells, const T* input, Offset groups,
                                            T* output) {
+    NNPOOL_ASSERT(rows_of(cells) == 1 && p.output_plane_step == 1);
     const Shape shape(cells.x.cells, false);
     if constexpr (R::sums_byte_spans) {
       if (p.arithmetic.requantization.word_division) {
@@ -112,7 +125,7 @@ struct LongRun : Divisible {
     return watch.fired();
   }
 
-  /// Any window of one plane. Calls take(acc) for each piece of each row.
+  /// Reduces any window of one plane, and calls take(acc) for each piece of each row.
   template <class Take>
   NNPOOL_INLINE static void reduce_pieces(const Problem& p, const Cells& cells, const T* tensor, Offset first,
                                           NanWatch<R>& watch, const Take& take) {
@@ -137,9 +150,10 @@ struct LongRun : Divisible {
     });
   }
 
-  /// Up to `lanes` planes, with the bits that reduce_groups would give.
+  /// The general path, for up to `lanes` planes. It gives the bits that reduce_groups would.
   NNPOOL_OUTLINE static bool reduce_planes(const Problem& p, const Cells& cells, const T* tensor, Offset first,
                                            Offset planes, T* output) {
+    NNPOOL_ASSERT(planes <= lanes);
     const R reducer(p.arithmetic);
     const bool fits = R::capacity == unlimited || fits_accumulator(rows_of(cells), cells.x.cells);
     NanWatch<R> watch;
@@ -170,11 +184,13 @@ struct LongRun : Divisible {
     return watch.fired();
   }
 
+  /// Whether a window of that size needs no Total.
   NNPOOL_INLINE static bool fits_accumulator(Offset rows, Offset columns) {
     return R::inexact ? float_budget::run_levels(rows, columns / (4 * span)) <= float_budget::levels
                       : rows * columns <= R::capacity;
   }
 
+  /// Gives reduce_groups as many of the planes as it can take, and reduce_planes the rest.
   static bool visit(const Problem& p, const Job& job, const PlaneWindows& pixel) {
     const Cells& cells = pixel.cells;
     const T* const tensor = static_cast<const T*>(job.input);
@@ -203,7 +219,6 @@ struct LongRun : Divisible {
     return nan;
   }
 
-  /// With several windows to a row, it is cheaper to reduce short ones vertically first.
   static bool suits(const Problem& p) {
     const Axis& x = p.x;
     return p.channels == 1 && x.tap_step == 1 && x.kernel >= least_run_cells &&

@@ -1,5 +1,5 @@
-// The main loop of along.hpp for the commonest of all layers: means of planes of up to 256 bytes. Their sums are short
-// enough to fold and divide in 16-bit steps.
+// The fast path of long_run.hpp for the commonest of all layers: means of planes of up to 256 bytes. Their sums fit 16
+// bits, so they fold with cheaper instructions and are divided without floats.
 #pragma once
 
 #include "nnpool/detail/kernels/common/kernel.hpp"
@@ -9,11 +9,12 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// As LongRun::reduce_groups, where Requantization::word_division holds. A run is whole vectors from its start, and the
-/// bytes that `rest` keeps of one at `last`.
+/// Does what LongRun::reduce_groups does, where Requantization::word_division holds. `last` and `rest` are those of its
+/// Shape.
 template <class T>
 NNPOOL_OUTLINE void store_byte_means(const Problem& p, const Footprint& footprint, const T* input, Offset last,
                                      simd::U8 rest, Offset groups, T* output) {
+  NNPOOL_ASSERT(cells_of(footprint) <= most_bytes_in_word);
   using Sums = RunSum<simd::Native, T>;
   using Division = Divide16<simd::Native, T, false, 0>;
   using simd::I32;
@@ -45,6 +46,7 @@ NNPOOL_OUTLINE void store_byte_means(const Problem& p, const Footprint& footprin
     }
     const I32 totals = simd::fold<lanes / 4, 4>(quads, [](I32 a, I32 b) NNPOOL_ALWAYS_INLINE { return a + b; });
 
+    // Each total is in the lower word of its lane. What the upper words become is masked away.
     const auto means =
         simd::reinterpret<I32>(division.divide(simd::reinterpret<simd::I16>(totals), scale, scale.has_ties));
     simd::store(output, (means & I32(0xFF)) - I32(unsigned_bias<T>));

@@ -8,7 +8,7 @@ namespace nnpool::detail {
 /// One output pixel in each of `planes` neighbouring planes.
 struct PlaneWindows {
   Cells cells;
-  /// Offsets of its first cell and of its output, in the first plane.
+  /// The offsets of its first cell and of its output, in the first plane.
   Offset input, output;
   Offset planes;
 };

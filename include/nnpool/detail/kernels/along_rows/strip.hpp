@@ -1,6 +1,19 @@
-// Dense channels-first, K x K with stride S: lanes are neighbouring outputs of a row. A strip of them walks down the
-// plane. Padding at the sides is masked, and the masks stay in registers. A window deeper than the kernel has its
-// slices merged into a tile first.
+// Dense channels-first K x K windows with stride S, for K up to 3.
+//
+//   output[y][x] = finish(combine over i, j < K of input[y * S + i - top][x * S + j - left])
+//
+// The lanes are neighbouring outputs of one row. A strip is a vector of them, and walks down the plane. Each input row
+// is loaded and reduced along x once (strip_rows.hpp), and waits in a register for the windows that share it
+// (strip_walk.hpp).
+//
+//        strip 0  strip 1
+//      .[--------][--------]--].      The last strip overlaps the one before it.
+//      .[   |    ][   |    ]  ].      Padding at the sides is masked, and the masks stay in registers.
+//      .[   v    ][   v    ]  ].      Rows of padding are skipped.
+//
+// Loads run on past the ends of a row, into its neighbours. So do stores, if a row is narrower than a vector.
+// strip_edges.hpp keeps both inside the tensors. A window deeper than `Slices` has its slices merged into a tile first,
+// by strip_driver.hpp.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +28,7 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// The Scale for each Place of a strip.
+/// Sets the Scale for each Place down a strip.
 template <class R>
 NNPOOL_OUTLINE void strip_scales(const Problem& p, const Strips& strips, Offset slices, typename R::Scale* scales) {
   const R reducer(p.arithmetic);
@@ -28,7 +41,7 @@ NNPOOL_OUTLINE void strip_scales(const Problem& p, const Strips& strips, Offset 
   }
 }
 
-/// `Slices` is the depth of the whole windows that it takes directly.
+/// `Slices` is the depth of the unpadded windows that it takes without a tile.
 template <class R, int K, int S, int Slices = 1>
 struct Strip : Divisible {
   static constexpr Name name = Name(R::op, "_strip_", Slices > 1 ? Name(Slices, "x") : Name(), square_window<K, S>);
@@ -36,14 +49,17 @@ struct Strip : Divisible {
   static constexpr Offset lanes = R::lanes;
   static constexpr bool adds_bytes = R::byte_load != ByteLoad::none;
   static constexpr bool alternates = R::byte_load == ByteLoad::even_odd;
+  /// The row reducer for this stride and these lanes.
   using FlatRow = std::conditional_t<S == 1, std::conditional_t<alternates, ByteTripleRow<R>, ShiftedRow<R, K>>,
                                      std::conditional_t<adds_bytes, BytePairRow<R, K>, PairedRow<R, K>>>;
   using Row = std::conditional_t<Slices == 2, TwoSlices<FlatRow>, FlatRow>;
   static constexpr bool unrolls = S == 1 && tier<T> == Tier::full;
-  /// Slices are merged in the tensor's own type, which must lose nothing.
+  /// Whether it takes deeper windows too. Their slices are merged in the tensor's own type, which must lose nothing.
   static constexpr bool has_depth = K > 1 && Slices == 1 && tier<T> >= Tier::basic&& R::stores_partials;
 
+  /// Walks down each of the strips, in each of their sheets.
   static bool walk(const Problem& p, const Strips& strips) {
+    NNPOOL_ASSERT(strips.count > 0 && strips.sheets > 0 && length(strips.rows) > 0);
     const R reducer(p.arithmetic);
     typename R::Scale scales[places];
     if constexpr (R::uses_counts) strip_scales<R>(p, strips, Slices, scales);
@@ -54,27 +70,25 @@ struct Strip : Divisible {
     const StripWalk<K, S> down(p.y, strips.rows);
     const Offset pitch = strips.pitch;
     const Offset output_pitch = strips.output_pitch;
-    // The next block is asked for in order, at the pace at which the strips cross this one. Bytes come
-    // slowly enough for the hardware to keep up.
+    // The next block is prefetched in order, at the pace at which the strips cross this one. Bytes are consumed slowly
+    // enough for the hardware to keep up.
     constexpr std::size_t pace = S * S * lanes * sizeof(T);
     std::uintptr_t upcoming = *strips.upcoming;
     const T* input = static_cast<const T*>(strips.input) + (strips.origin + down.first_row * pitch);
     T* output = static_cast<T*>(strips.output) + strips.target;
-    for (Offset sheets = strips.sheets, column = 0;;) {
-      T* to = as_base(output + column);
-      down.template run<unrolls>(row, as_base(input + column * S), pitch, scales,
-                                 [&](const typename Row::Line& line, const typename R::Scale& scale)
-                                     NNPOOL_ALWAYS_INLINE {
-                                       reducer.store(to, row.finish(line), scale);
-                                       to = as_base(to + output_pitch);
-                                       if constexpr (sizeof(T) > 1) upcoming = simd::prefetch<pace>(upcoming);
-                                     });
-      column += lanes;
-      if (column < strips.count * lanes) continue;
-      if (--sheets == 0) break;
-      column = 0;
-      input += strips.sheet_step;
-      output += strips.output_sheet_step;
+    for (Offset left = strips.sheets; left > 0;
+         --left, input += strips.sheet_step, output += strips.output_sheet_step) {
+      Offset column = 0;
+      do {
+        T* to = as_base(output + column);
+        const auto emit = [&](const typename Row::Line& line, const typename R::Scale& scale) NNPOOL_ALWAYS_INLINE {
+          reducer.store(to, row.finish(line), scale);
+          to = as_base(to + output_pitch);
+          if constexpr (sizeof(T) > 1) upcoming = simd::prefetch<pace>(upcoming);
+        };
+        down.template run<unrolls>(row, as_base(input + column * S), pitch, scales, emit);
+        column += lanes;
+      } while (column < strips.count * lanes);
     }
     *strips.upcoming = upcoming;
     return row.watch.fired();

@@ -1,22 +1,31 @@
-// Cuts a dense one-channel box into blocks of sheets, small enough to stay in cache while every strip crosses them.
+// Cuts a dense one-channel box into blocks of sheets and bands of rows, small enough to stay in cache while every strip
+// crosses them. strip_edges.hpp then cuts those into strips.
 #pragma once
 
+#include "nnpool/detail/base/derive_fields.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_edges.hpp"
 
 namespace nnpool::detail {
 
+/// The unrolled list of tap_list.hpp takes this many.
+inline constexpr Offset most_merged_slices = 4;
+
 /// What the divisors of a strip depend on.
 struct StripCounts {
-  /// For each Place. They leave out x if `by_lane`, and the two lists then have it.
+  /// The footprint of each Place down the strip. If `by_lane`, these leave out x.
   Footprint footprints[places];
+  /// Whether the strip touches a side, so that its lanes differ. The two arrays then have their counts along x.
   bool by_lane;
   std::int32_t cells[widest_vector_bytes], counted[widest_vector_bytes];
 };
 
 inline namespace NNPOOL_DRIVERS {
 
+/// Whether the tensors are dense with one channel, and the windows `kernel` x `kernel` with that stride.
 NNPOOL_DRIVER bool suits_strips(const Problem& p, Offset kernel, Offset stride);
+/// Whether a window's slices can be merged into the tile.
 NNPOOL_DRIVER bool suits_merged_slices(const Problem& p, Offset lanes, Offset element_bytes);
+/// Fills in `counts` for a kernel with that many lanes and slices.
 NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset lanes, Offset slices,
                                     StripCounts& counts);
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripLoops& loops);
@@ -26,12 +35,12 @@ NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripL
 #ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
-/// The box's slices, numbered on from one plane to the next.
+/// The box's output slices, numbered on from one plane to the next.
 NNPOOL_INLINE Span sheets_of(const Problem& p, const Box& box) {
   return {box.planes.begin * p.z.output + box.z.begin, (box.planes.end - 1) * p.z.output + box.z.end};
 }
 
-/// For whole windows that are as deep as the kernel.
+/// Runs windows that are as deep as the loop, and have no padding along z.
 NNPOOL_OUTLINE inline bool run_sheets(const Problem& p, const Job& job, const StripLoops& loops) {
   const Span& rows = job.box.y;
   const bool one_strip = p.x.output <= loops.lanes;
@@ -55,8 +64,10 @@ NNPOOL_OUTLINE inline bool run_sheets(const Problem& p, const Job& job, const St
   return sheets.saw_nan();
 }
 
-/// Pools along the depth alone, into a tile whose sheets the strips then cross. To the kernel that merges them, a
-/// sheet's cells are the channels of one pixel.
+/// Pools along the depth alone, into a tile whose sheets the strips then cross. To the loop that merges them, which is
+/// that of tap_list.hpp, a sheet's cells are the channels of one pixel.
+///
+///   tile   [margin][sheet 0][sheet 1]...[margin]      The margins are there for loads to run into.
 NNPOOL_OUTLINE inline bool run_merged_sheets(const Problem& p, const Job& job, const StripLoops& loops) {
   constexpr Offset margin_bytes = 3 * widest_vector_bytes;
   alignas(widest_vector_bytes) Array<unsigned char, slice_tile_bytes + 2 * margin_bytes> tile;
@@ -69,11 +80,10 @@ NNPOOL_OUTLINE inline bool run_merged_sheets(const Problem& p, const Job& job, c
   const Span& rows = job.box.y;
   const Offset band = z.input_step <= room ? length(rows) : (room / p.x.input - p.y.kernel) / p.y.stride + 1;
   const Offset block = larger<Offset>(room / z.input_step, 1);
-  const Offset taps[] = {0, z.tap_step, 2 * z.tap_step, 3 * z.tap_step};
-  // A fixed divisor is left for the strips to apply.
+  const Offset taps[most_merged_slices] = {0, z.tap_step, 2 * z.tap_step, 3 * z.tap_step};
+  /// A given divisor is left for the strips to apply.
   Problem depth = p;
   depth.arithmetic.given_divisor = smaller<std::int32_t>(p.arithmetic.given_divisor, 1);
-  depth.x.window_step = p.input_plane_step;
   const Span all = sheets_of(p, job.box);
   StripEdges sheets(p, job, loops, tile, room + 2 * margin);
   bool nan = false;
@@ -81,23 +91,28 @@ NNPOOL_OUTLINE inline bool run_merged_sheets(const Problem& p, const Job& job, c
     count = smaller(block, all.end - sheet);
     for (Offset left = length(rows); left > 0; left -= band) {
       const Span piece = next_piece(rows, left, band);
+      // The cells under the band, widened to at least one vector.
       const Offset first = smaller(sheets.first_row(piece.begin) * p.x.input, z.input_step - loops.lanes);
       const Offset cells = larger(sheets.end_row(piece.end - 1) * p.x.input - first, loops.lanes);
       const Job merge = {job.input, tile, {{}, {}, {}, {}, {0, cells}}, nullptr, 0};
-      depth.x.output_step = smaller(z.output, count) * cells;
+      NNPOOL_ASSERT(count * cells <= room);
       // The sheets at one depth, in all the block's planes, have windows alike.
       for (Offset i = 0, plane = sheet / z.output, slice = sheet % z.output; i < smaller(count, z.output); ++i) {
         const Taps window = taps_at(z, slice);
-        const AlikeWindows alike = {plane * p.input_plane_step + window.first * z.input_step + first,
-                                    margin + i * cells,
-                                    taps,
-                                    window.cells,
-                                    (count - i - 1) / z.output + 1,
-                                    footprint_of({window, one_tap, one_tap})};
+        AlikeWindows alike = {};
+        alike.input = plane * p.input_plane_step + window.first * z.input_step + first;
+        alike.output = margin + i * cells;
+        alike.input_step = p.input_plane_step;
+        alike.output_step = smaller(z.output, count) * cells;
+        alike.taps = taps;
+        alike.tap_count = window.cells;
+        alike.count = (count - i - 1) / z.output + 1;
+        alike.footprint = footprint_of({window, one_tap, one_tap});
         nan = loops.merge_slices(depth, merge, alike) || nan;
-        if (++slice < z.output) continue;
-        slice = 0;
-        ++plane;
+        if (++slice == z.output) {
+          slice = 0;
+          ++plane;
+        }
       }
       builtin::fill_bytes(tile + margin_bytes + count * cells * bytes, 0, margin_bytes);
       sheets.run(sheet, count, piece, margin - first, cells);
@@ -117,7 +132,7 @@ NNPOOL_DRIVER bool suits_strips(const Problem& p, Offset kernel, Offset stride) 
 }
 
 NNPOOL_DRIVER bool suits_merged_slices(const Problem& p, Offset lanes, Offset element_bytes) {
-  return p.z.kernel <= 4 && p.z.input_step >= lanes &&
+  return p.z.kernel <= most_merged_slices && p.z.input_step >= lanes &&
          p.x.input <= slice_tile_bytes / (least_merged_rows * element_bytes);
 }
 
@@ -150,12 +165,15 @@ NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripL
   if (p.z.kernel > 1 || p.z.input != p.z.output || !tiles(p.z) || !tiles(p.y)) return run_sheets(p, job, loops);
   // Windows that tile the height pass from one slice or plane to the next as if all were one tall plane.
   const Offset sheets = p.planes * p.z.output;
+  if (sheets == 1) return run_sheets(p, job, loops);
   const auto first_row = [&](Offset plane, Offset z) { return (plane * p.z.output + z) * p.y.output; };
   Problem tall = p;
   tall.y.input *= p.planes * p.z.input;
   tall.y.interior_end = tall.y.output = sheets * p.y.output;
-  tall.input_plane_step *= p.planes;
+  tall.z.input_step = tall.input_plane_step *= p.planes;
+  tall.z.output_step = tall.output_plane_step *= p.planes;
   tall.planes = tall.z.input = tall.z.output = tall.z.interior_end = 1;
+  derive_fields(tall);
   Job rows = job;
   rows.box.planes = rows.box.z = {0, 1};
   rows.box.y = {first_row(job.box.planes.begin, job.box.z.begin) + job.box.y.begin,

@@ -1,9 +1,9 @@
-// Cuts dense one-channel sheets into the strips that strip.hpp walks down, and keeps their whole-vector loads and
-// stores inside the tensors.
+// Cuts sheets into the strips that strip.hpp walks down, and keeps their whole-vector loads and stores inside the
+// tensors. A sheet is one slice of one dense, one-channel plane.
 //
-// A strip is one vector of outputs wide. Its loads may run on into the neighbouring rows, and where a row is narrower
-// than a vector so do its stores, which are made in ascending order. Only at the two ends of the input and the end
-// of the box is there nothing to run into: those few rows go through a copy.
+// A strip's loads may run on into the neighbouring rows. Where a row is narrower than a vector so do its stores, which
+// are made in ascending order, so each puts right what the one before spilled. Only at the two ends of the input and at
+// the end of the box is there nothing to run into. Those few rows go through a copy.
 #pragma once
 
 #include <cstdint>
@@ -13,28 +13,31 @@
 
 namespace nnpool::detail {
 
-/// Strips that share their masks and divisors: `count` side by side, in each of `sheets` slices or planes.
+/// One call of a loop: strips that share their masks and divisors. Offsets and steps are in elements.
 struct Strips {
   const void* input;
   void* output;
-  /// Offsets of the first tap of input row 0, and of the first output.
+  /// The offset of the first strip's first tap in input row 0, and that of its first output in `rows`. The origin is
+  /// negative where that tap is padding at the very start of the input.
   Offset origin, target;
+  /// The steps between input rows, between the slices of one window, and between output rows.
   Offset pitch, slice_step, output_pitch;
-
+  /// The output rows to make.
   Span rows;
-  /// The first strip's first output column.
+  /// The first strip's first output column, and the number of strips side by side.
   Offset x, count;
+  /// The number of sheets, and the steps between them.
   Offset sheets, sheet_step, output_sheet_step;
-  /// The input address to prefetch next.
+  /// Holds the input address to prefetch next, which the loop moves on.
   std::uintptr_t* upcoming;
 };
 
 struct StripLoops {
   bool (*walk)(const Problem&, const Strips&);
-  /// For windows deeper than `slices`. Null if the kernel takes none.
+  /// Merges the slices of windows deeper than `slices`. It is null if the kernel takes no such windows.
   Visit<AlikeWindows> merge_slices;
   Offset lanes, element_bytes;
-  /// The elements that a strip loads from each row, and the slices that it loads them from.
+  /// The elements that a strip loads from each row, and the number of slices that it loads them from.
   Offset reach, slices;
   /// The size of the blocks of input that the strips cross together.
   Offset block_bytes;
@@ -43,7 +46,7 @@ struct StripLoops {
 #ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
-/// Dense one-channel sheets, which are planes or slices.
+/// Runs the strips of one job.
 class StripEdges {
  public:
   /// A strip loads a little over two vectors from a row. Three output rows read at most seven input rows.
@@ -53,7 +56,7 @@ class StripEdges {
   /// The copies of two input slices and of the output.
   static constexpr Offset buffer_bytes = 3 * staged_bytes;
 
-  /// Loads may touch the `readable` elements of `input`, and stores anything up to the end of the box.
+  /// Loads may touch the first `readable` elements of `input`, and stores anything up to the end of the box.
   StripEdges(const Problem& problem, const Job& job, const StripLoops& loops, const void* input, Offset readable)
       : p_(problem),
         loops_(loops),
@@ -68,7 +71,8 @@ class StripEdges {
     all_.upcoming = &upcoming_;
   }
 
-  /// `count` sheets from number `first` of the output on. `input` is the offset of that one's row 0.
+  /// Makes `rows` of `count` output sheets, from sheet number `first` on. `input` is the offset of that sheet's input
+  /// row 0.
   NNPOOL_OUTLINE void run(Offset first, Offset count, const Span& rows, Offset input, Offset sheet_step) {
     const Axis& x = p_.x;
     Strips& strips = all_;
@@ -83,6 +87,7 @@ class StripEdges {
     for (Offset left = x.output; left > 0; left -= strips.count * loops_.lanes) {
       // The last strip overlaps the one before it.
       strips.x = larger<Offset>(x.output - larger(left, loops_.lanes), 0);
+      // Interior strips have no padding, so one call takes them all.
       strips.count = strips.x >= x.interior_begin ? larger<Offset>((x.interior_end - strips.x) / loops_.lanes, 1) : 1;
       strips.origin = input + strips.x * x.stride - x.pad_begin;
       strips.target = output + strips.x;
@@ -96,15 +101,17 @@ class StripEdges {
 
   bool saw_nan() const { return nan_; }
 
-  /// The input rows under output row y.
+  /// These two bound the input rows under output row y.
   Offset first_row(Offset y) const { return larger<Offset>(y * p_.y.stride - p_.y.pad_begin, 0); }
   Offset end_row(Offset y) const { return smaller(y * p_.y.stride - p_.y.pad_begin + p_.y.kernel, p_.y.input); }
 
  private:
   void walk(const Strips& strips) { nan_ = loops_.walk(p_, strips) || nan_; }
 
+  /// Whether the loads for output row y of the first sheet start inside the input.
   bool starts_inside(const Strips& s, Offset y) const { return s.origin + first_row(y) * s.pitch >= 0; }
 
+  /// Whether the loads for output row y of a sheet end inside the input, and its stores inside the box.
   bool ends_inside(const Strips& s, Offset sheet, Offset y) const {
     const Offset columns = (s.count - 1) * loops_.lanes;
     const Offset load =
@@ -126,6 +133,7 @@ class StripEdges {
     return s;
   }
 
+  /// Sets apart the sheets that reach outside, and walks the rest.
   NNPOOL_OUTLINE void run_near_the_ends(const Strips& strips) {
     const Offset begin = starts_inside(strips, strips.rows.begin) ? 0 : 1;
     Offset end = strips.sheets;
@@ -135,6 +143,7 @@ class StripEdges {
     for (; end < strips.sheets; ++end) run_sheet_with_care(some_sheets(strips, end, 1));
   }
 
+  /// Sets apart the rows of one sheet that reach outside, and walks the rest.
   NNPOOL_OUTLINE void run_sheet_with_care(const Strips& strips) {
     Offset begin = strips.rows.begin;
     Offset end = strips.rows.end;
@@ -160,6 +169,7 @@ class StripEdges {
       rows = smaller(most_rows, end - y);
       const Offset top = first_row(y);
       const Offset height = end_row(y + rows - 1) - top;
+      NNPOOL_ASSERT(((height - 1) * pitch + loops_.reach) * bytes <= staged_bytes);
       for (Offset column = 0; column < strips.count * loops_.lanes; column += loops_.lanes) {
         for (Offset slice = 0; slice < loops_.slices; ++slice) {
           const Offset from = strips.origin + column * p_.x.stride + slice * strips.slice_step + top * strips.pitch;
@@ -168,20 +178,18 @@ class StripEdges {
                   (together ? (height - 1) * pitch : 0) + loops_.reach);
           }
         }
-        walk({input,
-              output,
-              -top * pitch,
-              0,
-              pitch,
-              staged_bytes / bytes,
-              output_pitch,
-              {y, y + rows},
-              strips.x + column,
-              1,
-              1,
-              0,
-              0,
-              &upcoming_});
+        Strips copy = {};
+        copy.input = input;
+        copy.output = output;
+        copy.origin = -top * pitch;
+        copy.pitch = pitch;
+        copy.slice_step = staged_bytes / bytes;
+        copy.output_pitch = output_pitch;
+        copy.rows = {y, y + rows};
+        copy.x = strips.x + column;
+        copy.count = copy.sheets = 1;
+        copy.upcoming = &upcoming_;
+        walk(copy);
         const Offset target = strips.target + (y - strips.rows.begin) * strips.output_pitch + column;
         for (Offset row = 0; row < (together ? 1 : rows); ++row) {
           copy_elements(static_cast<unsigned char*>(advanced(all_.output, target + row * strips.output_pitch, bytes)),

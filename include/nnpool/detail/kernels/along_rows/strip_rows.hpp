@@ -1,5 +1,9 @@
-// The cross-sections of strip.hpp, each of which reduces one input row for a strip. place(cells) sets its masks, given
-// the row's elements as counted from the strip's first tap. A load takes `reach` elements from that tap on.
+// The ways in which a strip reduces one input row along x. Each has these members:
+//
+//   reach          The elements that load() reads, from the strip's first tap on.
+//   place(cells)   Sets the masks. `cells` says which of those elements belong to the row.
+//   load(from)     Reduces one row as far as a Line, which may be combined with those of other rows.
+//   finish(line)   Does the rest, and leaves one output in each lane.
 #pragma once
 
 #include "nnpool/detail/kernels/common/kernel.hpp"
@@ -17,7 +21,7 @@ struct Section {
   NNPOOL_INLINE static Line combine(const Line& a, const Line& b) { return combine_parts<R>(a, b); }
 };
 
-/// Stride 1: one shifted load for each tap.
+/// For stride 1, with one shifted load for each tap. The middle tap of three is always a cell, so it needs no mask.
 template <class R, int K>
 struct ShiftedRow : Section<R, 1> {
   static constexpr Offset reach = R::lanes + K - 1;
@@ -37,8 +41,11 @@ struct ShiftedRow : Section<R, 1> {
   NNPOOL_INLINE typename R::Acc finish(const Bundle<typename R::Acc, 1>& line) const { return line.part[0]; }
 };
 
-/// Stride 2: two vectors hold the first two taps, which are merged once the rows have been. A third tap joins the
-/// second, from a load one further on.
+/// For stride 2. Two vectors hold the first two taps of each window side by side, and finish() merges those neighbours.
+/// A third tap is combined with the second, from a load one element further on.
+///
+///   load(from)       a0 a1 b0 b1 ...      a0, a1 and a2 are the taps of the first output, and a2 is also b0.
+///   load(from + 1)    . a2  . b2 ...
 template <class R, int K>
 struct PairedRow : Section<R, 2> {
   using Acc = typename R::Acc;
@@ -74,7 +81,7 @@ struct PairedRow : Section<R, 2> {
   }
 };
 
-/// Stride 2, for sums of bytes: adding neighbours is also what widens them.
+/// For stride 2 on sums of bytes, where the instruction that adds neighbours also widens them.
 template <class R, int K>
 struct BytePairRow : Section<R, 1> {
   using Bytes = simd::Batch<typename R::Element>;
@@ -92,7 +99,8 @@ struct BytePairRow : Section<R, 1> {
   NNPOOL_INLINE typename R::Acc finish(const Bundle<typename R::Acc, 1>& line) const { return line.part[0]; }
 };
 
-/// 3 taps with stride 1, for an AlternateAverage: an even output and the odd one after it share two of their cells.
+/// For three taps with stride 1 and ByteLoad::even_odd. An even output and the odd one after it share two cells, which
+/// are added once.
 template <class R>
 struct ByteTripleRow : Section<R, 1> {
   using Bytes = simd::Batch<typename R::Element>;
@@ -112,7 +120,7 @@ struct ByteTripleRow : Section<R, 1> {
   NNPOOL_INLINE typename R::Acc finish(const Bundle<typename R::Acc, 1>& line) const { return line.part[0]; }
 };
 
-/// A row, and the same row of the next slice.
+/// Combines a row with the same row of the next slice.
 template <class Row>
 struct TwoSlices : Row {
   Offset slice_step;

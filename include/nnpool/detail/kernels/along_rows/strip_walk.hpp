@@ -8,13 +8,14 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// For an axis that is_walkable.
+/// The axis must be one that is_walkable, so only the first and the last window can have padding.
 template <int K, int S>
 struct StripWalk {
-  /// The first row that is read, and how many cells the first window has before its last S taps.
+  /// The first row to read, and the number of cells that the first window has before its last S taps.
   Offset first_row, opening;
-  /// The outputs whose last tap is a cell. If `closes`, one more follows, which may still take in a fresh row.
+  /// The number of outputs whose last tap is a cell.
   Offset full;
+  /// Whether one more output follows them, and whether that one has a row that has not been read yet.
   bool closes, closes_on_cell;
 
   NNPOOL_INLINE StripWalk(const Axis& axis, const Span& outputs) {
@@ -26,9 +27,8 @@ struct StripWalk {
     closes_on_cell = first_row + opening + full * S < axis.input;
   }
 
-  /// `row` has a Line type, identity(), combine(a, b), and load(pointer), which reduces one row. `from` is in
-  /// `first_row`. Calls emit(line, scale) for each output, with the Scale of its Place. `Unrolled` takes two outputs a
-  /// step.
+  /// Calls emit(line, scale) for each output, with the Scale of its Place. `row` is one of strip_rows.hpp, and `from`
+  /// points into `first_row`. `Unrolled` takes two outputs a step, which saves copying registers.
   template <bool Unrolled, class Row, class T, class Scale, class Emit>
   NNPOOL_INLINE void run(Row& row, const T* from, Offset pitch, const Scale* scales, const Emit& emit) const {
     using Line = typename Row::Line;
@@ -37,16 +37,16 @@ struct StripWalk {
       from = as_base(from + pitch);
       return row.load(at);
     };
-    // The last row, and all that the next window has so far.
+    // `last` is the row last read, and `held` all the rows that the next window has so far, combined.
     Line last = row.identity();
     Line held = last;
     if constexpr (K > S) {
       if (K - S == 2 || opening > 0) held = last = next();
       if (K - S == 2 && opening == 2) held = row.combine(held, last = next());
     }
-    // A Scale of several vectors is read from memory as it is used, which the compiler would rather not do.
+    // A Scale of several vectors is best read from memory at each use. Left alone, the compiler would copy it.
     if constexpr (sizeof(Scale) > simd::vector_bytes) scales = as_base(scales);
-    // With stride 2, the row that no other window shares, and that is not the last.
+    // With stride 2, takes the row before the last of a window, which no other window shares.
     const auto take_between = [&]() NNPOOL_ALWAYS_INLINE {
       if constexpr (S == 2 && K == 2) held = next();
       if constexpr (S == 2 && K == 3) held = row.combine(held, next());

@@ -30,22 +30,25 @@ NNPOOL_INLINE void store_unsigned(T* to, simd::U8 bytes) {
   simd::store(to, simd::reinterpret<simd::Batch<T>>(unsigned_bias<T> != 0 ? bytes ^ simd::U8(0x80) : bytes));
 }
 
-/// `Small`, for D <= small_divisor_limit, takes M = ceil(2^16 / D). The excess of U * M / 2^16 over U / D is under
+/// Division is by a multiplier M, which the code calls `magic`.
+///
+/// If `Small`, then D <= small_divisor_limit, and M = ceil(2^16 / D). The excess of U * M / 2^16 over U / D is under
 /// 256 * D / 2^16 <= 1 / D, so the high half of U * M is the floor.
 ///
-/// Otherwise let P be the greatest power of two below D, but at least 2, and M the whole number nearest 2^16 * P / D.
-/// M * D is within D / 2 <= P of 2^16 * P, so U * M / (2^16 * P) is within 1 / D of U / D. If M was rounded up, the
+/// Otherwise let P be the greatest power of two below D, but at least 2, and M the whole number nearest 2^16 * P / D. M
+/// * D is within D / 2 <= P of 2^16 * P, so U * M / (2^16 * P) is within 1 / D of U / D. If M was rounded up, the
 /// floors agree; if down, they do once U has 1 added. A second multiplication divides by P.
 ///
-/// A factor of 2^16 is replaced by 2^16 - 1, with 1 more added to U.
+/// A factor of 2^16 does not fit a lane. It is replaced by 2^16 - 1, with 1 more added to U.
 ///
-/// Each cell in a sum lacks `CellBias` to be unsigned.
+/// `CellBias` is what must still be added to each cell of a sum to make it unsigned.
 template <class Simd, class T, bool Small, std::int32_t CellBias = unsigned_bias<T>>
 struct Divide16 {
   using Words = Vec<Simd, std::int16_t>;
   using I = Ints<Simd>;
   using F = Floats<Simd>;
   struct Scale {
+    // What turns a sum of cells into U, and M.
     Words bias, magic;
     /// 2^16 / P. Unset if `Small`.
     Words shrink;
@@ -60,10 +63,12 @@ struct Divide16 {
   NNPOOL_INLINE explicit Divide16(const Requantization& r) : rounding(r), tie_bit(r.tie_bit) {}
 
   NNPOOL_INLINE static Words splat(std::int32_t value) { return Words(static_cast<std::int16_t>(value)); }
+  /// Narrows a vector of words' worth of counts.
   NNPOOL_INLINE static Words words_of(const std::int32_t* counts) {
     return simd::evens(simd::reinterpret<Words>(simd::load<I>(counts)),
                        simd::reinterpret<Words>(simd::load<I>(counts + simd::lanes<I>)));
   }
+  /// The unsigned byte that counted padding stands for.
   NNPOOL_INLINE std::int32_t padding() const { return rounding.stored_zero + unsigned_bias<T>; }
 
   NNPOOL_INLINE Scale scale(const Footprint& f) const {
@@ -71,6 +76,7 @@ struct Divide16 {
                                                  9363, 8192,  7282,  6554,  5958,  5462};
     static_assert(sizeof ceilings / sizeof ceilings[0] == small_divisor_limit + 1);
     const std::int32_t divisor = f.counted;
+    NNPOOL_ASSERT(divisor >= 1 && divisor <= (Small ? small_divisor_limit : most_bytes_in_word));
     const std::int32_t cells = cells_of(f);
     std::int32_t bias =
         cells * CellBias + (divisor - cells) * padding() + ((divisor - 1) >> 1) + (divisor == 1 ? 1 : 0);
@@ -90,7 +96,7 @@ struct Divide16 {
     return factors;
   }
 
-  /// With its own counts in each lane.
+  /// The Scale for a different count in each lane. The even and the odd lanes are divided in float32 in turn.
   NNPOOL_OUTLINE Scale scale(Words cells, Words divisor) const {
     const Words one = splat(1);
     const auto nearest = [](F quotient)
@@ -127,7 +133,7 @@ struct Divide16 {
     return scale(words_of(cells) * splat(cells_of(outer)), words_of(counted) * splat(outer.counted));
   }
 
-  /// The means, as unsigned bytes. Looking for ties does no harm where there are none.
+  /// Returns the means, as unsigned bytes. Looking for ties does no harm where there are none.
   NNPOOL_INLINE Words divide(Words cells, const Scale& scale, bool has_ties) const {
     const auto quotient = [&](Words sum) NNPOOL_ALWAYS_INLINE {
       const Words high = simd::multiply_high_unsigned(sum, scale.magic);
@@ -139,7 +145,7 @@ struct Divide16 {
     return has_ties ? quotient(sum - simd::equal(mean & tie_bit, scale.rising_tie)) : mean;
   }
 
-  /// A vector of bytes, from the sums of its even lanes and of its odd.
+  /// Returns a vector of means, given the sums of its even lanes and of its odd ones.
   NNPOOL_INLINE simd::U8 divide_alternate(Words even, Words odd, const Scale& of_even, const Scale& of_odd,
                                           bool has_ties) const {
     const auto means = [&](bool ties) NNPOOL_ALWAYS_INLINE {

@@ -85,7 +85,7 @@ NNPOOL_OUTLINE inline std::int32_t round_root(const Requantization& r, std::int6
 }
 
 /// Rounding::q31. The first shift rounds halves up, which for a negative sum is toward zero.
-inline std::int32_t round_fixed_point(const Requantization& r, std::int64_t sum) {
+inline std::int32_t round_q31(const Requantization& r, std::int64_t sum) {
   const Uint128 product =
       shift_128(multiply_128(magnitude_of(sum), static_cast<std::uint64_t>(r.q31_multiplier)), r.left_shift);
   const std::uint64_t low = product.low + (sum < 0 ? (1U << 30) - 1 : 1U << 30);

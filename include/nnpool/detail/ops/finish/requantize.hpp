@@ -1,4 +1,4 @@
-// From 32-bit sums of stored integers to outputs: the finishing steps of ops/arithmetic.hpp, in vectors.
+// From 32-bit sums of stored integers to outputs: the finishing steps of base/arithmetic.hpp, in vectors.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,8 @@ struct Requantizer {
     I divisor;
   };
 
-  /// `zero` is what each cell adds to the sum when it means 0.
+  /// `zero` is what a cell that stands for 0 adds to the sum. `cells` and `counted` are the counts along x of each
+  /// lane.
   NNPOOL_INLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& outer, I cells,
                                    I counted) {
     const Requantization& r = arithmetic.requantization;
@@ -73,8 +74,8 @@ struct Requantizer {
     return simd::load<I>(results);
   }
 
-  /// The estimate is within 1/16 of any result that escapes saturation, so `nearest` is at most one off, and its true
-  /// remainder is below 2^30: computing that modulo 2^32 loses nothing.
+  /// Rounding::remainder. The estimate is within 1/16 of any result that escapes saturation, so `nearest` is at most
+  /// one off, and its true remainder is below 2^30. Computing that modulo 2^32 therefore loses nothing.
   NNPOOL_INLINE static I correct_by_remainder(const Requantization& r, I sum, I nearest, I divisor) {
     const I below = simd::multiply_low(divisor, I(static_cast<std::int32_t>(r.integer_denominator)));
     const I remainder =
@@ -86,7 +87,8 @@ struct Requantizer {
     return nearest - simd::greater(twice + ties_go_up, below) + simd::greater(ties_go_down - twice, below);
   }
 
-  NNPOOL_INLINE static I fixed_point(const Requantization& r, I sum) {
+  /// Rounding::q31, for sums that fit 32 bits.
+  NNPOOL_INLINE static I round_q31_lanes(const Requantization& r, I sum) {
     if (r.left_shift > 0) {
       const std::int32_t limit = 1 << (20 - r.left_shift);
       sum = simd::multiply_low(simd::min(simd::max(sum, I(-limit)), I(limit)), I(1 << r.left_shift));
@@ -98,8 +100,9 @@ struct Requantizer {
     return (size ^ sign) - sign;
   }
 
+  /// Every Rounding but float32.
   NNPOOL_OUTLINE static I round_precisely(const Requantization& r, I sum, F multiplier, I divisor) {
-    if (r.rounding == Rounding::q31) return fixed_point(r, sum);
+    if (r.rounding == Rounding::q31) return round_q31_lanes(r, sum);
     const F estimate = saturate(simd::to_float(sum) * multiplier);
     const I nearest = simd::nearest_int(estimate);
     if (r.rounding == Rounding::remainder) return correct_by_remainder(r, sum, nearest, divisor);
@@ -115,14 +118,14 @@ struct Requantizer {
     return redo(nearest, doubtful, [&](Offset i) { return round_quotient(r, sums[i], divisors[i]); });
   }
 
-  NNPOOL_INLINE static I round_single(const Requantization& r, F sum, F multiplier) {
+  NNPOOL_INLINE static I round_float32(const Requantization& r, F sum, F multiplier) {
     return simd::nearest_int(saturate(simd::rounded(sum * multiplier) + F(r.zero_before_rounding)));
   }
 
   /// The outputs, before saturation to the element type. Each sum, less its zeros, must fit 32 bits.
   NNPOOL_INLINE static I finish(const Requantization& r, I stored_sum, const Scale& scale) {
     const I sum = stored_sum - scale.zeros;
-    const I rounded = r.rounding == Rounding::float32 ? round_single(r, simd::to_float(sum), scale.multiplier)
+    const I rounded = r.rounding == Rounding::float32 ? round_float32(r, simd::to_float(sum), scale.multiplier)
                                                       : round_precisely(r, sum, scale.multiplier, scale.divisor);
     return rounded + I(r.output_zero);
   }
@@ -138,11 +141,11 @@ struct Requantizer {
       const std::int64_t sum = stored_sums[i] - std::int64_t{zero} * cells_of(f);
       estimates[i] = static_cast<float>(sum);
       results[i] = r.rounding == Rounding::float32 ? 0
-                   : r.rounding == Rounding::q31   ? round_fixed_point(r, sum)
+                   : r.rounding == Rounding::q31   ? round_q31(r, sum)
                                                    : round_quotient(r, sum, divisor_of(arithmetic, f));
     }
     const I rounded = r.rounding == Rounding::float32
-                          ? round_single(r, simd::load<F>(estimates), scale(arithmetic, zero, f).multiplier)
+                          ? round_float32(r, simd::load<F>(estimates), scale(arithmetic, zero, f).multiplier)
                           : simd::load<I>(results);
     return rounded + I(r.output_zero);
   }
