@@ -59,6 +59,32 @@ TEST(Lanes, ShufflesAndMasksOfEveryWidth) {
   }
 }
 
+template <class Lane>
+void expect_partial_vectors(const Shuffles<Lane>& shuffles, std::size_t lanes) {
+  std::vector<Lane> from(lanes);
+  for (std::size_t i = 0; i < lanes; ++i) from[i] = static_cast<Lane>(i + 1);
+  for (std::size_t count = 0; count <= lanes; ++count) {
+    std::vector<Lane> loaded(lanes, -1);
+    std::vector<Lane> stored(lanes, -1);
+    shuffles.load_first(from.data(), static_cast<std::ptrdiff_t>(count), loaded.data());
+    shuffles.store_first(from.data(), static_cast<std::ptrdiff_t>(count), stored.data());
+    for (std::size_t i = 0; i < lanes; ++i) {
+      ASSERT_EQ(loaded[i], i < count ? from[i] : 0) << "load_first " << count << ", lane " << i;
+      ASSERT_EQ(stored[i], i < count ? from[i] : -1) << "store_first " << count << ", lane " << i;
+    }
+  }
+}
+
+TEST(Lanes, PartialLoadsAndStoresOfEveryCount) {
+  for (const Probe* probe : available_probes()) {
+    if (probe->isa == Isa::scalar) continue;
+    SCOPED_TRACE(probe->name);
+    expect_partial_vectors(probe->lanes8, probe->vector_bytes);
+    expect_partial_vectors(probe->lanes16, probe->vector_bytes / 2);
+    expect_partial_vectors(probe->lanes32, probe->vector_bytes / 4);
+  }
+}
+
 TEST(Lanes, NearestIntTakesTiesToEven) {
   std::vector<float> inputs;
   for (const float start : {-4194303.0F, -131072.0F, -8.0F, 65530.0F, 4194287.0F}) {

@@ -94,7 +94,9 @@ constexpr Shuffles<Lane> shuffles() {
           [](const Lane* from, std::ptrdiff_t group, std::ptrdiff_t stride, std::ptrdiff_t count, Lane* to) {
             simd::store(to, simd::Picker<V>(group, stride, count)(simd::load<V>(from)));
           },
-          [](std::ptrdiff_t begin, std::ptrdiff_t end, Lane* to) { simd::store(to, simd::lane_range<V>(begin, end)); }};
+          [](std::ptrdiff_t begin, std::ptrdiff_t end, Lane* to) { simd::store(to, simd::lane_range<V>(begin, end)); },
+          [](const Lane* from, std::ptrdiff_t count, Lane* to) { simd::store(to, simd::load_first<V>(from, count)); },
+          [](const Lane* from, std::ptrdiff_t count, Lane* to) { simd::store_first(to, simd::load<V>(from), count); }};
 #else
   return {};
 #endif

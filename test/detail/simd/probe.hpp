@@ -38,6 +38,9 @@ struct Shuffles {
   void (*evens)(const Lane* two_vectors, Lane* to);
   void (*pick)(const Lane* from, std::ptrdiff_t group, std::ptrdiff_t stride, std::ptrdiff_t count, Lane* to);
   void (*mask)(std::ptrdiff_t begin, std::ptrdiff_t end, Lane* to);
+  /// The first `count` lanes to a whole vector, and a whole vector to its first `count` lanes.
+  void (*load_first)(const Lane* from, std::ptrdiff_t count, Lane* to);
+  void (*store_first)(const Lane* from, std::ptrdiff_t count, Lane* to);
 };
 
 struct Probe {

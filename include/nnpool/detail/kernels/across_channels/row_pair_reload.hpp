@@ -88,12 +88,8 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
     for (Offset left = pair.pixels; left > 0; --left, pixel += (K - 1) * step, outputs += p.x.output_step) {
       const T* from = pixel;
       T* const last = outputs + pair.channels - lanes;
-      for (T* to = outputs; to < last + lanes; from = as_base(from + lanes), to = as_base(to + lanes)) {
-        if (NNPOOL_RARELY(to > last)) {
-          // The last vector overlaps the one before it.
-          from -= to - last;
-          to = last;
-        }
+      T* to = outputs;
+      while (true) {
         Acc upper, lower;
         reduce_slice(from, upper, lower);
         if constexpr (General && resumes) {
@@ -105,6 +101,14 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
         if constexpr (K == 2) Rows::prepare_stores(to, down);
         reducer.store(to, upper, upper_scale);
         reducer.store(to + down, lower, lower_scale);
+        from = as_base(from + lanes);
+        to = as_base(to + lanes);
+        // One test serves both for the end of the pixel and for a last vector that must overlap the one before it.
+        if (NNPOOL_RARELY(to > last)) {
+          if (to == last + lanes) break;
+          from -= to - last;
+          to = last;
+        }
       }
     }
     return watch.fired();

@@ -29,16 +29,17 @@ struct StreamUntiled : Divisible {
     for_each_plain_slice(p, box, [&](Offset input, Offset output) NNPOOL_ALWAYS_INLINE {
       for (Offset rows = length(box.y); rows > 0; --rows, input += p.y.window_step, output += p.y.output_step) {
         for (Offset x = 0; x < length(box.x); ++x) {
-          for (Offset done = 0; done < last + pass; done += pass) {
+          Offset c = -pass;
+          do {
             // The last pass overlaps the one before it.
-            const Offset c = smaller(done, last);
+            c = smaller(c + pass, last);
             Array<Acc, width> acc;
             Stream<R>::template reduce_vectors<width>(
                 watch, static_cast<const T*>(job.input) + input + x * p.x.window_step + c, window, acc);
             T* const to = static_cast<T*>(job.output) + output + x * p.x.output_step + c;
             NNPOOL_UNROLL
             for (int i = 0; i < width; ++i) reducer.store(to + i * lanes, acc[i], scale);
-          }
+          } while (c < last);
         }
       }
     });
