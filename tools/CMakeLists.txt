@@ -6,8 +6,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${layer_file}")
 file(READ "${layer_file}" layers)
 file(CONFIGURE OUTPUT built_in_layers.inc CONTENT "R\"json(@layers@)json\"\n" @ONLY)
 
-add_library(nnpool_cases STATIC cases/case.cpp cases/case_reader.cpp cases/data_type.cpp cases/layer.cpp
-                                cases/layer_file.cpp cases/tensor.cpp)
+add_library(nnpool_cases STATIC cases/case.cpp cases/case_reader.cpp cases/data_type.cpp cases/json_line.cpp
+                                cases/layer.cpp cases/layer_file.cpp cases/tensor.cpp)
 target_include_directories(nnpool_cases PUBLIC . PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(nnpool_cases PUBLIC nnpool::dispatch PRIVATE nlohmann_json::nlohmann_json)
 # Plans are made and run in this file, which should be built as an engine would build it.

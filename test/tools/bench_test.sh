@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
 # nnpool-bench has its rows, runs each kind, and takes a user's layers. No time is looked at.
+# shellcheck source=test/tools/reader.sh
+source "$(dirname "$0")/reader.sh"
 # shellcheck source=test/tools/expect.sh
 source "$(dirname "$0")/expect.sh"
 
@@ -24,5 +26,9 @@ malformed '3s/"kernel":\[3\]/"kernel":[0]/' ':3: refused: '
 malformed "$without_data; s/1,1,2,4/1,1,16384,16385/" ':1: a tensor is over the limit of 268435456 elements'
 malformed '11!d' ':1: the file holds only refusals'
 malformed 'd' ':1: the file holds no case'
+check_reader --layers
+sed '1,2s/"name":"/&@/' "$cases" | inflate n >edited.jsonl
+expect_briefly 0 'nn...line_2/f32/last/scalar' --layers edited.jsonl --benchmark_list_tests \
+  --benchmark_filter='^run/n+\.\.\.line_./f32/last/scalar'
 expect 2 'absent.jsonl: cannot be read' --layers absent.jsonl
 expect 2 '--layer' --layer saved.jsonl

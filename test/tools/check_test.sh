@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
 # nnpool-check passes right answers, and names each wrong answer and each malformed line.
+# shellcheck source=test/tools/reader.sh
+source "$(dirname "$0")/reader.sh"
 # shellcheck source=test/tools/expect.sh
 source "$(dirname "$0")/expect.sh"
 
@@ -46,6 +48,21 @@ malformed 'd' 'edited.jsonl:1: the file holds no case'
 
 head -c $((32 * 1024 * 1024 + 1)) /dev/zero >long.jsonl
 expect 2 'long.jsonl:1: the line is over the limit of 32 MiB' long.jsonl
+{ head -n 2 "$cases" && cat long.jsonl && echo 'more of it' && tail -n 9 "$cases" && echo '{'; } >edited.jsonl
+expect 2 '11 passed, 2 failed, 0 skipped' edited.jsonl
+expect 2 'edited.jsonl:13: not valid JSON' edited.jsonl
+expect 2 'so the rest of the file is not read' /dev/zero
+
+# A failure is brief, however long the name or the shape that it quotes. A long name is otherwise as good as any.
+sed '1s/max_with_indices/@/; 1s/"output":\[5,7/"output":[5,6/' "$cases" | inflate é >edited.jsonl
+expect_briefly 1 'éé...line_1 [scalar]: output[0, 0, 0, 1] is 7, expected 6' edited.jsonl
+sed '1s/\[1,1,1,2\]/[@2]/' "$cases" | inflate 1, >edited.jsonl
+expect_briefly 1 'the output shape is [1, 1, 1, 2], expected [1, 1, 1, 1, 1' edited.jsonl
+sed '1,2s/"name":"/&@/' "$cases" | inflate n >edited.jsonl
+expect 0 '11 passed, 0 failed, 0 skipped' edited.jsonl
+wrong '1s/max_with_indices/two\\nlines/; 1s/\[1,6\]/[1,7]/' ':1: two?lines [scalar]'
+
+check_reader --
 expect 2 'absent.jsonl: cannot be read' absent.jsonl
 expect 2 '.: cannot be read' .
 expect 2 'avx512' --isa avx512 "$cases"

@@ -3,54 +3,22 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <string>
 #include <utility>
 
+#include "cases/excerpt.hpp"
+#include "cases/json_line.hpp"
+
 namespace nnpool::tools {
 namespace {
 
-using Json = nlohmann::json;
 using testing::kInfinity;
 
-// Messages quote the file, where one token can be megabytes long.
-[[noreturn]] void malformed(const std::string& cause) {
-  constexpr std::size_t kLongest = 240;
-  throw std::invalid_argument(cause.size() > kLongest ? cause.substr(0, kLongest) + "..." : cause);
-}
+[[noreturn]] void malformed(const std::string& cause) { throw std::invalid_argument(cause); }
 
 [[noreturn]] void expected(const std::string& what, const Json& value) {
-  malformed("expected " + what + ", not " + value.dump());
-}
-
-// The parser on its own would keep the last of two equal keys, and nest as deep as memory allows.
-Json parse_shallow_object(std::string_view line) {
-  constexpr std::size_t kMostKeys = 100;
-  std::set<std::string> paths;
-  std::string outer_key;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    const bool opens = event == Json::parse_event_t::object_start || event == Json::parse_event_t::array_start;
-    if (depth == 0 && (event == Json::parse_event_t::array_start || event == Json::parse_event_t::value)) {
-      malformed("expected one JSON object on each line");
-    }
-    if (opens && depth > 1) malformed(outer_key + ": is nested; lists must be flat");
-    if (event == Json::parse_event_t::key) {
-      const auto& key = parsed.get_ref<const std::string&>();
-      if (depth == 1) outer_key = key;
-      if (!paths.insert(depth == 1 ? key : outer_key + "." + key).second) malformed("repeated key \"" + key + "\"");
-      if (paths.size() > kMostKeys) malformed("too many keys");
-    }
-    return true;
-  };
-  try {
-    return Json::parse(line, watch);
-  } catch (const Json::exception& error) {
-    // The parser counts lines within the one that it was given, so only its column is of use.
-    const std::string message = error.what();
-    const std::size_t column = message.find("column ");
-    malformed("not valid JSON: " + message.substr(column == std::string::npos ? 0 : column));
-  }
+  malformed("expected " + what + ", not " + excerpt(value.dump()));
 }
 
 // The members of an object. Each is read at most once, and what is never read is unknown.
@@ -80,7 +48,7 @@ class Members {
 
   // Unknown keys come first, because a misspelt key is also a missing one.
   void finish() const {
-    if (!unread_.empty()) malformed("unknown key \"" + *unread_.begin() + "\"");
+    if (!unread_.empty()) malformed("unknown key \"" + excerpt(*unread_.begin()) + "\"");
     if (!missing_.empty()) malformed("missing key \"" + missing_ + "\"");
   }
 
@@ -218,7 +186,8 @@ void check_count(const std::string& key, std::size_t count, const Sizes& shape) 
   long double elements = 1;  // cannot overflow into a match, as an integer could
   for (const std::int64_t size : shape) elements *= static_cast<long double>(size);
   if (elements != static_cast<long double>(count)) {
-    malformed(key + ": wrong count of values: " + std::to_string(count) + " for the shape " + Json(shape).dump());
+    malformed(key + ": wrong count of values: " + std::to_string(count) + " for the shape " +
+              excerpt(Json(shape).dump()));
   }
 }
 

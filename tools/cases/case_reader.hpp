@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "cases/case.hpp"
 
@@ -15,6 +16,8 @@ namespace nnpool::tools {
 class CaseReader {
  public:
   static constexpr std::size_t kLongestLine = std::size_t{32} << 20;
+  // Names are printed in every message and benchmark row, so a longer one is cut, and gains its line's number.
+  static constexpr std::size_t kLongestName = 200;
 
   // `name` is what messages call the stream.
   CaseReader(std::istream& stream, std::string name, Data data);
@@ -28,7 +31,9 @@ class CaseReader {
 
  private:
   [[noreturn]] void fail(const std::string& cause) const;
+  void skip_rest_of_long_line();
   std::optional<std::string_view> next_line();
+  void register_name(std::string& name);
 
   std::istream& stream_;
   std::string name_;
@@ -37,7 +42,9 @@ class CaseReader {
   std::size_t line_number_ = 0;
   bool found_text_ = false;
   bool finished_ = false;
-  std::map<std::string, std::size_t> line_of_name_;
+  bool in_long_line_ = false;
+  // A name is remembered by its beginning and its hash, so that long ones do not pile up.
+  std::map<std::pair<std::string, std::size_t>, std::size_t> line_of_name_;
 };
 
 }  // namespace nnpool::tools

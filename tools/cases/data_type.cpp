@@ -2,6 +2,8 @@
 
 #include <nnpool/nnpool.hpp>
 
+#include "cases/excerpt.hpp"
+
 namespace nnpool::tools {
 namespace {
 
@@ -60,7 +62,7 @@ const DataType& data_type_named(const std::string& name) {
     if (name == type.name) return type;
     names += std::string(" ") + type.name;
   }
-  throw std::invalid_argument("\"" + name + "\" is not one of:" + names);
+  throw std::invalid_argument("\"" + excerpt(name) + "\" is not one of:" + names);
 }
 
 std::vector<Isa> available_isas() {

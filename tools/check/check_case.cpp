@@ -3,6 +3,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "cases/excerpt.hpp"
 #include "cases/tensor.hpp"
 
 namespace nnpool::tools {
@@ -11,7 +12,7 @@ namespace {
 std::string to_text(const Sizes& sizes) {
   std::string text;
   for (const std::int64_t size : sizes) text += (text.empty() ? "" : ", ") + std::to_string(size);
-  return "[" + text + "]";
+  return excerpt("[" + text + "]");
 }
 
 Sizes coordinate_of(std::size_t position, const Sizes& shape) {
