@@ -17,15 +17,10 @@ foreach(needed NNPOOL_XNNPACK_INCLUDE_DIR NNPOOL_XNNPACK_LIBRARY NNPOOL_DNNL_INC
     return()
   endif()
 endforeach()
-if(NOT TARGET nnpool_avx2)
-  return()
-endif()
 
-add_executable(nnpool-peers EXCLUDE_FROM_ALL floor.cpp main.cpp onednn.cpp onnxruntime.cpp problem.cpp race.cpp
-                                             xnnpack.cpp)
+add_executable(nnpool-peers EXCLUDE_FROM_ALL main.cpp onednn.cpp onnxruntime.cpp problem.cpp race.cpp xnnpack.cpp)
 target_compile_options(nnpool-peers PRIVATE -O1)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(floor.cpp PROPERTIES COMPILE_OPTIONS "-O2;-mavx2")
 # -idirafter keeps whatever else a prefix holds from hiding the system's headers.
 target_compile_options(nnpool-peers PRIVATE "-idirafter${NNPOOL_XNNPACK_INCLUDE_DIR}"
                        "-idirafter${NNPOOL_DNNL_INCLUDE_DIR}" "-idirafter${NNPOOL_PEER_ORT_INCLUDE_DIR}")
@@ -33,5 +28,5 @@ if(NNPOOL_PEERS)
   # A conda environment's libraries need its own libstdc++, which this selects.
   target_link_directories(nnpool-peers PRIVATE "${NNPOOL_PEERS}/lib")
 endif()
-target_link_libraries(nnpool-peers PRIVATE nnpool_cases CLI11::CLI11 gomp "${NNPOOL_XNNPACK_LIBRARY}"
+target_link_libraries(nnpool-peers PRIVATE nnpool_bare_loops nnpool_cases CLI11::CLI11 gomp "${NNPOOL_XNNPACK_LIBRARY}"
                                            "${NNPOOL_DNNL_LIBRARY}" "${NNPOOL_PEER_ORT_LIBRARY}")

@@ -39,6 +39,7 @@ int main(int argc, char** argv) try {
 
   std::cout << "# oneDNN: " << nnpool::peers::onednn_version() << '\n'
             << "# ONNX Runtime: " << nnpool::peers::onnxruntime_version() << '\n'
+            << "# The floor's vectors: " << nnpool::bench::widest_vector_bytes() << " bytes\n"
             << "# Passes: " << passes << '\n'
             << nnpool::peers::kColumns << '\n';
   for (int pass = 1; pass <= passes; ++pass) {

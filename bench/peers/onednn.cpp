@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include <cstring>
 #include <iostream>
 #include <oneapi/dnnl/dnnl.hpp>
 
@@ -43,13 +44,45 @@ dnnl::primitive reduction(const Problem& problem) {
                                                          describe(problem, problem.output_size), 2, 0));
 }
 
+struct Step {
+  dnnl::primitive primitive;
+  memory from, to;
+};
+
+memory input_of(const Problem& problem) {
+  return {describe(problem, problem.input_size), cpu_engine(), const_cast<void*>(problem.input)};
+}
+
+memory output_of(const Problem& problem) {
+  return {describe(problem, problem.output_size), cpu_engine(), problem.output};
+}
+
+std::vector<Step> by_pooling(const Problem& problem) {
+  return {{pooling(problem), input_of(problem), output_of(problem)}};
+}
+
+std::vector<Step> by_reduction(const Problem& problem) {
+  return {{reduction(problem), input_of(problem), output_of(problem)}};
+}
+
+std::vector<Step> between_transposes(const Problem& problem) {
+  const Problem last = problem.as_channels_last();
+  const memory before(describe(last, last.input_size), cpu_engine());
+  const memory after(describe(last, last.output_size), cpu_engine());
+  // The first touch of a page is slow, and must not count as the route's first time.
+  for (const memory& buffer : {before, after}) std::memset(buffer.get_data_handle(), 0, buffer.get_desc().get_size());
+  const auto transpose = [](const memory& from, const memory& to) { return Step{dnnl::reorder(from, to), from, to}; };
+  return {transpose(input_of(problem), before), {pooling(last), before, after}, transpose(after, output_of(problem))};
+}
+
 // Runs through the C entry point, because the C++ one builds a hash map on every call.
-std::function<void()> runner(const Problem& problem, const dnnl::primitive& primitive) {
-  const memory input(describe(problem, problem.input_size), cpu_engine(), const_cast<void*>(problem.input));
-  const memory output(describe(problem, problem.output_size), cpu_engine(), problem.output);
-  return [=, stream = dnnl::stream(cpu_engine())] {
-    const dnnl_exec_arg_t arguments[] = {{DNNL_ARG_SRC, input.get()}, {DNNL_ARG_DST, output.get()}};
-    dnnl::error::wrap_c_api(dnnl_primitive_execute(primitive.get(), stream.get(), 2, arguments), "oneDNN failed");
+std::function<void()> runner(const std::vector<Step>& steps) {
+  return [steps, stream = dnnl::stream(cpu_engine())] {
+    for (const Step& step : steps) {
+      const dnnl_exec_arg_t arguments[] = {{DNNL_ARG_SRC, step.from.get()}, {DNNL_ARG_DST, step.to.get()}};
+      dnnl::error::wrap_c_api(dnnl_primitive_execute(step.primitive.get(), stream.get(), 2, arguments),
+                              "oneDNN failed");
+    }
   };
 }
 
@@ -58,17 +91,21 @@ std::function<void()> runner(const Problem& problem, const dnnl::primitive& prim
 void enter_onednn(const Problem& problem, std::vector<Entry>& entries) {
   if (!problem.has_window) return;
   omp_set_num_threads(1);
-  const auto enter = [&](Entry::Role role, const char* method, const Problem& posed, auto make) {
+  const auto enter = [&](Entry::Role role, const char* method, const Problem& posed, auto route) {
+    const std::string library = std::string("oneDNN") + (route == between_transposes ? kTransposed : "");
     try {
-      entries.push_back({role, "oneDNN", method, runner(posed, make(posed))});
+      entries.push_back({role, library, method, runner(route(posed))});
     } catch (const dnnl::error& error) {
-      std::cerr << "oneDNN refused a layer: " << error.what() << '\n';
+      std::cerr << library << " refused a layer: " << error.what() << '\n';
     }
   };
-  if (problem.global) enter(Entry::Role::peer, "reduction", problem, reduction);
+  if (problem.global) enter(Entry::Role::peer, "reduction", problem, by_reduction);
   if (problem.op == Op::lp) return;
-  enter(Entry::Role::peer, "pooling", problem, pooling);
-  enter(Entry::Role::overhead, "", problem.emptied(), pooling);
+  enter(Entry::Role::peer, "pooling", problem, by_pooling);
+  enter(Entry::Role::overhead, "", problem.emptied(), by_pooling);
+  if (problem.channels_last) return;
+  enter(Entry::Role::peer, "pooling", problem, between_transposes);
+  enter(Entry::Role::overhead, "", problem.emptied(), between_transposes);
 }
 
 std::string onednn_version() {

@@ -1,9 +1,10 @@
-// ONNX Runtime, on a model of one node.
+// ONNX Runtime, on a model of one node, or of one between two transposes.
 
 #include <onnxruntime_cxx_api.h>
 
 #include <iostream>
 #include <memory>
+#include <numeric>
 #include <optional>
 
 #include "contenders.hpp"
@@ -53,6 +54,7 @@ struct Node {
   Bytes attributes;
   bool is_contributed = false;  // in the domain com.microsoft
   bool is_quantised = false;    // takes a scale and a zero point for its input and its output
+  bool is_transposed = false;   // takes channels-last tensors, though the model's are channels-first
 };
 
 Node reduce_node(const Problem& problem) {
@@ -87,10 +89,28 @@ std::optional<Node> usual_node(const Problem& problem) {
   return Node{scope + name, window_unless_global};
 }
 
+// Only the 8-bit types have channels-last pooling kernels.
+std::optional<Node> transposed_node(const Problem& problem) {
+  if (problem.channels_last || problem.type == Type::f32) return std::nullopt;
+  std::optional<Node> node = usual_node(problem.as_channels_last());
+  if (node) node->is_transposed = true;
+  return node;
+}
+
+// A node of a graph, which moves the axis at position `from` to position `to`.
+Bytes transpose(const std::string& input, const std::string& output, std::size_t rank, std::int64_t from,
+                std::int64_t to) {
+  Sizes order(rank);
+  std::iota(order.begin(), order.end(), 0);
+  order.erase(order.begin() + from);
+  order.insert(order.begin() + to, from);
+  return field(1, field(1, input) + field(2, output) + field(4, "Transpose") + attribute("perm", order));
+}
+
 Bytes model_of(const Problem& problem, const Node& node) {
   const std::int64_t type = onnx_type(problem.type);
   const std::string domain = node.is_contributed ? "com.microsoft" : "";
-  Bytes inputs = field(1, "x");
+  Bytes inputs = field(1, node.is_transposed ? "x_last" : "x");
   Bytes initializers;
   if (node.is_quantised) {
     const Bytes float_one("\0\0\x80\x3f", 4);
@@ -98,8 +118,14 @@ Bytes model_of(const Problem& problem, const Node& node) {
     initializers = field(5, field(2, onnx_type(Type::f32)) + field(8, "scale") + field(9, float_one)) +
                    field(5, field(2, type) + field(8, "zero") + field(9, Bytes(1, '\0')));
   }
-  const Bytes graph = field(1, inputs + field(2, "y") + field(4, node.op_type) + node.attributes + field(7, domain)) +
-                      field(2, "pooling") + initializers +
+  const Bytes outputs = field(2, node.is_transposed ? "y_last" : "y");
+  Bytes nodes = field(1, inputs + outputs + field(4, node.op_type) + node.attributes + field(7, domain));
+  if (node.is_transposed) {
+    const std::size_t rank = problem.input_size.size() + 2;
+    const auto last = static_cast<std::int64_t>(rank) - 1;
+    nodes = transpose("x", "x_last", rank, 1, last) + nodes + transpose("y_last", "y", rank, last, 1);
+  }
+  const Bytes graph = nodes + field(2, "pooling") + initializers +
                       field(11, value_info("x", type, problem.shape(problem.input_size, problem.channels_last))) +
                       field(12, value_info("y", type, problem.shape(problem.output_size, problem.channels_last)));
   const Bytes opsets = field(8, field(1, "") + field(2, 17)) + field(8, field(1, "com.microsoft") + field(2, 1));
@@ -129,6 +155,8 @@ std::function<void()> runner(const Problem& problem, const Node& node, GraphOpti
   state->binding.BindOutput("y", tensor(problem.output, problem.output_bytes(), problem.output_size));
   const auto run = [state] { state->session.Run(state->options, state->binding); };
   run();  // some nodes refuse a shape only when they meet it
+  // The second run of a graph of several nodes allocates again. That must not count as its first time.
+  if (node.is_transposed || optimisation == ORT_ENABLE_ALL) run();
   return run;
 }
 
@@ -139,15 +167,20 @@ void enter_onnxruntime(const Problem& problem, std::vector<Entry>& entries) {
   if (!problem.has_window || !usual) return;
   const auto enter = [&](Entry::Role role, const Problem& posed, const Node& node, GraphOptimizationLevel level) {
     const std::string method = node.op_type + (level == ORT_ENABLE_ALL ? " optimised" : "");
+    const std::string library = std::string("ONNX Runtime") + (node.is_transposed ? kTransposed : "");
     try {
-      entries.push_back({role, "ONNX Runtime", method, runner(posed, node, level)});
+      entries.push_back({role, library, method, runner(posed, node, level)});
     } catch (const Ort::Exception& error) {
-      std::cerr << "ONNX Runtime refused " << method << ": " << error.what() << '\n';
+      std::cerr << library << " refused " << method << ": " << error.what() << '\n';
     }
   };
   enter(Entry::Role::peer, problem, *usual, ORT_DISABLE_ALL);
   const Problem emptied = problem.emptied();
   enter(Entry::Role::overhead, emptied, *usual_node(emptied), ORT_DISABLE_ALL);
+  if (const std::optional<Node> transposed = transposed_node(problem)) {
+    enter(Entry::Role::peer, problem, *transposed, ORT_DISABLE_ALL);
+    enter(Entry::Role::overhead, emptied, *transposed_node(emptied), ORT_DISABLE_ALL);
+  }
   if (problem.type != Type::f32 || problem.channels_last) return;
   // The graph optimiser may reorder the tensor into blocks of channels, and back.
   enter(Entry::Role::peer, problem, *usual, ORT_ENABLE_ALL);

@@ -64,8 +64,14 @@ Problem Problem::emptied() const {
   return tiny;
 }
 
-Sizes Problem::shape(Sizes spatial, bool as_channels_last) const {
-  spatial.insert(as_channels_last ? spatial.end() : spatial.begin(), channels);
+Problem Problem::as_channels_last() const {
+  Problem transposed = *this;
+  transposed.channels_last = true;
+  return transposed;
+}
+
+Sizes Problem::shape(Sizes spatial, bool channels_are_last) const {
+  spatial.insert(channels_are_last ? spatial.end() : spatial.begin(), channels);
   spatial.insert(spatial.begin(), 1);
   return spatial;
 }

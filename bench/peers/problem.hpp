@@ -20,8 +20,10 @@ struct Problem {
   // The same kind of call on one channel and one window of two cells a side: the price of a peer's interface alone.
   Problem emptied() const;
 
+  Problem as_channels_last() const;
+
   // Adds the batch and the channels to spatial sizes.
-  Sizes shape(Sizes spatial, bool as_channels_last) const;
+  Sizes shape(Sizes spatial, bool channels_are_last) const;
   std::int64_t input_cells() const { return tools::to_dims(input_size).elements(); }
   std::size_t input_bytes() const;
   std::size_t output_bytes() const;

@@ -17,7 +17,7 @@ using tools::Tensor;
 using Role = Entry::Role;
 
 // All times are in microseconds.
-constexpr double kBudget = 10'000;  // for each entry
+constexpr double kBudget = 10'000;  // for nnpool and for each entry of a peer
 constexpr double kBurst = 20;       // the shortest stretch that the clock is trusted with
 constexpr int kRounds = 40;
 
@@ -86,7 +86,11 @@ void race(const tools::Layer& layer, std::ostream& csv) {
   problem.output = output.data();
   std::vector<Entry> entries = {
       {Role::ours, "nnpool", plan->kernel_name(), [&] { plan->run(input.data(), output.data()); }}};
-  for (auto* enter : {enter_floor, enter_xnnpack, enter_onednn, enter_onnxruntime}) enter(problem, entries);
+  for (const bench::Loop& loop :
+       bench::floor_loops({input.data(), problem.input_bytes(), output.data(), problem.output_bytes()})) {
+    entries.push_back({Role::floor, "floor", "", loop});
+  }
+  for (auto* enter : {enter_xnnpack, enter_onednn, enter_onnxruntime}) enter(problem, entries);
 
   std::vector<Standing> standings;
   for (const Entry& entry : entries) {
@@ -101,7 +105,9 @@ void race(const tools::Layer& layer, std::ostream& csv) {
   retire_stragglers(standings);
   for (int round = 1; round <= kRounds; ++round) {
     for (Standing& standing : standings) {
-      if (standing.spent <= kBudget * round / kRounds) take_turn(standing);
+      // The floor has many entries and an overhead takes microseconds, so a smaller share serves them as well.
+      const bool competes = standing.entry->role == Role::ours || standing.entry->role == Role::peer;
+      if (standing.spent <= (competes ? kBudget : kBudget / 4) * round / kRounds) take_turn(standing);
     }
   }
 

@@ -5,6 +5,11 @@ foreach(tool check bench)
   endif()
 endforeach()
 
+if(TARGET nnpool-bench)
+  add_test(NAME tools_limits COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/limits_test.sh"
+                                     ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:nnpool-bench>)
+endif()
+
 if(TARGET nnpool-demo)
   add_test(NAME tools_demo COMMAND nnpool-demo)
   set_tests_properties(tools_demo PROPERTIES LABELS large)
