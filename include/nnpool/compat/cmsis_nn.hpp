@@ -1,7 +1,7 @@
 // CMSIS-NN's integer pooling calls, over plans, with the results of its plain C path.
 //
-// Include CMSIS-NN's arm_nn_types.h and this header in place of arm_nnfunctions.h, and add
-// `using namespace nnpool::cmsis_nn`. The calls are templates over the caller's own structs.
+// Qualify each call, as in nnpool::cmsis_nn::arm_avgpool_s8. The calls are templates over the caller's own structs, so
+// wherever arm_nnfunctions.h is included, an unqualified one binds to CMSIS-NN's function without a warning.
 //
 // Data is NHWC. The padding is that of the begin side, and the caller's output size implies the end. The input is
 // never changed, and the context and the scratch buffer are never used. A bad argument, a window that holds no cell
