@@ -20,6 +20,6 @@ jobs:
     timeout-minutes: 120
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v5
+      - uses: mamba-org/setup-micromamba@v3
       - run: tools/run-matrix ${{ matrix.group }}
