@@ -54,7 +54,7 @@ void add_function(const std::string& function, int bits, int least, Status (*our
     }
     return Status();
   });
-  for (const Isa isa : {Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon}) {
+  for (const Isa isa : all_isas) {
     if (!isa_available(isa)) continue;
     add_row<T>(row + isa_name(isa), least,
                [=](const T* input, T* output) { return ours(input, output, kCount, bits, isa); });

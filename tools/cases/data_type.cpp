@@ -67,7 +67,7 @@ const DataType& data_type_named(const std::string& name) {
 
 std::vector<Isa> available_isas() {
   std::vector<Isa> isas;
-  for (const Isa isa : {Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon}) {
+  for (const Isa isa : all_isas) {
     if (isa_available(isa)) isas.push_back(isa);
   }
   return isas;
