@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/base/target.hpp"
+#include "nnpool/detail/base/compiler.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {

@@ -8,7 +8,7 @@
 #include "nnpool/detail/qformat/entries.hpp"
 #include "nnpool/detail/qformat/scalar.hpp"
 #include "nnpool/detail/qformat/vector.hpp"
-#include "nnpool/detail/simd/fixed_lanes.hpp"
+#include "nnpool/detail/simd/simd.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -18,7 +18,7 @@ namespace q_format {
 template <class T, std::size_t Width>
 struct Padded {
   T elements[Width] = {};
-  NNPOOL_INLINE Padded(const T* from, std::size_t count) { __builtin_memcpy(elements, from, count * sizeof(T)); }
+  NNPOOL_INLINE Padded(const T* from, std::size_t count) { builtin::copy_bytes(elements, from, count * sizeof(T)); }
 };
 
 /// Calls step(output, inputs...) on each run of Width elements. The remainder goes through padded copies: overlapping
@@ -31,7 +31,7 @@ NNPOOL_INLINE void for_each_run(Step step, std::size_t count, Out* output, const
   if (rest == 0) return;
   Out last[Width];
   step(last, Padded<In, Width>(inputs + whole, rest).elements...);
-  __builtin_memcpy(output + whole, last, rest * sizeof(Out));
+  builtin::copy_bytes(output + whole, last, rest * sizeof(Out));
 }
 
 template <class Simd, class T>

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/base/target.hpp"
+#include "nnpool/detail/base/compiler.hpp"
 #include "nnpool/detail/qformat/constants.hpp"
 
 namespace nnpool::detail {
@@ -42,7 +42,7 @@ struct Normalized {
 };
 
 constexpr Normalized normalize(std::int32_t q) noexcept {
-  const int exponent = 31 - __builtin_clz(static_cast<std::uint32_t>(q));
+  const int exponent = builtin::highest_bit(static_cast<std::uint32_t>(q));
   const std::uint32_t mantissa = static_cast<std::uint32_t>(q) << (15 - exponent);
   return {exponent, mantissa, (mantissa >> (15 - segment_bits)) - segments};
 }

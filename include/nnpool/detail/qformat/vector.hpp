@@ -7,7 +7,7 @@
 
 #include "nnpool/detail/qformat/constants.hpp"
 #include "nnpool/detail/qformat/scalar.hpp"
-#include "nnpool/detail/simd/fixed_lanes.hpp"
+#include "nnpool/detail/simd/simd.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -119,7 +119,7 @@ struct Lanes {
     unsigned lanes = 0;
     for (std::size_t lane = 0; lane < width; ++lane) lanes |= static_cast<unsigned>(masks[lane]) & (1U << lane);
     for (; lanes != 0; lanes &= lanes - 1) {
-      const std::int32_t input = inputs[__builtin_ctz(lanes)];
+      const std::int32_t input = inputs[builtin::lowest_bit(lanes)];
       const I others = simd::greater(simd::magnitude(q - I(input)), I(0));
       results = simd::select(others, results, I(integer_result<Function, std::int16_t>(input, f)));
     }

@@ -1,11 +1,17 @@
 // AVX2: what xsimd lacks, or does differently between versions. simd.hpp states what each operation means.
 #pragma once
 
+#ifndef __AVX2__
+#error "nnpool's AVX2 kernels need -mavx2"
+#endif
+
 #include <immintrin.h>
 
 #include <cstddef>
 #include <cstdint>
 
+#define NNPOOL_XSIMD_ARCH avx2
+#include "nnpool/detail/simd/backends/x86_hints.hpp"
 #include "nnpool/detail/simd/backends/xsimd_batch.hpp"
 #include "nnpool/float16.hpp"
 
@@ -13,14 +19,9 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 namespace simd {
 
-struct Native {
-  template <class L>
-  using Vec = Batch<L>;
-  static constexpr bool is_vector = true;
-  static constexpr bool is_fallback = false;
-  static constexpr bool adds_in_order = true;
-  static constexpr bool max_keeps_nan = false;
-  static constexpr bool flushes_subnormals = false;
+struct Native : NativeDefaults {
+  /// Only inline assembly can stop the compiler from swapping the operands of an addition.
+  static constexpr bool adds_in_order = NNPOOL_EXTENSIONS == 1;
 };
 
 NNPOOL_INLINE __m128i load_half(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
@@ -61,7 +62,7 @@ NNPOOL_INLINE I32 select(I32 mask, I32 a, I32 b) {
   return _mm256_castps_si256(
       _mm256_blendv_ps(_mm256_castsi256_ps(b), _mm256_castsi256_ps(a), _mm256_castsi256_ps(mask)));
 }
-#ifdef __clang__
+#if NNPOOL_EXTENSIONS && defined(__clang__)
 // Offered a register or memory, clang always takes memory, even if that means a spill.
 NNPOOL_INLINE F32 add_in_order(F32 a, F32 b) {
   __m256 sum;
@@ -73,13 +74,16 @@ NNPOOL_INLINE F32 add_loaded(F32 a, const float* b) {
   __asm__("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(sum) : "x"(__m256(a)), "m"(*reinterpret_cast<const __m256_u*>(b)));
   return sum;
 }
-#else
+#elif NNPOOL_EXTENSIONS
 NNPOOL_INLINE F32 add_in_order(F32 a, F32 b) {
   __m256 sum;
   __asm__("vaddps {%2, %1, %0|%0, %1, %2}" : "=x"(sum) : "x"(__m256(a)), "xm"(__m256(b)));
   return sum;
 }
 NNPOOL_INLINE F32 add_loaded(F32 a, const float* b) { return add_in_order(a, F32::load_unaligned(b)); }
+#endif
+#ifdef __FMA__
+NNPOOL_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
 #endif
 NNPOOL_INLINE F32 max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
 NNPOOL_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
@@ -101,7 +105,7 @@ NNPOOL_INLINE F32 square_root(F32 v) { return _mm256_sqrt_ps(v); }
 NNPOOL_INLINE I32 nearest_int(F32 v) { return _mm256_cvtps_epi32(v); }
 NNPOOL_INLINE F32 rounded(F32 v) {
   __m256 raw = v;
-  __asm__("" : "+x"(raw));
+  NNPOOL_OPAQUE("x", raw);
   return raw;
 }
 
@@ -133,12 +137,12 @@ NNPOOL_INLINE I32 partial_sums(I16 v) { return _mm256_madd_epi16(v, _mm256_set1_
 NNPOOL_INLINE I32 add_neighbours(I32 a, I32 b) { return partial_sums(I16(_mm256_packs_epi32(a, b))); }
 
 NNPOOL_INLINE U8 load_blocks(const void* from, std::ptrdiff_t apart) {
-  if (__builtin_constant_p(apart) && apart == 16) return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+  if (NNPOOL_IS_CONSTANT(apart) && apart == 16) return _mm256_loadu_si256(static_cast<const __m256i*>(from));
   return _mm256_inserti128_si256(_mm256_castsi128_si256(load_half(from)),
                                  load_half(static_cast<const char*>(from) + apart), 1);
 }
 NNPOOL_INLINE void store_blocks(void* to, std::ptrdiff_t apart, U8 v) {
-  if (__builtin_constant_p(apart) && apart == 16) return _mm256_storeu_si256(static_cast<__m256i*>(to), v);
+  if (NNPOOL_IS_CONSTANT(apart) && apart == 16) return _mm256_storeu_si256(static_cast<__m256i*>(to), v);
   store_half(to, low_half(v));
   store_half(static_cast<char*>(to) + apart, high_half(v));
 }
@@ -206,7 +210,7 @@ NNPOOL_INLINE U8 restore_order(U8 v) { return _mm256_permute4x64_epi64(v, 0xD8);
 
 /// A byte shuffle reads its own half of the register, and gives 0 for an index with its top bit set.
 template <int Bytes>
-struct LaneShuffle {
+struct LaneShuffle<Bytes, U8> {
   __m256i same_half, other_half;
 
   NNPOOL_INLINE void set(U8 sources) {
@@ -222,12 +226,45 @@ struct LaneShuffle {
 };
 
 template <>
-struct LaneShuffle<4> {
+struct LaneShuffle<4, U8> {
   __m256i sources;
 
   NNPOOL_INLINE void set(U8 bytes) { sources = _mm256_srli_epi32(bytes, 2); }
   NNPOOL_INLINE U8 operator()(U8 v) const { return _mm256_permutevar8x32_epi32(v, sources); }
 };
+
+/// A shuffle reads one row of 16 bytes, and gives 0 for a negative index. Each half of the table is held as the
+/// differences between its rows, and an index that drops by 16 for each row collects those up to its own.
+template <>
+struct ByteLookUp<Native> {
+  static constexpr std::size_t width = 32;
+  __m256i differences[16];
+
+  NNPOOL_INLINE explicit ByteLookUp(const std::int8_t* table) {
+    for (int row = 0; row < 16; ++row) {
+      const __m128i before = row % 8 == 0 ? _mm_setzero_si128() : load_half(table + 16 * (row - 1));
+      differences[row] = _mm256_broadcastsi128_si256(_mm_xor_si128(load_half(table + 16 * row), before));
+    }
+  }
+
+  NNPOOL_INLINE void run(const std::int8_t* from, std::int8_t* to) const {
+    __m256i lower = I8::load_unaligned(from);
+    __m256i upper = _mm256_xor_si256(lower, _mm256_set1_epi8(static_cast<char>(0x80)));
+    __m256i found = _mm256_setzero_si256();
+    NNPOOL_UNROLL
+    for (int row = 0; row < 8; ++row) {
+      found = _mm256_xor_si256(found, _mm256_xor_si256(_mm256_shuffle_epi8(differences[row], lower),
+                                                       _mm256_shuffle_epi8(differences[8 + row], upper)));
+      lower = _mm256_subs_epi8(lower, _mm256_set1_epi8(16));
+      upper = _mm256_subs_epi8(upper, _mm256_set1_epi8(16));
+    }
+    I8(found).store_unaligned(to);
+  }
+};
+
+/// g++ 12 would return with the upper halves of the registers in use, which slows the caller's SSE code on Intel's
+/// cores.
+NNPOOL_INLINE void release_registers() { _mm256_zeroupper(); }
 
 }  // namespace simd
 }  // namespace NNPOOL_KERNELS

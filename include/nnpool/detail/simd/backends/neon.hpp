@@ -6,6 +6,11 @@
 #include <cstddef>
 #include <cstdint>
 
+#ifdef __aarch64__
+#define NNPOOL_XSIMD_ARCH neon64
+#else
+#define NNPOOL_XSIMD_ARCH neon
+#endif
 #include "nnpool/detail/simd/backends/xsimd_batch.hpp"
 #include "nnpool/float16.hpp"
 
@@ -13,16 +18,9 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 namespace simd {
 
-struct Native {
-  template <class L>
-  using Vec = Batch<L>;
-  static constexpr bool is_vector = true;
-  static constexpr bool is_fallback = false;
-  static constexpr bool adds_in_order = false;
+struct Native : NativeDefaults {
   static constexpr bool max_keeps_nan = true;
-#ifdef __aarch64__
-  static constexpr bool flushes_subnormals = false;
-#else
+#ifndef __aarch64__
   static constexpr bool flushes_subnormals = true;
 #endif
 };
@@ -32,12 +30,12 @@ NNPOOL_INLINE uint8x8_t load_8(const void* from) { return vld1_u8(static_cast<co
 NNPOOL_INLINE void store_8(void* to, uint8x8_t v) { vst1_u8(static_cast<std::uint8_t*>(to), v); }
 NNPOOL_INLINE uint8x8_t load_4(const void* from) {
   std::uint32_t word = 0;
-  __builtin_memcpy(&word, from, sizeof word);
+  builtin::copy_bytes(&word, from, sizeof word);
   return vreinterpret_u8_u32(vdup_n_u32(word));
 }
 NNPOOL_INLINE void store_4(void* to, uint8x8_t v) {
   const std::uint32_t word = vget_lane_u32(vreinterpret_u32_u8(v), 0);
-  __builtin_memcpy(to, &word, sizeof word);
+  builtin::copy_bytes(to, &word, sizeof word);
 }
 NNPOOL_INLINE int16x8_t pack_to_16(int32x4_t v) { return vcombine_s16(vqmovn_s32(v), vqmovn_s32(v)); }
 
@@ -73,7 +71,7 @@ NNPOOL_INLINE I32 unordered(F32 a, F32 b) {
 NNPOOL_INLINE bool any(I32 mask) { return vget_lane_s64(vreinterpret_s64_s16(vmovn_s32(mask)), 0) != 0; }
 NNPOOL_INLINE F32 rounded(F32 v) {
   float32x4_t raw = v;
-  __asm__("" : "+w"(raw));
+  NNPOOL_OPAQUE("w", raw);
   return raw;
 }
 
@@ -87,6 +85,7 @@ NNPOOL_INLINE void add_widened(double* totals, F32 v) {
 NNPOOL_INLINE void load_rounded(const double* from, F32& to) {
   to = vcvt_high_f32_f64(vcvt_f32_f64(vld1q_f64(from)), vld1q_f64(from + 2));
 }
+NNPOOL_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return vfmaq_f32(c, a, b); }
 NNPOOL_INLINE F32 divide(F32 a, F32 b) { return vdivq_f32(a, b); }
 NNPOOL_INLINE F32 square_root(F32 v) { return vsqrtq_f32(v); }
 NNPOOL_INLINE I32 nearest_int(F32 v) { return vcvtnq_s32_f32(v); }
@@ -99,8 +98,8 @@ NNPOOL_INLINE F32 divide(F32 a, F32 b) {
 }
 NNPOOL_INLINE F32 square_root(F32 v) {
   const float32x4_t raw = v;
-  return float32x4_t{__builtin_sqrtf(raw[0]), __builtin_sqrtf(raw[1]), __builtin_sqrtf(raw[2]),
-                     __builtin_sqrtf(raw[3])};
+  return float32x4_t{builtin::square_root(raw[0]), builtin::square_root(raw[1]), builtin::square_root(raw[2]),
+                     builtin::square_root(raw[3])};
 }
 NNPOOL_INLINE I32 nearest_int(F32 v) { return reinterpret<I32>(v + F32(0x1.8p23F)) - I32(0x4B400000); }
 #endif
@@ -136,11 +135,6 @@ NNPOOL_INLINE I32 add_neighbours(I32 a, I32 b) {
   const int32x4x2_t both = vuzpq_s32(a, b);
   return vaddq_s32(both.val[0], both.val[1]);
 }
-
-NNPOOL_INLINE U8 load_blocks(const void* from, std::ptrdiff_t) {
-  return U8::load_unaligned(static_cast<const std::uint8_t*>(from));
-}
-NNPOOL_INLINE void store_blocks(void* to, std::ptrdiff_t, U8 v) { v.store_unaligned(static_cast<std::uint8_t*>(to)); }
 
 NNPOOL_INLINE U8 average_up(U8 a, U8 b) { return vrhaddq_u8(a, b); }
 NNPOOL_INLINE I16 high_bytes(U8 v) {
@@ -201,10 +195,9 @@ template <int Bytes>
 NNPOOL_INLINE U8 odd_groups(U8 a, U8 b) {
   return unzip<Bytes, 1>(a, b);
 }
-NNPOOL_INLINE U8 restore_order(U8 v) { return v; }
 
 template <int Bytes>
-struct LaneShuffle {
+struct LaneShuffle<Bytes, U8> {
   uint8x16_t sources;
 
   NNPOOL_INLINE void set(U8 bytes) { sources = bytes; }
@@ -217,6 +210,29 @@ struct LaneShuffle {
 #endif
   }
 };
+
+#ifdef __aarch64__
+template <>
+struct ByteLookUp<Native> {
+  static constexpr std::size_t width = 16;
+  int8x16x4_t first, second, third, fourth;
+
+  NNPOOL_INLINE explicit ByteLookUp(const std::int8_t* table)
+      : first(vld1q_s8_x4(table)),
+        second(vld1q_s8_x4(table + 64)),
+        third(vld1q_s8_x4(table + 128)),
+        fourth(vld1q_s8_x4(table + 192)) {}
+
+  /// TBX keeps the lanes whose index is outside its 64 bytes.
+  NNPOOL_INLINE void run(const std::int8_t* from, std::int8_t* to) const {
+    const uint8x16_t index = vreinterpretq_u8_s8(vld1q_s8(from));
+    int8x16_t found = vqtbl4q_s8(first, index);
+    found = vqtbx4q_s8(found, second, veorq_u8(index, vdupq_n_u8(64)));
+    found = vqtbx4q_s8(found, third, veorq_u8(index, vdupq_n_u8(128)));
+    vst1q_s8(to, vqtbx4q_s8(found, fourth, veorq_u8(index, vdupq_n_u8(192))));
+  }
+};
+#endif
 
 }  // namespace simd
 }  // namespace NNPOOL_KERNELS

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "nnpool/detail/base/target.hpp"
+#include "nnpool/detail/base/compiler.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -13,10 +13,7 @@ namespace simd {
 
 template <class To, class From>
 NNPOOL_INLINE To reinterpret(const From& from) {
-  static_assert(sizeof(To) == sizeof(From));
-  To to;
-  __builtin_memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof to);
-  return to;
+  return builtin::bit_cast<To>(from);
 }
 
 /// A float or a std::int32_t, with as much of xsimd::batch's interface as the layer uses. Integers wrap.
@@ -55,10 +52,14 @@ struct Portable {
   static constexpr bool flushes_subnormals = false;
 };
 
+/// A back end may specialise this, and generic.hpp has the default.
+template <class Simd>
+struct ByteLookUp;
+
 template <class T>
 NNPOOL_INLINE void widen(const T* from, SingleInt& to) {
   T element;
-  __builtin_memcpy(&element, from, sizeof element);
+  builtin::copy_bytes(&element, from, sizeof element);
   to = SingleInt(element);
 }
 
@@ -67,13 +68,13 @@ NNPOOL_INLINE void narrow(T* to, SingleInt from) {
   constexpr std::int32_t lowest = std::is_signed_v<T> ? -(1 << (8 * sizeof(T) - 1)) : 0;
   constexpr std::int32_t greatest = lowest + (1 << (8 * sizeof(T))) - 1;
   const auto element = static_cast<T>(from.value < lowest ? lowest : from.value > greatest ? greatest : from.value);
-  __builtin_memcpy(to, &element, sizeof element);
+  builtin::copy_bytes(to, &element, sizeof element);
 }
 
 NNPOOL_INLINE SingleInt mask_of(bool condition) { return SingleInt(condition ? -1 : 0); }
 NNPOOL_INLINE bool any(SingleInt mask) { return mask.value != 0; }
 NNPOOL_INLINE SingleInt unordered(SingleFloat a, SingleFloat b) {
-  return mask_of(__builtin_isunordered(a.value, b.value));
+  return mask_of(builtin::either_is_nan(a.value, b.value));
 }
 
 template <class L>
@@ -91,7 +92,7 @@ NNPOOL_INLINE Single<L> min(Single<L> a, Single<L> b) {
 NNPOOL_INLINE SingleInt max(SingleInt a, SingleInt b) { return a.value > b.value ? a : b; }
 NNPOOL_INLINE SingleFloat max(SingleFloat a, SingleFloat b) {
   const SingleFloat larger = a.value > b.value ? a : b;
-  return __builtin_isnan(a.value) ? a : larger;
+  return builtin::is_nan(a.value) ? a : larger;
 }
 
 template <int Bits>
@@ -111,17 +112,17 @@ NNPOOL_INLINE SingleInt multiply_q31(SingleInt v, std::int32_t multiplier) {
 
 NNPOOL_INLINE SingleFloat rounded(SingleFloat v) {
 #if defined(__SSE2_MATH__)
-  __asm__("" : "+x"(v.value));
+  NNPOOL_OPAQUE("x", v.value);
 #elif defined(__aarch64__)
-  __asm__("" : "+w"(v.value));
+  NNPOOL_OPAQUE("w", v.value);
 #else
-  __asm__("" : "+m"(v.value));
+  NNPOOL_OPAQUE("m", v.value);
 #endif
   return v;
 }
 
 NNPOOL_INLINE SingleFloat divide(SingleFloat a, SingleFloat b) { return rounded(SingleFloat(a.value / b.value)); }
-NNPOOL_INLINE SingleFloat square_root(SingleFloat v) { return rounded(SingleFloat(__builtin_sqrtf(v.value))); }
+NNPOOL_INLINE SingleFloat square_root(SingleFloat v) { return rounded(SingleFloat(builtin::square_root(v.value))); }
 NNPOOL_INLINE SingleFloat to_float(SingleInt v) { return rounded(SingleFloat(static_cast<float>(v.value))); }
 
 /// Adding 1.5 * 2^23 leaves the rounded value in the low bits of the significand.

@@ -6,32 +6,28 @@
 #include <cstddef>
 #include <cstdint>
 
+#define NNPOOL_XSIMD_ARCH sse2
+#include "nnpool/detail/simd/backends/x86_hints.hpp"
 #include "nnpool/detail/simd/backends/xsimd_batch.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 namespace simd {
 
-struct Native {
-  template <class L>
-  using Vec = Batch<L>;
-  static constexpr bool is_vector = true;
+struct Native : NativeDefaults {
   static constexpr bool is_fallback = true;
-  static constexpr bool adds_in_order = false;
-  static constexpr bool max_keeps_nan = false;
-  static constexpr bool flushes_subnormals = false;
 };
 
 template <int Bytes>
 NNPOOL_INLINE __m128i load_low(const void* from) {
   if constexpr (Bytes == 8) return _mm_loadl_epi64(static_cast<const __m128i*>(from));
   std::int32_t word = 0;
-  __builtin_memcpy(&word, from, sizeof word);
+  builtin::copy_bytes(&word, from, sizeof word);
   return _mm_cvtsi32_si128(word);
 }
 template <int Bytes>
 NNPOOL_INLINE void store_low(void* to, __m128i v) {
-  __builtin_memcpy(to, &v, Bytes);
+  builtin::copy_bytes(to, &v, Bytes);
 }
 
 NNPOOL_INLINE void widen(const std::uint8_t* from, I16& to) {
@@ -94,7 +90,7 @@ NNPOOL_INLINE F32 square_root(F32 v) { return _mm_sqrt_ps(v); }
 NNPOOL_INLINE I32 nearest_int(F32 v) { return _mm_cvtps_epi32(v); }
 NNPOOL_INLINE F32 rounded(F32 v) {
   __m128 raw = v;
-  __asm__("" : "+x"(raw));
+  NNPOOL_OPAQUE("x", raw);
   return raw;
 }
 
@@ -132,11 +128,6 @@ NNPOOL_INLINE I32 partial_sums(I16 v) { return _mm_madd_epi16(v, _mm_set1_epi16(
 
 NNPOOL_INLINE I32 add_neighbours(I32 a, I32 b) { return partial_sums(I16(_mm_packs_epi32(a, b))); }
 
-NNPOOL_INLINE U8 load_blocks(const void* from, std::ptrdiff_t) {
-  return U8::load_unaligned(static_cast<const std::uint8_t*>(from));
-}
-NNPOOL_INLINE void store_blocks(void* to, std::ptrdiff_t, U8 v) { v.store_unaligned(static_cast<std::uint8_t*>(to)); }
-
 NNPOOL_INLINE U8 average_up(U8 a, U8 b) { return _mm_avg_epu8(a, b); }
 NNPOOL_INLINE I16 high_bytes(U8 v) { return _mm_srli_epi16(v, 8); }
 NNPOOL_INLINE I16 add_byte_pairs(U8 v, U8 mask) {
@@ -151,13 +142,6 @@ NNPOOL_INLINE I16 add_byte_pairs(I8 v, I8 mask) {
 NNPOOL_INLINE void widen_bytes(U8 v, I16& first, I16& second) {
   first = _mm_unpacklo_epi8(v, _mm_setzero_si128());
   second = _mm_unpackhi_epi8(v, _mm_setzero_si128());
-}
-NNPOOL_INLINE void add_bytes(U8 a, U8 b, I16& first, I16& second) {
-  I16 more[2];
-  widen_bytes(a, first, second);
-  widen_bytes(b, more[0], more[1]);
-  first += more[0];
-  second += more[1];
 }
 NNPOOL_INLINE U8 narrow_bytes(I16 first, I16 second) { return _mm_packus_epi16(first, second); }
 
@@ -200,11 +184,10 @@ NNPOOL_INLINE U8 odd_groups(U8 a, U8 b) {
     return _mm_castps_si128(_mm_shuffle_ps(_mm_castsi128_ps(a), _mm_castsi128_ps(b), 0xDD));
   }
 }
-NNPOOL_INLINE U8 restore_order(U8 v) { return v; }
 
 /// SSE2 has no shuffle with indices chosen at run time, so the lanes go through memory.
 template <int Bytes>
-struct LaneShuffle {
+struct LaneShuffle<Bytes, U8> {
   using Lane =
       std::conditional_t<Bytes == 1, std::uint8_t, std::conditional_t<Bytes == 2, std::uint16_t, std::uint32_t>>;
   static constexpr std::size_t count = 16 / Bytes;
@@ -213,7 +196,7 @@ struct LaneShuffle {
   NNPOOL_INLINE void set(U8 bytes) { bytes.store_unaligned(sources); }
   NNPOOL_OUTLINE U8 operator()(U8 v) const {
     Lane from[count];
-    __builtin_memcpy(from, &v, 16);
+    builtin::copy_bytes(from, &v, 16);
     // Assembled in registers: a vector load would wait for narrower stores.
     const auto word = [&](std::size_t first) NNPOOL_ALWAYS_INLINE {
       std::uint32_t bits = 0;

@@ -1,0 +1,368 @@
+// A default for every vector operation, so that a new back end is right before it is fast. simd.hpp states what each
+// operation means.
+//
+// The defaults are templates, declared after the back end, so any overload of its own is the better match. Most go lane
+// by lane through memory. Two groups share an order of lanes, and are overloaded together or not at all: widen_bytes
+// with narrow_bytes, and even_groups and odd_groups with restore_order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "nnpool/detail/base/compiler.hpp"
+#include "nnpool/detail/simd/backends/scalar.hpp"
+#include "nnpool/detail/simd/select.hpp"
+
+#ifdef NNPOOL_VECTOR_ISA
+// clang-format off
+#include NNPOOL_QUOTE(nnpool/detail/simd/backends/NNPOOL_VECTOR_ISA.hpp)
+// clang-format on
+#endif
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+namespace simd {
+
+template <class V>
+using LaneOf = typename V::value_type;
+template <class V>
+inline constexpr std::ptrdiff_t lanes = static_cast<std::ptrdiff_t>(V::size);
+
+/// The mask type of a float vector.
+template <class V>
+using IntsLike = decltype(greater(V(), V()));
+
+/// A vector's lanes, in memory.
+template <class V>
+struct Spilled {
+  LaneOf<V> lanes[V::size];
+
+  explicit Spilled(V v) { v.store_unaligned(lanes); }
+  LaneOf<V> operator[](std::size_t i) const { return lanes[i]; }
+};
+
+/// The vector whose lane i is lane(i), converted to the lane type.
+template <class V, class Function>
+V from_lanes(const Function& lane) {
+  LaneOf<V> parts[V::size];
+  for (std::size_t i = 0; i < V::size; ++i) parts[i] = static_cast<LaneOf<V>>(lane(i));
+  return V::load_unaligned(parts);
+}
+
+/// Applies an operation of the scalar back end to each lane of one vector, or of two.
+template <class Result, class V, class Function>
+Result by_lane(V a, V b, const Function& operation) {
+  using One = Single<LaneOf<V>>;
+  const Spilled<V> left(a);
+  const Spilled<V> right(b);
+  return from_lanes<Result>([&](std::size_t i) { return operation(One(left[i]), One(right[i])).value; });
+}
+template <class Result, class V, class Function>
+Result by_lane(V v, const Function& operation) {
+  return by_lane<Result>(v, v, [&](auto x, auto) { return operation(x); });
+}
+
+// Loads and stores of integers.
+
+template <class T, class V>
+void widen(const T* from, V& to) {
+  static_assert(std::is_integral_v<T> && std::is_integral_v<LaneOf<V>> && sizeof(T) < sizeof(LaneOf<V>));
+  to = from_lanes<V>([&](std::size_t i) {
+    SingleInt lane;
+    widen(from + i, lane);
+    return lane.value;
+  });
+}
+
+template <class T, class V>
+void narrow(T* to, V v) {
+  static_assert(std::is_integral_v<T> && std::is_integral_v<LaneOf<V>> && sizeof(T) < sizeof(LaneOf<V>));
+  const Spilled<V> from(v);
+  for (std::size_t i = 0; i < V::size; ++i) narrow(to + i, SingleInt(from[i]));
+}
+
+// Integers.
+
+template <int Bits, class V>
+V shift_left(V v) {
+  return by_lane<V>(v, [](SingleInt x) { return shift_left<Bits>(x); });
+}
+template <int Bits, class V>
+V shift_right(V v) {
+  return by_lane<V>(v, [](SingleInt x) { return shift_right<Bits>(x); });
+}
+template <class V>
+V shift_right_unsigned(V v, int bits) {
+  return by_lane<V>(v, [&](SingleInt x) { return shift_right_unsigned(x, bits); });
+}
+template <class V>
+V multiply_low(V a, V b) {
+  return by_lane<V>(a, b, [](SingleInt x, SingleInt y) { return multiply_low(x, y); });
+}
+template <class V>
+V multiply_q31(V v, std::int32_t multiplier) {
+  return by_lane<V>(v, [&](SingleInt x) { return multiply_q31(x, multiplier); });
+}
+template <class V>
+bool any(V mask) {
+  for (const LaneOf<V> lane : Spilled<V>(mask).lanes) {
+    if (lane != 0) return true;
+  }
+  return false;
+}
+template <class V>
+NNPOOL_INLINE void widen_to_top(const std::int16_t* from, V& to) {
+  widen(from, to);
+  to = shift_left<16>(to);
+}
+
+/// This calls xsimd's sadd, which is found through the arguments.
+template <class V>
+NNPOOL_INLINE V add_saturated(V a, V b) {
+  return sadd(a, b);
+}
+
+// Floats.
+
+template <class V>
+IntsLike<V> unordered(V a, V b) {
+  return by_lane<IntsLike<V>>(a, b, [](SingleFloat x, SingleFloat y) { return unordered(x, y); });
+}
+template <class V>
+V divide(V a, V b) {
+  return by_lane<V>(a, b, [](SingleFloat x, SingleFloat y) { return divide(x, y); });
+}
+template <class V>
+V square_root(V v) {
+  return by_lane<V>(v, [](SingleFloat x) { return square_root(x); });
+}
+template <class V>
+V rounded(V v) {
+  return by_lane<V>(v, [](SingleFloat x) { return rounded(x); });
+}
+template <class V>
+IntsLike<V> nearest_int(V v) {
+  return by_lane<IntsLike<V>>(v, [](SingleFloat x) { return nearest_int(x); });
+}
+template <class V>
+NNPOOL_INLINE V lower_to(V v, V ceiling) {
+  return simd::select(greater(V(0.0F), ceiling), ceiling, v);
+}
+template <class V>
+NNPOOL_INLINE V add_in_order(V a, V b) {
+  return a + b;
+}
+template <class V>
+NNPOOL_INLINE V add_loaded(V a, const float* b) {
+  return a + V::load_unaligned(b);
+}
+template <class V>
+NNPOOL_INLINE V multiply_add(V a, V b, V c) {
+  return a * b + c;
+}
+
+template <class V>
+NNPOOL_INLINE V magnitude(V v) {
+  if constexpr (std::is_same_v<LaneOf<V>, float>) {
+    return reinterpret<V>(reinterpret<IntsLike<V>>(v) & IntsLike<V>(INT32_MAX));
+  } else {
+    const V sign = shift_right<31>(v);
+    return (v ^ sign) - sign;
+  }
+}
+
+template <class Wide, class V>
+NNPOOL_INLINE void add_widened(Wide* totals, V v) {
+  LaneOf<V> parts[V::size];
+  v.store_unaligned(parts);
+  for (std::size_t i = 0; i < V::size; ++i) totals[i] += static_cast<Wide>(parts[i]);
+}
+
+template <class V>
+NNPOOL_INLINE void load_rounded(const double* from, V& to) {
+  float parts[V::size];
+  for (std::size_t i = 0; i < V::size; ++i) parts[i] = static_cast<float>(from[i]);
+  to = V::load_unaligned(parts);
+}
+
+// Hints.
+
+template <class V>
+NNPOOL_INLINE V computed_here(V v) {
+  return v;
+}
+template <class = void>
+NNPOOL_INLINE void release_registers() {}
+template <class = void>
+NNPOOL_INLINE void prepare_store(std::uintptr_t) {}
+
+/// These plain loads also serve SSE2, which has no byte shuffle, and ARMv7, whose shuffle reaches only 32 bytes.
+template <class Simd>
+struct ByteLookUp {
+  static constexpr std::size_t width = 8;
+  const std::int8_t* entries;
+
+  NNPOOL_INLINE explicit ByteLookUp(const std::int8_t* table) : entries(table) {}
+
+  NNPOOL_INLINE void run(const std::int8_t* from, std::int8_t* to) const {
+    NNPOOL_UNROLL
+    for (std::size_t i = 0; i < width; ++i) to[i] = entries[static_cast<std::uint8_t>(from[i])];
+  }
+};
+
+#ifdef NNPOOL_VECTOR_ISA
+
+// Bytes and 16-bit words.
+
+template <class V>
+V multiply_high_unsigned(V a, V b) {
+  const Spilled<V> left(a);
+  const Spilled<V> right(b);
+  const auto word = [](std::int16_t lane) { return std::uint32_t{static_cast<std::uint16_t>(lane)}; };
+  return from_lanes<V>([&](std::size_t i) { return word(left[i]) * word(right[i]) >> 16; });
+}
+
+template <class V>
+V average_up(V a, V b) {
+  const Spilled<V> left(a);
+  const Spilled<V> right(b);
+  return from_lanes<V>([&](std::size_t i) { return (left[i] + right[i] + 1) / 2; });
+}
+
+/// Lane i of the result is the sum of the lanes of v that share its bytes.
+template <class Wide, class V>
+Wide add_adjacent(V v) {
+  constexpr std::size_t count = V::size / Wide::size;
+  const Spilled<V> from(v);
+  return from_lanes<Wide>([&](std::size_t i) {
+    std::int32_t sum = 0;
+    for (std::size_t k = 0; k < count; ++k) sum += from[i * count + k];
+    return sum;
+  });
+}
+template <class V>
+I32 partial_sums(V v) {
+  return add_adjacent<I32>(v);
+}
+template <class V>
+I16 add_byte_pairs(V v, V mask) {
+  return add_adjacent<I16>(V(v & mask));
+}
+
+template <class V>
+V add_neighbours(V a, V b) {
+  const Spilled<V> left(a);
+  const Spilled<V> right(b);
+  return from_lanes<V>([&](std::size_t i) {
+    const Spilled<V>& from = i % 4 < 2 ? left : right;
+    const std::size_t first = i / 4 * 4 + i % 2 * 2;
+    return from[first] + from[first + 1];
+  });
+}
+
+template <class V>
+I16 high_bytes(V v) {
+  const Spilled<V> from(v);
+  return from_lanes<I16>([&](std::size_t i) { return from[2 * i + 1]; });
+}
+
+template <class V>
+void widen_bytes(V v, I16& first, I16& second) {
+  const Spilled<V> from(v);
+  widen(from.lanes, first);
+  widen(from.lanes + I16::size, second);
+}
+template <class V>
+NNPOOL_INLINE void add_bytes(V a, V b, I16& first, I16& second) {
+  I16 more[2];
+  widen_bytes(a, first, second);
+  widen_bytes(b, more[0], more[1]);
+  first += more[0];
+  second += more[1];
+}
+template <class V>
+U8 narrow_bytes(V first, V second) {
+  std::uint8_t bytes[U8::size];
+  narrow(bytes, first);
+  narrow(bytes + V::size, second);
+  return U8::load_unaligned(bytes);
+}
+
+// Moving bytes.
+
+template <class V = U8>
+NNPOOL_INLINE V load_blocks(const void* from, [[maybe_unused]] std::ptrdiff_t apart) {
+  const auto* const bytes = static_cast<const std::uint8_t*>(from);
+  if constexpr (V::size == 16) {
+    return V::load_unaligned(bytes);
+  } else {
+    std::uint8_t joined[V::size];
+    for (std::ptrdiff_t i = 0; i < lanes<V> / 16; ++i) builtin::copy_bytes(joined + 16 * i, bytes + i * apart, 16);
+    return V::load_unaligned(joined);
+  }
+}
+template <class V>
+NNPOOL_INLINE void store_blocks(void* to, [[maybe_unused]] std::ptrdiff_t apart, V v) {
+  auto* const bytes = static_cast<std::uint8_t*>(to);
+  if constexpr (V::size == 16) {
+    v.store_unaligned(bytes);
+  } else {
+    const Spilled<V> from(v);
+    for (std::ptrdiff_t i = 0; i < lanes<V> / 16; ++i) builtin::copy_bytes(bytes + i * apart, from.lanes + 16 * i, 16);
+  }
+}
+
+template <int Bytes, class V>
+void interleave_bytes(V& a, V& b) {
+  constexpr std::size_t group = Bytes;
+  constexpr std::size_t block = group < 8 ? 16 : 2 * group;
+  const Spilled<V> from[] = {Spilled<V>(a), Spilled<V>(b)};
+  const auto zip_half_at = [&](std::size_t start) {
+    return from_lanes<V>([&](std::size_t i) {
+      const std::size_t place = i % block / group;
+      return from[place % 2][i / block * block + start + place / 2 * group + i % group];
+    });
+  };
+  a = zip_half_at(0);
+  b = zip_half_at(block / 2);
+}
+
+/// Groups `first`, `first` + 2... of a and b laid end to end.
+template <class V>
+V alternate_groups(V a, V b, std::size_t group, std::size_t first) {
+  const Spilled<V> from[] = {Spilled<V>(a), Spilled<V>(b)};
+  return from_lanes<V>([&](std::size_t i) {
+    const std::size_t source = (i / group * 2 + first) * group + i % group;
+    return from[source / V::size][source % V::size];
+  });
+}
+template <int Bytes, class V>
+V even_groups(V a, V b) {
+  return alternate_groups(a, b, Bytes, 0);
+}
+template <int Bytes, class V>
+V odd_groups(V a, V b) {
+  return alternate_groups(a, b, Bytes, 1);
+}
+template <class V>
+NNPOOL_INLINE V restore_order(V v) {
+  return v;
+}
+
+template <int Bytes, class V>
+struct LaneShuffle {
+  std::uint8_t sources[V::size];
+
+  void set(V bytes) { bytes.store_unaligned(sources); }
+  V operator()(V v) const {
+    const Spilled<V> from(v);
+    return from_lanes<V>([&](std::size_t i) { return from[sources[i] % V::size]; });
+  }
+};
+
+#endif
+
+}  // namespace simd
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail
