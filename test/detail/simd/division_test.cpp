@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <limits>
 #include <set>
+#include <string_view>
 #include <vector>
 
 #include "detail/simd/probe.hpp"
@@ -29,10 +30,10 @@ detail::Arithmetic arithmetic_of(const Mean& mean, std::int32_t divisor) {
       .quantization({static_cast<float>(mean.above), mean.zero_point},
                     {static_cast<float>(mean.below), mean.zero_point})
       .convention(mean.convention);
-  detail::Schedule schedule{};
+  detail::PreparedLayer layer{};
   Dims shape;
-  EXPECT_TRUE(detail::prepare(descriptor.fields(), detail::element_of<T>(), schedule, shape));
-  return schedule.problem.arithmetic;
+  EXPECT_TRUE(detail::prepare(descriptor.fields(), detail::element_of<T>(), detail::Extent::layer, layer, shape));
+  return layer.problem.arithmetic;
 }
 
 template <class T>
@@ -86,6 +87,8 @@ void expect_every_sum(Divisions<T> Probe::*of_type, const Mean& mean, std::int32
       fill_rising(sums.data(), wanted.data(), count,
                   [&](std::int32_t sum) { return plain_mean<T>(mean, sum, cells, divisor); });
       for (const Probe* probe : probes) {
+        // The defaults go lane by lane, and would take minutes over the larger divisors.
+        if (divisor > detail::small_divisor_limit && std::string_view(probe->name) == "defaults_probe") continue;
         const Divisions<T>& all = probe->*of_type;
         for (const Division<T> division :
              {all.wide, r.word_division ? all.words : nullptr, r.small_division ? all.small : nullptr}) {

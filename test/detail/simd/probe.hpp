@@ -43,6 +43,23 @@ struct Shuffles {
   void (*store_first)(const Lane* from, std::ptrdiff_t count, Lane* to);
 };
 
+/// Applies one operation to the vectors at `a` and `b`, and stores the result at `to`.
+using Operation = void (*)(const void* a, const void* b, void* to);
+
+/// The operations of a vector back end that the other members of Probe do not reach. Null for the scalar back end.
+struct Operations {
+  Operation widen_u8_to_16, widen_s8_to_16, widen_u8_to_32, widen_s8_to_32, widen_s16_to_32;
+  Operation narrow_16_to_u8, narrow_16_to_s8, narrow_32_to_u8, narrow_32_to_s8, narrow_32_to_s16;
+  Operation shift_left_5, shift_right_5, shift_right_unsigned_5, multiply_low, multiply_high_unsigned;
+  Operation max, min, lower_to, divide, square_root, multiply_add, unordered, any, add_widened;
+  Operation average_up, add_saturated, high_bytes, add_unsigned_pairs, add_signed_pairs, add_neighbours;
+  Operation partial_sums_of_bytes, partial_sums_of_words, halve_sum_of_bytes;
+  /// Loads blocks 32 bytes apart, and stores them 24 apart.
+  Operation move_blocks;
+  /// Looks up a vector of bytes in the table at `b`.
+  Operation look_up;
+};
+
 struct Probe {
   const char* name;
   Isa isa;
@@ -59,6 +76,7 @@ struct Probe {
   Shuffles<std::int8_t> lanes8;
   Shuffles<std::int16_t> lanes16;
   Shuffles<std::int32_t> lanes32;
+  Operations operations;
 };
 
 std::vector<const Probe*> available_probes();
