@@ -58,7 +58,7 @@ struct FloatSum : ReducerTraits {
   }
   /// Which of two NaNs an addition keeps depends on the compiler's order of operands, which may differ between a loop
   /// and its tail. Unless `adds_in_order`, one pattern for all keeps the bits the same under any split.
-  NNPOOL_INLINE static Acc finish(Acc acc, Scale reciprocal) {
+  NNPOOL_INLINE static Acc finish(const Acc& acc, const Scale& reciprocal) {
     const Acc mean = (Simd::adds_in_order ? acc : simd::with_one_nan(acc)) * reciprocal;
     if constexpr (Adds == Term::square) return simd::square_root(mean);
     return mean;

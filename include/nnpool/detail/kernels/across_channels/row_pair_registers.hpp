@@ -117,6 +117,10 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
         load_next(fresh);
         join(last_two, last, fresh);
       };
+      const auto move_on = [&]() NNPOOL_ALWAYS_INLINE {
+        join(last_two, last, fresh);
+        copy(last, fresh);
+      };
       // The first window lacks its first column if that is padding, and is then complete after two.
       load(last);
       if (S == 1 || !pair.has_left) {
@@ -130,10 +134,11 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
         load_next(fresh);
         join(result, last_two, fresh);
         emit(result, upper, lower);
-        if (!takes_pairs || NNPOOL_RARELY(left == 1)) {
-          join(last_two, last, fresh);
-          copy(last, fresh);
-        } else {
+        if constexpr (takes_pairs) {
+          if (NNPOOL_RARELY(--left == 0)) {
+            move_on();
+            break;
+          }
           // The next window is last, fresh and next. Joining the later two first also serves the window after it.
           Column next;
           load_next(next);
@@ -141,7 +146,8 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
           join(result, last, last_two);
           emit(result, upper, lower);
           copy(last, next);
-          --left;
+        } else {
+          move_on();
         }
       }
       if (pair.has_right) continue;

@@ -1,4 +1,4 @@
-// The first pass of the separable kernels in rows.hpp. With fewer channels than lanes, an input row is one run of
+// The first pass of the kernels in lines_shifted.hpp. With fewer channels than lanes, an input row is one run of
 // elements, and the rows of each window are reduced into one line of a tile, with the padding filled in. Lines are
 // made in batches, so that the second pass does not wait for this one's stores.
 #pragma once

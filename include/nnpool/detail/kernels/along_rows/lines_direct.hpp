@@ -1,6 +1,6 @@
 // Fewer channels than lanes, dense, with unpadded windows of up to four taps. One shifted load for each tap gives the
 // stride-1 results straight from the tensor, and one shuffle packs those that the stride wants. Loads and stores run
-// on past a row; drivers/packed.hpp keeps them inside the tensors.
+// on past a row; lines_direct_driver.hpp keeps them inside the tensors.
 #pragma once
 
 #include "nnpool/detail/kernels/along_rows/lines_direct_driver.hpp"

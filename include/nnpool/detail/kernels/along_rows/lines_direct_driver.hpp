@@ -1,5 +1,5 @@
-// Cuts a box into the rows of packed.hpp. Their stores are made in ascending order, so each puts right what the one
-// before it spilled. The few vectors that would pass the end of the input, or of the box, go through a copy.
+// Cuts a box into the rows of lines_direct.hpp. Their stores are made in ascending order, so each puts right what the
+// one before it spilled. The few vectors that would pass the end of the input, or of the box, go through a copy.
 #pragma once
 
 #include "nnpool/detail/kernels/common/traverse.hpp"

@@ -76,19 +76,25 @@ struct Strip : Divisible {
     std::uintptr_t upcoming = *strips.upcoming;
     const T* input = static_cast<const T*>(strips.input) + (strips.origin + down.first_row * pitch);
     T* output = static_cast<T*>(strips.output) + strips.target;
-    for (Offset left = strips.sheets; left > 0;
-         --left, input += strips.sheet_step, output += strips.output_sheet_step) {
-      Offset column = 0;
-      do {
-        T* to = as_base(output + column);
-        const auto emit = [&](const typename Row::Line& line, const typename R::Scale& scale) NNPOOL_ALWAYS_INLINE {
-          reducer.store(to, row.finish(line), scale);
-          to = as_base(to + output_pitch);
-          if constexpr (sizeof(T) > 1) upcoming = simd::prefetch<pace>(upcoming);
-        };
-        down.template run<unrolls>(row, as_base(input + column * S), pitch, scales, emit);
-        column += lanes;
-      } while (column < strips.count * lanes);
+    // This is one loop over both the sheets and their strips. Two would cost more to restart, which shows on small
+    // planes.
+    Offset sheets_left = strips.sheets;
+    Offset column = 0;
+    while (true) {
+      T* to = as_base(output + column);
+      const auto emit = [&](const typename Row::Line& line, const typename R::Scale& scale) NNPOOL_ALWAYS_INLINE {
+        reducer.store(to, row.finish(line), scale);
+        to = as_base(to + output_pitch);
+        if constexpr (sizeof(T) > 1) upcoming = simd::prefetch<pace>(upcoming);
+      };
+      down.template run<unrolls>(row, as_base(input + column * S), pitch, scales, emit);
+      column += lanes;
+      if (column >= strips.count * lanes) {
+        if (--sheets_left == 0) break;
+        column = 0;
+        input += strips.sheet_step;
+        output += strips.output_sheet_step;
+      }
     }
     *strips.upcoming = upcoming;
     return row.watch.fired();

@@ -1,6 +1,6 @@
 // Large stride-1 max, by van Herk's method: a running max backward from the core of a Band, another forward, and one
 // more to join them. Along each axis an output costs three at most, whatever the window up to `most_band_outputs`.
-// drivers/wide.hpp puts these passes together.
+// running_max_driver.hpp puts these passes together.
 #pragma once
 
 #include "nnpool/detail/kernels/any_layout/running_max_driver.hpp"
