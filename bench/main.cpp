@@ -94,6 +94,7 @@ int run_rows(const Options& options) {
   } else {
     register_layers(tools::built_in_layers());
     register_microkernels();
+    register_kernels();
   }
   const std::size_t rows = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

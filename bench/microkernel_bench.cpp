@@ -4,10 +4,12 @@
 
 #include <functional>
 #include <nnpool/microkernels.hpp>
+#include <nnpool/plan.hpp>
 #include <string>
 
 #include "cases/tensor.hpp"
 #include "registration.hpp"
+#include "time_ratio.hpp"
 
 namespace nnpool::bench {
 namespace {
@@ -61,6 +63,26 @@ void add_window_row(const char* name, Isa isa, RowKernel<T, op> kernel) {
   add_row(name, testing::element_type<T>().name, isa, kRows * kWidth, params.output_width(), call);
 }
 
+// A row so small that the cost of the call shows: four 2x2 windows of 16 channels. `over_plan` is the microkernel's
+// time over that of a plan for the same row.
+void time_tiny_row(benchmark::State& state, Isa isa, bool expected) {
+  constexpr std::size_t kWidth = 8;
+  constexpr std::size_t kPixel = 16;
+  const Descriptor layer =
+      Descriptor(Op::max, Layout::channels_last, {1, 2, kWidth, kPixel}).window(Window({2, 2}).stride({2, 2}));
+  const Plan<float> plan = accepted(make_plan<float>(layer, isa));
+  auto params = accepted(RowParams<float, Op::max>::make(2, kWidth, Window({2}).stride({2})));
+  if (expected) params = params.for_calls(kWidth * kPixel, kPixel, kPixel, kPixel);
+  auto kernel = row_max<float>(isa);
+  benchmark::DoNotOptimize(kernel);
+  alignas(64) const float input[2 * kWidth * kPixel] = {};
+  alignas(64) float output[kWidth / 2 * kPixel] = {};
+
+  const auto call = [&] { kernel(input, kWidth * kPixel, kPixel, output, kPixel, kPixel, params); };
+  for ([[maybe_unused]] auto iteration : state) call();
+  state.counters["over_plan"] = time_ratio(call, [&] { plan.run(input, output); });
+}
+
 template <class... T>
 void add_types(Isa isa) {
   (add_global("global_average_cw", isa, global_average_cw<T>(isa)), ...);
@@ -76,6 +98,11 @@ void add_types(Isa isa) {
 void register_microkernels() {
   for (const Isa isa : tools::available_isas()) {
     add_types<float, float16, bfloat16, std::int8_t, std::uint8_t, std::int16_t>(isa);
+    for (const bool expected : {false, true}) {
+      const std::string row =
+          std::string("microkernel/tiny_row") + (expected ? "_for_calls" : "") + "/f32/" + isa_name(isa);
+      benchmark::RegisterBenchmark(row.c_str(), time_tiny_row, isa, expected);
+    }
   }
 }
 

@@ -12,4 +12,7 @@ void register_layers(const std::vector<tools::Layer>& layers);
 
 void register_microkernels();
 
+// Every entry of the kernel lists, in every type, on each available instruction set.
+void register_kernels();
+
 }  // namespace nnpool::bench

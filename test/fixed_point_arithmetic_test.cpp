@@ -28,7 +28,7 @@ void check(const std::vector<In>& a, const std::vector<In>& b, Call call, Want w
   std::vector<Out> expected(size);
   for (std::size_t i = 0; i < size; ++i) expected[i] = static_cast<Out>(want(a[i], b[i]));
 
-  for (const Isa isa : {Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon}) {
+  for (const Isa isa : all_isas) {
     if (!isa_available(isa)) continue;
     for (std::size_t tail = 0; tail <= 40; ++tail) {
       const std::size_t begin = tail == 0 ? 0 : size - tail;

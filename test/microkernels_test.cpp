@@ -149,6 +149,43 @@ TYPED_TEST(IntegerMicrokernels, RowsHaveTheBitsOfAPlanInEveryConvention) {
   }
 }
 
+// Tells the parameters of a call with `Surplus` more channels, and then makes the one that it was given.
+template <class T, Op op, Layout layout, GlobalKernel<T, op, layout> (*fetch)(Isa), std::size_t Surplus>
+void announced_global(const T* input, std::size_t stride, T* output, std::size_t channels,
+                      const GlobalParams<T, op, layout>& params) {
+  fetch(best_isa())(input, stride, output, channels, params.for_calls(stride + Surplus, channels + Surplus));
+}
+
+// The same for a call whose argument number `Differs` is one less. With 4, none differs.
+template <class T, Op op, RowKernel<T, op> (*fetch)(Isa), std::size_t Differs>
+void announced_row(const T* input, std::size_t row, std::size_t pixel, T* output, std::size_t output_pixel,
+                   std::size_t channels, const RowParams<T, op>& params) {
+  std::size_t told[] = {row, pixel, output_pixel, channels, 0};
+  --told[Differs];
+  fetch(best_isa())(input, row, pixel, output, output_pixel, channels,
+                    params.for_calls(told[0], told[1], told[2], told[3]));
+}
+
+TYPED_TEST(Microkernels, ParametersToldOfOneCallServeThatAndAnyOther) {
+  using T = TypeParam;
+  for (const int channels : {3, 70}) {
+    const auto global = GlobalPoolTester<T>().elements(49).channels(channels).iterations(1);
+    global.test(announced_global<T, Op::average, Layout::channels_first, global_average_cw<T>, 0>);
+    global.test(announced_global<T, Op::average, Layout::channels_first, global_average_cw<T>, 64>);
+    global.test(announced_global<T, Op::max, Layout::channels_last, global_max_wc<T>, 0>);
+    global.test(announced_global<T, Op::max, Layout::channels_last, global_max_wc<T>, 64>);
+
+    auto row = RowPoolTester<T>().rows(2).width(8).columns(Window({2}).stride({2})).channels(channels).iterations(1);
+    row.input_pixel_stride(80).input_row_stride(700).output_pixel_stride(75).qmin(50);
+    row.test(announced_row<T, Op::average, row_average<T>, 0>);
+    row.test(announced_row<T, Op::average, row_average<T>, 1>);
+    row.test(announced_row<T, Op::average, row_average<T>, 2>);
+    row.test(announced_row<T, Op::average, row_average<T>, 3>);
+    row.test(announced_row<T, Op::average, row_average<T>, 4>);
+    row.test(announced_row<T, Op::max, row_max<T>, 4>);
+  }
+}
+
 TEST(MicrokernelCalls, ARowAsWideAsItsWindowIsNoGlobalPool) {
   const auto options = KernelOptions().quantization({1, 1}, {1, 1}).convention(Convention::onnxruntime);
   const auto params = RowParams<std::int8_t, Op::average>::make(2, 2, Window({2}).stride({2}), options);
@@ -168,7 +205,9 @@ TEST(MicrokernelCalls, ARowAsWideAsItsWindowIsNoGlobalPool) {
 }
 
 TEST(MicrokernelCalls, AnAbsentInstructionSetGivesNull) {
-  for (const Isa isa : {Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon, static_cast<Isa>(99)}) {
+  std::vector<Isa> isas(std::begin(all_isas), std::end(all_isas));
+  isas.push_back(static_cast<Isa>(99));
+  for (const Isa isa : isas) {
     EXPECT_EQ(global_max_wc<float>(isa) != nullptr, isa_available(isa));
     EXPECT_EQ(row_average<std::uint8_t>(isa) != nullptr, isa_available(isa));
   }

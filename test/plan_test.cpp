@@ -116,6 +116,14 @@ TEST(PlanTest, RangesAreClipped) {
   EXPECT_EQ(output, std::vector<float>(100, 2));
 }
 
+TEST(PlanTest, NamesTheKernelThatGivesIndices) {
+  const auto max = make_plan<float>(Descriptor(Op::max, Layout::channels_last, {1, 8, 8, 32}).window(Window({2, 2})));
+  EXPECT_STRNE(max->indices_kernel_name(), "none");
+  EXPECT_STRNE(max->indices_kernel_name(), max->kernel_name());
+  EXPECT_STREQ(make_plan<float>(pairs(1))->indices_kernel_name(), "none");
+  EXPECT_STREQ(Plan<float>().indices_kernel_name(), "none");
+}
+
 TEST(PlanTest, AGlobalAverageOfBytesSplitsOverChannels) {
   const Descriptor layer = Descriptor(Op::average, Layout::channels_last, {1, 128, 128, 144}).global();
   for (const Isa isa : available_isas()) EXPECT_GE(make_plan<std::uint8_t>(layer, isa)->work_items(), 2);

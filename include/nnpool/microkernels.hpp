@@ -4,6 +4,8 @@
 // checks nothing. Counts and strides are in elements, and each count is at most 2^31 - 1. A call reads only the
 // elements that its contract names, writes only its outputs, and needs no alignment beyond alignof(T). Input and
 // output must not overlap. With no channels it does nothing. Accuracy, rounding and NaN are as for a Plan.
+//
+// A program links only the element types and operations of the microkernels that it names.
 #pragma once
 
 #include <cstddef>
@@ -12,11 +14,18 @@
 #include "nnpool/descriptor.hpp"
 #include "nnpool/detail/dispatch/kernel_table.hpp"
 #include "nnpool/detail/planning/microkernel_calls.hpp"
+#include "nnpool/detail/planning/microkernel_tiles.hpp"
 #include "nnpool/float16.hpp"
 #include "nnpool/isa.hpp"
 #include "nnpool/status.hpp"
 
 namespace nnpool {
+
+namespace detail {
+/// Microkernels offer max and average.
+template <Op op>
+inline constexpr Operation operation_of_op = op == Op::max ? Operation::max : Operation::sum;
+}  // namespace detail
 
 /// How a microkernel finishes its outputs. The setters are Descriptor's.
 class KernelOptions {
@@ -45,19 +54,32 @@ class KernelOptions {
 class KernelParams {
  public:
   /// The clamp: infinite where open for float types, and within the type for integer ones.
-  NNPOOL_TAGGED float min() const noexcept { return layer_.problem.arithmetic.clamp_min; }
-  NNPOOL_TAGGED float max() const noexcept { return layer_.problem.arithmetic.clamp_max; }
-  NNPOOL_TAGGED Quantization input_quantization() const noexcept { return layer_.input_quantization; }
-  NNPOOL_TAGGED Quantization output_quantization() const noexcept { return layer_.output_quantization; }
-  NNPOOL_TAGGED Convention convention() const noexcept { return layer_.convention; }
+  /// The parentheses keep Windows' macros of these names away.
+  NNPOOL_TAGGED float(min)() const noexcept { return tile_.problem.arithmetic.clamp_min; }
+  NNPOOL_TAGGED float(max)() const noexcept { return tile_.problem.arithmetic.clamp_max; }
+  NNPOOL_TAGGED Quantization input_quantization() const noexcept { return input_quantization_; }
+  NNPOOL_TAGGED Quantization output_quantization() const noexcept { return output_quantization_; }
+  NNPOOL_TAGGED Convention convention() const noexcept { return convention_; }
 
   /// Not public: its type lives in detail/.
-  NNPOOL_TAGGED const detail::UnboundLayer& layer() const noexcept { return layer_; }
+  NNPOOL_TAGGED const detail::Tile& tile() const noexcept { return tile_; }
 
  protected:
-  NNPOOL_TAGGED KernelParams() noexcept : layer_{} {}
+  NNPOOL_TAGGED KernelParams() noexcept : tile_{}, input_quantization_{}, output_quantization_{}, convention_{} {}
 
-  detail::UnboundLayer layer_;
+  /// Completes an object whose tile is valid.
+  NNPOOL_TAGGED void complete(const KernelOptions& options, Layout layout, detail::TableFinder find) noexcept {
+    input_quantization_ = options.fields().input_quantization;
+    output_quantization_ = options.fields().output_quantization;
+    convention_ = options.fields().convention;
+    detail::rule_out_kernels(tile_, layout, find);
+  }
+
+  detail::Tile tile_;
+
+ private:
+  Quantization input_quantization_, output_quantization_;
+  Convention convention_;
 };
 
 /// For a global microkernel over `elements` cells a channel.
@@ -69,12 +91,22 @@ class GlobalParams : public KernelParams {
   NNPOOL_TAGGED static Result<GlobalParams> make(std::int64_t elements, const KernelOptions& options = {}) noexcept {
     GlobalParams params;
     const Status status =
-        detail::prepare_global(options.fields(), op, layout, elements, detail::element_of<T>(), params.layer_);
+        detail::prepare_global(options.fields(), op, layout, elements, detail::element_of<T>(), params.tile_.problem);
     if (!status) return status;
+    params.complete(options, layout, detail::kernel_table<T, detail::operation_of_op<op>>);
     return params;
   }
 
-  NNPOOL_TAGGED std::size_t elements() const noexcept { return static_cast<std::size_t>(layer_.problem.taps); }
+  /// A copy that has its kernel chosen for calls with these arguments, which then cost about what a plan's do. They
+  /// must suit the kernel's contract. Calls with any others still work.
+  [[nodiscard]] NNPOOL_TAGGED GlobalParams for_calls(std::size_t input_stride, std::size_t channels) const noexcept {
+    GlobalParams params = *this;
+    detail::expect_call(params.tile_, layout, {channels, input_stride, 0, channels},
+                        detail::kernel_table<T, detail::operation_of_op<op>>);
+    return params;
+  }
+
+  NNPOOL_TAGGED std::size_t elements() const noexcept { return static_cast<std::size_t>(tile_.problem.taps); }
 };
 
 /// For one output row of a channels-last window.
@@ -85,17 +117,31 @@ class RowParams : public KernelParams {
 
   /// The window covers `rows` input rows of `width` pixels, and slides along them as the one-axis `columns` says.
   /// The caller clips it vertically; `padding_rows` is how many rows of padding that removed, for count_padding.
+  /// The row is rounded as one of a layer's several, even where its one window covers all that it is given.
   NNPOOL_TAGGED static Result<RowParams> make(std::int64_t rows, std::int64_t width, const Window& columns,
                                               const KernelOptions& options = {},
                                               std::int64_t padding_rows = 0) noexcept {
     RowParams params;
     const Status status = detail::prepare_row(options.fields(), op, {rows, padding_rows, width}, columns.fields(),
-                                              detail::element_of<T>(), params.layer_);
+                                              detail::element_of<T>(), params.tile_.problem);
     if (!status) return status;
+    params.complete(options, Layout::channels_last, detail::kernel_table<T, detail::operation_of_op<op>>);
     return params;
   }
 
-  NNPOOL_TAGGED std::size_t output_width() const noexcept { return static_cast<std::size_t>(layer_.problem.x.output); }
+  /// A copy that has its kernel chosen for calls with these arguments, which then cost about what a plan's do. They
+  /// must suit the kernel's contract. Calls with any others still work.
+  [[nodiscard]] NNPOOL_TAGGED RowParams for_calls(std::size_t input_row_stride, std::size_t input_pixel_stride,
+                                                  std::size_t output_pixel_stride,
+                                                  std::size_t channels) const noexcept {
+    RowParams params = *this;
+    detail::expect_call(params.tile_, Layout::channels_last,
+                        {channels, input_pixel_stride, input_row_stride, output_pixel_stride},
+                        detail::kernel_table<T, detail::operation_of_op<op>>);
+    return params;
+  }
+
+  NNPOOL_TAGGED std::size_t output_width() const noexcept { return static_cast<std::size_t>(tile_.problem.x.output); }
 };
 
 /// output[c] = the average or max of channel c's params.elements() cells, for c < channels.
@@ -116,42 +162,49 @@ using RowKernel = void (*)(const T* input, std::size_t input_row_stride, std::si
 namespace detail {
 inline namespace NNPOOL_FLAGS {
 
-template <class T>
-const KernelTable& table_for(const KernelParams& params, Isa isa) noexcept {
-  return *kernel_table<T>(isa, operation_of(params.layer().problem.arithmetic.reduction));
-}
-
 template <class T, Op op, Layout layout>
 struct GlobalEntry {
+  static constexpr Operation operation = operation_of_op<op>;
+
   template <Isa Set>
   static void call(const T* input, std::size_t input_stride, T* output, std::size_t channels,
                    const GlobalParams<T, op, layout>& params) {
-    run_global(params.layer(), table_for<T>(params, Set), layout, input, input_stride, output, channels);
+    run_tile<layout>(params.tile(), Set, *available_table<PoolingPart<T, operation>>(Set),
+                     {channels, input_stride, 0, channels}, input, output);
   }
 };
 
 template <class T, Op op>
 struct RowEntry {
+  static constexpr Operation operation = operation_of_op<op>;
+
   template <Isa Set>
   static void call(const T* input, std::size_t input_row_stride, std::size_t input_pixel_stride, T* output,
                    std::size_t output_pixel_stride, std::size_t channels, const RowParams<T, op>& params) {
-    run_row(params.layer(), table_for<T>(params, Set), {input_row_stride, input_pixel_stride, output_pixel_stride},
-            input, output, channels);
+    run_tile<Layout::channels_last>(params.tile(), Set, *available_table<PoolingPart<T, operation>>(Set),
+                                    {channels, input_pixel_stride, input_row_stride, output_pixel_stride}, input,
+                                    output);
   }
 };
 
-template <class Entry>
-auto entry_for(Isa isa) noexcept {
-  using Function = decltype(&Entry::template call<Isa::scalar>);
-  constexpr Function by_isa[] = {Entry::template call<Isa::scalar>, Entry::template call<Isa::sse2>,
-                                 Entry::template call<Isa::avx2>, Entry::template call<Isa::neon>};
-  return isa_available(isa) ? by_isa[static_cast<std::size_t>(isa)] : nullptr;
+/// Searches the table of instruction sets from `Row` on, and names only those of this CPU family.
+template <class Entry, std::size_t Row = 0>
+auto entry_for([[maybe_unused]] Isa isa) noexcept -> decltype(&Entry::template call<Isa::scalar>) {
+  if constexpr (Row == isa_count || !is_built(Entry::operation)) {
+    return nullptr;
+  } else {
+    if constexpr (is_for_this_family(isa_table[Row])) {
+      if (isa == isa_table[Row].isa && isa_available(isa)) return Entry::template call<isa_table[Row].isa>;
+    }
+    return entry_for<Entry, Row + 1>(isa);
+  }
 }
 
 }  // namespace NNPOOL_FLAGS
 }  // namespace detail
 
-// Each of these returns nullptr unless isa_available(isa). `cw` is channels by width, and `wc` width by channels.
+// Each of these returns nullptr unless isa_available(isa) and NNPOOL_OPS has its operation.
+// `cw` is channels by width, and `wc` width by channels.
 inline namespace NNPOOL_FLAGS {
 
 template <class T>

@@ -41,6 +41,10 @@ class Plan {
   NNPOOL_TAGGED const char* kernel_name() const noexcept {
     return schedule_.kernel != nullptr ? schedule_.kernel->name : "none";
   }
+  /// The same for run_with_indices(). It is "none" for any operation but max.
+  NNPOOL_TAGGED const char* indices_kernel_name() const noexcept {
+    return schedule_.index_kernel != nullptr ? schedule_.index_kernel->name : "none";
+  }
 
   /// The number of independent pieces of the output. Any split of them gives the same bits as one call.
   NNPOOL_TAGGED std::int64_t work_items() const noexcept { return schedule_.items; }
@@ -99,7 +103,11 @@ struct PlanAccess {
     const Status status =
         prepare(descriptor.fields(), element_of<T>(), Extent::layer, plan.schedule_.layer, plan.output_shape_);
     if (!status) return status;
-    const Problem& problem = plan.schedule_.layer.problem;
+    Problem& problem = plan.schedule_.layer.problem;
+    // Max has the quickest kernels for picking cells.
+    if (is_built(Operation::max) && only_picks_cells(descriptor.fields(), element_of<T>(), problem)) {
+      problem.arithmetic.reduction = Reduction::max;
+    }
     const Operation operation = operation_of(problem.arithmetic.reduction);
     const KernelTable* table = kernel_table<T>(isa, operation);
     if (table == nullptr) return unsupported(why_no_table(isa, operation));

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <iostream>
+#include <nnpool/microkernels.hpp>
 #include <nnpool/testing/guarded_buffer.hpp>
 #include <nnpool/testing/reference_geometry.hpp>
 #include <vector>
@@ -94,6 +95,84 @@ TEST_P(Stack, StaysWithinThePromise) {
     });
     std::cout << isa_name(isa) << ": " << used << " bytes of stack\n";
     EXPECT_LE(used, kPromisedBytes) << isa_name(isa);
+  }
+}
+
+// Random bits hold NaNs, which take paths of their own.
+std::vector<std::uint32_t> random_words(std::int64_t count) {
+  Random random(1);
+  std::vector<std::uint32_t> words(static_cast<std::size_t>(count));
+  for (std::uint32_t& word : words) word = random.bits();
+  return words;
+}
+
+TEST_P(Stack, EveryKernelStaysWithinThePromise) {
+  for (ListEntry& entry : all_entries(type())) {
+    entry.witness.clamp_max = 50;
+    const Descriptor layer = entry.witness.descriptor();
+    const std::vector<std::uint32_t> input = random_words(entry.witness.input_shape().elements());
+    std::vector<std::uint32_t> output(static_cast<std::size_t>(reference_shape(entry.witness).elements()));
+    std::vector<std::int64_t> indices(entry.has_indices ? output.size() : 0);
+    std::int64_t* const wanted = entry.has_indices ? indices.data() : nullptr;
+    const std::ptrdiff_t used = stack_used_by([&] {
+      const Subject plan = type().plan(layer, entry.isa);
+      const Range most{1, plan.work_items};
+      plan.run(input.data(), output.data(), wanted, nullptr);
+      plan.run(input.data(), output.data(), wanted, &most);
+    });
+    EXPECT_LE(used, kPromisedBytes) << entry.name << " on " << isa_name(entry.isa);
+  }
+}
+
+template <class T>
+class MicrokernelStack : public ::testing::Test {
+ protected:
+  template <Op op, Layout layout>
+  void call(GlobalKernel<T, op, layout> kernel, std::size_t cells, std::size_t channels) {
+    const auto params =
+        GlobalParams<T, op, layout>::make(static_cast<std::int64_t>(cells), KernelOptions().clamp(0, 50));
+    ASSERT_TRUE(params);
+    const std::size_t stride = layout == Layout::channels_last ? channels : cells;
+    EXPECT_LE(stack_used_by([&] { kernel(input(), stride, output_.data(), channels, *params); }), kPromisedBytes)
+        << cells << " cells of " << channels << " channels";
+  }
+
+  template <Op op>
+  void call(RowKernel<T, op> kernel, std::int64_t side, std::size_t channels) {
+    const auto params = RowParams<T, op>::make(side, kWidth, Window({side}).stride({2}), KernelOptions().clamp(0, 50));
+    ASSERT_TRUE(params);
+    const auto row = [&] { kernel(input(), kWidth * channels, channels, output_.data(), channels, channels, *params); };
+    EXPECT_LE(stack_used_by(row), kPromisedBytes) << "a window of " << side << " on " << channels << " channels";
+  }
+
+  static constexpr std::size_t kWidth = 20;
+
+ private:
+  const T* input() const { return static_cast<const T*>(static_cast<const void*>(input_.data())); }
+
+  std::vector<std::uint32_t> input_ = random_words(1 << 17);
+  std::vector<T> output_ = std::vector<T>(1 << 16);
+};
+
+using ElementTypes = ::testing::Types<float, float16, bfloat16, std::int8_t, std::uint8_t, std::int16_t>;
+TYPED_TEST_SUITE(MicrokernelStack, ElementTypes, );
+
+// A call has a Problem on its stack, beside whatever its kernel needs.
+TYPED_TEST(MicrokernelStack, StaysWithinThePromise) {
+  for (const Isa isa : available_isas()) {
+    SCOPED_TRACE(isa_name(isa));
+    for (const std::size_t channels : {1U, 3U, 48U, 257U}) {
+      for (const std::size_t cells : {4U, 49U, 400U}) {
+        this->call(global_average_cw<TypeParam>(isa), cells, channels);
+        this->call(global_average_wc<TypeParam>(isa), cells, channels);
+        this->call(global_max_cw<TypeParam>(isa), cells, channels);
+        this->call(global_max_wc<TypeParam>(isa), cells, channels);
+      }
+      for (const std::int64_t side : {2, 3, 7, 17}) {
+        this->call(row_average<TypeParam>(isa), side, channels);
+        this->call(row_max<TypeParam>(isa), side, channels);
+      }
+    }
   }
 }
 

@@ -51,7 +51,7 @@ std::int64_t expect_same_bits(const Layer& layer, const TestedType& type, Isa is
     }
   });
   EXPECT_TRUE(shared.values == alone.values && shared.indices == alone.indices)
-      << describe(layer) << ", kernel " << plan.kernel << " on " << isa_name(isa);
+      << describe(layer) << ", kernel " << plan.kernel_of(indices) << " on " << isa_name(isa);
   return plan.work_items;
 }
 
@@ -76,6 +76,15 @@ TEST_P(Threads, GiveTheBitsOfOneCall) {
     }
   }
   EXPECT_GT(most_items, kThreads);
+}
+
+// Each entry runs on its witness, alone and then with a clamp after it.
+TEST_P(Threads, MayShareEveryKernel) {
+  for (ListEntry& entry : all_entries(type())) {
+    expect_same_bits(entry.witness, type(), entry.isa, entry.has_indices);
+    entry.witness.clamp_max = 50;
+    expect_same_bits(entry.witness, type(), entry.isa, entry.has_indices);
+  }
 }
 
 }  // namespace

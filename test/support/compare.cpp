@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <iomanip>
 #include <sstream>
@@ -46,8 +47,9 @@ class CrashNote {
 }  // namespace
 
 Coverage::Coverage(const TestedType& type) {
-  for (const Isa isa : available_isas()) {
-    for (const std::string& kernel : type.kernel_names(isa)) calls_[{kernel, isa}] = 0;
+  for (const ListEntry& entry : all_entries(type)) {
+    if (!calls_.insert({{entry.name, entry.isa}, 0}).second)
+      throw std::logic_error("two entries are named " + entry.name);
   }
 }
 
@@ -65,11 +67,19 @@ std::vector<std::string> Coverage::unreached() const {
   return names;
 }
 
+bool Coverage::has_reached(const std::string& family) const {
+  std::map<Isa, std::int64_t> calls;
+  for (const auto& [key, count] : calls_) {
+    if (key.first.find(family) != std::string::npos) calls[key.second] += count;
+  }
+  return std::all_of(calls.begin(), calls.end(), [](const auto& each) { return each.second > 0; });
+}
+
 std::string Coverage::table() const {
   std::ostringstream text;
   std::string row;
   for (const auto& [key, count] : calls_) {
-    if (key.first != row) text << (row.empty() ? "  " : "\n  ") << std::left << std::setw(36) << key.first;
+    if (key.first != row) text << (row.empty() ? "  " : "\n  ") << std::left << std::setw(48) << key.first;
     row = key.first;
     text << " " << isa_name(key.second) << " " << std::setw(8) << count;
   }
@@ -84,7 +94,7 @@ std::string compare(const Layer& layer, const TestedType& type, const Conditions
     const CrashNote note(trial.context(subject));
     std::string fault = trial.check(subject);
     if (!fault.empty()) return fault;
-    if (coverage != nullptr) coverage->count(isa, subject.kernel);
+    if (coverage != nullptr) coverage->count(isa, subject.kernel_of(conditions.indices));
   }
   return "";
 }

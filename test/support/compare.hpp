@@ -13,7 +13,7 @@
 
 namespace nnpool::testing {
 
-// How many calls each kernel of one element type has served on each instruction set.
+// How many calls each entry of one element type's kernel lists has served on each instruction set.
 class Coverage {
  public:
   explicit Coverage(const TestedType& type);
@@ -21,6 +21,8 @@ class Coverage {
   void count(Isa isa, const std::string& kernel) { ++calls_.at({kernel, isa}); }
   std::int64_t calls() const;
   std::vector<std::string> unreached() const;
+  // Whether every instruction set that has entries with `family` in their names has run one of them.
+  bool has_reached(const std::string& family) const;
   std::string table() const;
 
  private:

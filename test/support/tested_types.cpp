@@ -9,20 +9,9 @@ namespace nnpool::testing {
 namespace {
 
 template <class T>
-std::vector<std::string> kernel_names(Isa isa) {
-  std::vector<std::string> names;
-  for (const detail::Operation operation : detail::all_operations) {
-    const detail::KernelTable* const table = detail::kernel_table<T>(isa, operation);
-    if (table == nullptr || operation == detail::Operation::indices) continue;
-    for (std::size_t i = 0; i < table->count; ++i) names.emplace_back(table->kernels[i].name);
-  }
-  return names;
-}
-
-template <class T>
 TestedType make_type() {
   return {element_type<T>(), plan_subject<T>, [](const Descriptor& descriptor) { return validate<T>(descriptor); },
-          kernel_names<T>};
+          list_entries<T>};
 }
 
 template <class... Types>
@@ -44,10 +33,19 @@ const TestedType& tested_type(const std::string& name) {
   throw std::invalid_argument("NNPOOL_TYPES leaves out " + name);
 }
 
+std::vector<ListEntry> all_entries(const TestedType& type) {
+  std::vector<ListEntry> entries;
+  for (const Isa isa : available_isas()) {
+    const std::vector<ListEntry> more = type.entries(isa);
+    entries.insert(entries.end(), more.begin(), more.end());
+  }
+  return entries;
+}
+
 const std::vector<Isa>& available_isas() {
   static const std::vector<Isa> isas = [] {
     std::vector<Isa> found;
-    for (const Isa isa : {Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon}) {
+    for (const Isa isa : all_isas) {
       if (isa_available(isa)) found.push_back(isa);
     }
     return found;

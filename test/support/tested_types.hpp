@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "nnpool/testing/element_type.hpp"
+#include "nnpool/testing/list_entry.hpp"
 #include "nnpool/testing/subject.hpp"
 
 namespace nnpool::testing {
@@ -13,7 +14,7 @@ namespace nnpool::testing {
 struct TestedType : ElementType {
   Subject (*plan)(const Descriptor&, Isa);
   Status (*validate)(const Descriptor&);
-  std::vector<std::string> (*kernel_names)(Isa);
+  std::vector<ListEntry> (*entries)(Isa);
 };
 
 const std::vector<TestedType>& tested_types();
@@ -22,6 +23,9 @@ const std::vector<TestedType>& tested_types();
 const TestedType& tested_type(const std::string& name);
 
 const std::vector<Isa>& available_isas();
+
+// The entries of the type's kernel lists, on every available instruction set.
+std::vector<ListEntry> all_entries(const TestedType& type);
 
 inline constexpr std::array kLayouts{Layout::channels_first, Layout::channels_last};
 inline constexpr std::array kOps{Op::max, Op::average, Op::sum, Op::lp};

@@ -10,6 +10,8 @@ for type in f32 f16 bf16 s8 u8 s16; do
   expect 0 "indices/mvit_v2_skip/$type/first/scalar" --benchmark_list_tests --benchmark_filter=scalar
 done
 expect 0 bytes_per_second --benchmark_min_time=0 --benchmark_filter='lenet5|^microkernel/'
+expect 0 'no successor' --benchmark_min_time=0 --benchmark_filter='^kernel/.*/u8/scalar'
+expect 0 over_plan= --benchmark_min_time=0 --benchmark_filter=tiny_row
 expect 2 'Failed to match' --benchmark_filter=no_such_row
 
 save_untidily

@@ -1,4 +1,5 @@
-// CMSIS-NN's integer pooling calls, over plans, with the results of its plain C path.
+// CMSIS-NN's integer pooling calls, with the results of its plain C path. They run the kernels that plans run, and a
+// program links only the types and operations that it calls.
 //
 // Qualify each call, as in nnpool::cmsis_nn::arm_avgpool_s8. The calls are templates over the caller's own structs, so
 // wherever arm_nnfunctions.h is included, an unqualified one binds to CMSIS-NN's function without a warning.
@@ -66,19 +67,34 @@ inline constexpr int cmsis_argument_error = -1;
 
 inline namespace NNPOOL_FLAGS {
 
-template <class T>
-cmsis_nn::ArmStatus cmsis_pool(Op op, const CmsisLayer& layer, const T* input, T* output) noexcept {
+/// Does what pool() does for a dense layer, but names the kernels of one operation alone. Returns false if it refuses.
+template <Operation operation, class T>
+bool pool_with(const Descriptor& descriptor, const T* input, T* output) noexcept {
+  const KernelTable* const table = kernel_table<T, operation>(best_isa());
+  PreparedLayer layer{};
+  Dims output_shape;
+  if (table == nullptr || !prepare(descriptor.fields(), element_of<T>(), Extent::layer, layer, output_shape))
+    return false;
+  const Problem& p = layer.problem;
+  if (!is_empty(layer)) run_job(*table, select_kernel(p, *table), p, {input, output, whole_box(p), nullptr, 0});
+  return true;
+}
+
+template <Op op, class T>
+cmsis_nn::ArmStatus cmsis_pool(const CmsisLayer& layer, const T* input, T* output) noexcept {
   Descriptor descriptor(op, Layout::channels_last, layer.input_shape);
   descriptor.window(Window(layer.kernel).stride(layer.stride).padding(layer.padding, {}).output_size(layer.output_size))
       .clamp(layer.activation_min, layer.activation_max)
       .convention(Convention::tflite);
   const bool usable = layer.input_shape[0] >= 1 && input != nullptr && output != nullptr && input != output;
-  return cmsis_nn::ArmStatus(usable && pool(descriptor, input, output) ? cmsis_success : cmsis_argument_error);
+  constexpr Operation operation = op == Op::max ? Operation::max : Operation::sum;
+  return cmsis_nn::ArmStatus(usable && pool_with<operation>(descriptor, input, output) ? cmsis_success
+                                                                                       : cmsis_argument_error);
 }
 
-template <class T, class Params, class Sizes>
-cmsis_nn::ArmStatus cmsis_pool(Op op, const Params* params, const Sizes* input_dims, const T* input,
-                               const Sizes* filter_dims, const Sizes* output_dims, T* output) noexcept {
+template <Op op, class T, class Params, class Sizes>
+cmsis_nn::ArmStatus cmsis_pool(const Params* params, const Sizes* input_dims, const T* input, const Sizes* filter_dims,
+                               const Sizes* output_dims, T* output) noexcept {
   if (params == nullptr || input_dims == nullptr || filter_dims == nullptr || output_dims == nullptr) {
     return cmsis_nn::ArmStatus(cmsis_argument_error);
   }
@@ -89,7 +105,7 @@ cmsis_nn::ArmStatus cmsis_pool(Op op, const Params* params, const Sizes* input_d
                             {output_dims->h, output_dims->w},
                             params->activation.min,
                             params->activation.max};
-  return cmsis_pool(op, layer, input, output);
+  return cmsis_pool<op>(layer, input, output);
 }
 
 }  // namespace NNPOOL_FLAGS
@@ -102,28 +118,28 @@ template <class Params, class Sizes>
 ArmStatus arm_avgpool_s8(const void* /*context*/, const Params* params, const Sizes* input_dims,
                          const std::int8_t* input, const Sizes* filter_dims, const Sizes* output_dims,
                          std::int8_t* output) noexcept {
-  return detail::cmsis_pool(Op::average, params, input_dims, input, filter_dims, output_dims, output);
+  return detail::cmsis_pool<Op::average>(params, input_dims, input, filter_dims, output_dims, output);
 }
 
 template <class Params, class Sizes>
 ArmStatus arm_avgpool_s16(const void* /*context*/, const Params* params, const Sizes* input_dims,
                           const std::int16_t* input, const Sizes* filter_dims, const Sizes* output_dims,
                           std::int16_t* output) noexcept {
-  return detail::cmsis_pool(Op::average, params, input_dims, input, filter_dims, output_dims, output);
+  return detail::cmsis_pool<Op::average>(params, input_dims, input, filter_dims, output_dims, output);
 }
 
 template <class Params, class Sizes>
 ArmStatus arm_max_pool_s8(const void* /*context*/, const Params* params, const Sizes* input_dims,
                           const std::int8_t* input, const Sizes* filter_dims, const Sizes* output_dims,
                           std::int8_t* output) noexcept {
-  return detail::cmsis_pool(Op::max, params, input_dims, input, filter_dims, output_dims, output);
+  return detail::cmsis_pool<Op::max>(params, input_dims, input, filter_dims, output_dims, output);
 }
 
 template <class Params, class Sizes>
 ArmStatus arm_max_pool_s16(const void* /*context*/, const Params* params, const Sizes* input_dims,
                            const std::int16_t* input, const Sizes* filter_dims, const Sizes* output_dims,
                            std::int16_t* output) noexcept {
-  return detail::cmsis_pool(Op::max, params, input_dims, input, filter_dims, output_dims, output);
+  return detail::cmsis_pool<Op::max>(params, input_dims, input, filter_dims, output_dims, output);
 }
 
 /// The form of 2019, for one image. It is a template only so that a file which never calls it compiles no kernel.
@@ -139,7 +155,7 @@ ArmStatus arm_avgpool_s8(int input_height, int input_width, int output_height, i
                                     {output_height, output_width},
                                     activation_min,
                                     activation_max};
-  return detail::cmsis_pool<Int8>(Op::average, layer, input, output);
+  return detail::cmsis_pool<Op::average, Int8>(layer, input, output);
 }
 
 constexpr std::int32_t arm_avgpool_s8_get_buffer_size(int /*output_width*/, int /*channels*/) noexcept { return 0; }

@@ -38,7 +38,7 @@ class FixedPointTester {
   void test() const {
     ASSERT_NO_FATAL_FAILURE(check_settings());
     const Sample sample = make_sample();
-    for (const Isa isa : {Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon}) {
+    for (const Isa isa : all_isas) {
       if (!isa_available(isa)) continue;
       check(sample, isa_name(isa), [&](const T* input, T* output, std::size_t count, int fractional_bits) {
         const Status status = kFunctions[static_cast<int>(function_)](input, output, count, fractional_bits, isa);

@@ -18,6 +18,9 @@ struct Subject {
   std::int64_t work_items = 1;
   // `indices` is null unless they are wanted, and `range` is null for the whole output.
   std::function<void(const void* input, void* output, std::int64_t* indices, const Range* range)> run;
+  std::string indices_kernel{};
+
+  const std::string& kernel_of(bool with_indices) const { return with_indices ? indices_kernel : kernel; }
 };
 
 template <class T>
@@ -37,7 +40,8 @@ Subject plan_subject(const Descriptor& descriptor, Isa isa) {
       plan.run(input, output);
     }
   };
-  return {made.status(), made->kernel_name(), made->isa(), made->output_shape(), made->work_items(), run};
+  return {made.status(), made->kernel_name(),        made->isa(), made->output_shape(), made->work_items(),
+          run,           made->indices_kernel_name()};
 }
 
 // Any code that fills the whole output.
@@ -46,7 +50,7 @@ Subject function_subject(const std::string& name, const Dims& output_shape, Func
   const auto run = [function](const void* input, void* output, std::int64_t* /*indices*/, const Range* /*range*/) {
     function(static_cast<const T*>(input), static_cast<T*>(output));
   };
-  return {Status(), name, std::nullopt, output_shape, 1, run};
+  return {Status(), name, std::nullopt, output_shape, 1, run, name};
 }
 
 }  // namespace nnpool::testing

@@ -51,7 +51,7 @@ class Trial {
   }
 
   std::string context(const Subject& subject) const {
-    return describe(layer_) + "\n  type " + type_.name + ", kernel " + subject.kernel +
+    return describe(layer_) + "\n  type " + type_.name + ", kernel " + subject.kernel_of(indices_.has_value()) +
            (subject.isa ? std::string(" on ") + isa_name(*subject.isa) : "") + (indices_ ? ", with indices" : "") +
            ", seed " + std::to_string(conditions_.seed);
   }

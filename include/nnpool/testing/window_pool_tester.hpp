@@ -61,7 +61,7 @@ class WindowPoolTester : public PoolTester<WindowPoolTester<T>, T> {
     conditions.pieces = 3;
     this->run(descriptor(), conditions, [](const Layer& layer) {
       std::vector<Subject> plans;
-      for (const Isa isa : {Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon}) {
+      for (const Isa isa : all_isas) {
         if (isa_available(isa)) plans.push_back(plan_subject<T>(layer.descriptor(), isa));
       }
       return plans;

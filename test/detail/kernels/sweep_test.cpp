@@ -137,35 +137,44 @@ TEST_P(KernelSweep, TilesJoinUp) {
     layers.push_back(pixels(op, 17 * vector + 1, {same(5, 3), same(4, 3)}));
     layers.push_back(pixels(op, 96 * vector, {same(3, 3), same(4, 3)}));
     layers.push_back(pixels(op, 11 * vector + 1, {{9, 5, 3}, {9, 5, 3}}));
+    layers.push_back(pixels(op, 11 * vector + 1, {{9, 7, 3, 1, 1}, {9, 7, 3, 1, 1}}));
     layers.push_back(pixels(op, 1, {same(3, 3), same(61, 3), same(301, 3)}));
     layers.push_back(planes(op, 7, {same(5, 3), same(29, 3), same(27, 3)}));
+    layers.push_back(planes(op, 11, {same(29, 3), same(67, 3)}));
     layers.push_back(planes(op, 5 * vector + 3, {{5, 3, 3}, {7, 3, 3}}));
     layers.push_back(planes(op, vector + 3, {{67, 4, 3, 1, 2}, {20, 4, 3, 2, 1}}));
     layers.push_back(pixels(op, 4, {{7, 3, 2, 1, 1}, {8, 3, 2, 0, 1}}));
   }
+  Coverage coverage(type());
   Conditions conditions;
   conditions.pieces = 7;
   for (const Layer& layer : layers) {
     conditions.input.guard = ++conditions.seed % 2 == 0 ? Guard::before : Guard::after;
-    ASSERT_EQ(compare(layer, type(), conditions), "");
+    ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
+  }
+  for (const char* const family : {"rowpair", "separable", "running", "stream", "strip", "transposed"}) {
+    EXPECT_TRUE(coverage.has_reached(family)) << family << "\n" << coverage.table();
   }
 }
 
 // Pixels that fill whole vectors only in groups, in one piece or several, with every length of last group.
 TEST_P(KernelSweep, GroupsOfPixelsJoinUp) {
+  Coverage coverage(type());
   Conditions conditions;
   for (const std::int64_t channels : {4, 12, 16, 32, 72, 248}) {
     for (const std::int64_t cells : {768, 1025, 1026, 1027, 2055}) {
       if (channels > 72 && cells != 1027) continue;
       conditions.input.guard = conditions.output.guard = ++conditions.seed % 3 == 0 ? Guard::before : Guard::after;
       const Layer layer{Op::average, Layout::channels_last, Mode::global, 2, channels, {{cells}}};
-      ASSERT_EQ(compare(layer, type(), conditions), "");
+      ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
     }
   }
+  EXPECT_TRUE(coverage.has_reached("stream_grouped")) << coverage.table();
 }
 
 // Pixels that just fill a tile or overflow it, in windows that are cut each way, and in one that needs totals.
 TEST_P(KernelSweep, PiecesOfWidePixelsJoinUp) {
+  Coverage coverage(type());
   Conditions conditions;
   for (const Op op : {Op::max, Op::average}) {
     const auto lane_bytes = static_cast<std::int64_t>(type().is_float() ? 4 : type().bytes * (op == Op::max ? 1 : 2));
@@ -176,9 +185,12 @@ TEST_P(KernelSweep, PiecesOfWidePixelsJoinUp) {
                                           {2 * tile, op == Op::max ? 81 : 259},
                                           {2 * tile + 1, 81}}) {
       conditions.input.guard = conditions.output.guard = ++conditions.seed % 2 == 0 ? Guard::before : Guard::after;
-      ASSERT_EQ(compare({op, Layout::channels_last, Mode::global, 1, channels, {{cells}}}, type(), conditions), "");
+      ASSERT_EQ(
+          compare({op, Layout::channels_last, Mode::global, 1, channels, {{cells}}}, type(), conditions, &coverage),
+          "");
     }
   }
+  EXPECT_TRUE(coverage.has_reached("stream")) << coverage.table();
 }
 
 // Bytes are summed by way of means that round up. On these eight, every one of those roundings is at its worst.
@@ -190,6 +202,8 @@ TEST_P(KernelSweep, RoundedMeansLeaveNoTrace) {
     for (std::size_t i = 0; i < input.size(); ++i) input[i] = kWorst.at(i / kChannels % kWorst.size());
     const Layer layer{Op::average, Layout::channels_last, Mode::global, 1, kChannels, {{cells}}};
     for (const Isa isa : available_isas()) {
+      const std::string kernel = type().plan(layer.descriptor(), isa).kernel;
+      EXPECT_TRUE(isa == Isa::scalar || kernel.find("stream") != std::string::npos) << kernel;
       // The mean is 2.5, which integers round to even.
       for (const double mean : pool_values(layer, type(), isa, input)) {
         ASSERT_NEAR(mean, type().is_float() ? 2.5 : 2, 1e-5) << cells << " cells on " << isa_name(isa);

@@ -163,7 +163,9 @@ TEST_F(Refusals, Strides) {
 }
 
 TEST_F(Refusals, AnAbsentInstructionSet) {
-  for (const Isa isa : {Isa::sse2, Isa::avx2, Isa::neon, static_cast<Isa>(99), static_cast<Isa>(-1)}) {
+  std::vector<Isa> isas{static_cast<Isa>(99), static_cast<Isa>(-1)};
+  isas.insert(isas.end(), std::begin(all_isas), std::end(all_isas));
+  for (const Isa isa : isas) {
     if (!isa_available(isa)) check({make_plan<float>(layer(), isa).status()}, kUnsupported, "isa", "not have");
   }
   EXPECT_FALSE(messages_.empty());

@@ -10,38 +10,45 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-inline void list_plain_taps(Problem& p) noexcept {
-  Offset* next = p.plain_taps;
-  for (Offset z = 0; z < p.z.kernel; ++z) {
-    for (Offset y = 0; y < p.y.kernel; ++y) {
-      for (Offset x = 0; x < p.x.kernel; ++x) *next++ = z * p.z.tap_step + y * p.y.tap_step + x * p.x.tap_step;
-    }
-  }
+/// Extends the first `count` plain taps, which span the axes inside `axis`, over that axis too.
+NNPOOL_INLINE Offset repeat_taps(const Axis& axis, Offset count, Offset* taps) noexcept {
+  const Offset all = count * axis.kernel;
+  NNPOOL_KEEP_ROLLED
+  for (Offset tap = count; tap < all; ++tap) taps[tap] = taps[tap - count] + axis.tap_step;
+  return all;
+}
+
+NNPOOL_INLINE void derive_axis_steps(Axis& axis) noexcept {
+  // A dilation or stride beyond the input's size never leads to a second cell, so capping it only averts overflow.
+  axis.tap_step = smaller(axis.dilation, axis.input) * axis.input_step;
+  axis.window_step = smaller(axis.stride, axis.input) * axis.input_step;
+}
+
+/// Whether the tensor of the given sizes and steps has no gaps.
+NNPOOL_INLINE bool is_dense(const Problem& p, Offset Axis::*size, Offset Axis::*step, Offset plane_step) noexcept {
+  return p.x.*step == p.channels && p.y.*step == p.x.*size * p.x.*step && p.z.*step == p.y.*size * p.y.*step &&
+         plane_step == p.z.*size * p.z.*step;
+}
+
+/// The part of derive_fields that is enough where only the channels and the steps have changed.
+NNPOOL_INLINE void derive_steps(Problem& p) noexcept {
+  derive_axis_steps(p.z);
+  derive_axis_steps(p.y);
+  derive_axis_steps(p.x);
+  p.dense_input = is_dense(p, &Axis::input, &Axis::input_step, p.input_plane_step);
+  p.dense_output = is_dense(p, &Axis::output, &Axis::output_step, p.output_plane_step);
+  if (!p.plain_windows) return;
+  p.plain_taps[0] = 0;
+  repeat_taps(p.z, repeat_taps(p.y, repeat_taps(p.x, 1, p.plain_taps), p.plain_taps), p.plain_taps);
 }
 
 /// Sets everything that follows from the problem's sizes, windows, and input and output steps.
 inline void derive_fields(Problem& p) noexcept {
-  Offset packed_input = p.channels;
-  Offset packed_output = p.channels;
-  p.dense_input = p.dense_output = true;
-  Axis* const inside_out[] = {&p.x, &p.y, &p.z};
-  for (Axis* axis : inside_out) {
-    // A dilation or stride beyond the input's size never leads to a second cell, so capping it only averts overflow.
-    axis->tap_step = smaller(axis->dilation, axis->input) * axis->input_step;
-    axis->window_step = smaller(axis->stride, axis->input) * axis->input_step;
-    p.dense_input = p.dense_input && axis->input_step == packed_input;
-    p.dense_output = p.dense_output && axis->output_step == packed_output;
-    packed_input *= axis->input;
-    packed_output *= axis->output;
-  }
-  p.dense_input = p.dense_input && p.input_plane_step == packed_input;
-  p.dense_output = p.dense_output && p.output_plane_step == packed_output;
-
   const auto narrow = [](Offset count) { return static_cast<std::int32_t>(count); };
   p.taps = p.z.kernel * p.y.kernel * p.x.kernel;
   p.full_footprint = {{narrow(p.z.kernel), narrow(p.y.kernel), narrow(p.x.kernel)}, narrow(p.taps)};
   p.plain_windows = p.taps <= most_plain_taps && is_all_interior(p.z) && is_all_interior(p.y) && is_all_interior(p.x);
-  if (p.plain_windows) list_plain_taps(p);
+  derive_steps(p);
 }
 
 }  // namespace NNPOOL_KERNELS

@@ -10,7 +10,8 @@
 #include <cstdint>
 
 #include "nnpool/detail/base/arithmetic.hpp"
-#include "nnpool/detail/base/target.hpp"
+#include "nnpool/detail/base/compiler.hpp"
+#include "nnpool/detail/base/witness.hpp"
 
 namespace nnpool::detail {
 
@@ -24,8 +25,8 @@ struct Axis {
   Offset pad_end;
   /// These bound the outputs whose every tap is a cell. An adaptive axis has none.
   Offset interior_begin, interior_end;
-  /// The elements between neighbouring cells, taps, interior windows and outputs. The middle two are derived. An axis
-  /// of size 1 has the step that it would have if it were packed tight against the axes inside it.
+  /// The elements between neighbouring cells, taps, interior windows and outputs. The middle two are derived. In
+  /// either tensor, an axis's step is at least the size of the axis inside it times that axis's step.
   Offset input_step, tap_step, window_step, output_step;
   /// An adaptive axis has bins of unequal sizes. Equal bins are described as ordinary windows.
   bool adaptive, counts_padding;
@@ -120,6 +121,7 @@ struct Kernel {
   /// This is asked once for each plan, so the answer may follow the layer: bands of rows can grow with the window, and
   /// rows can stay uncut while there are enough planes to share out.
   Granules (*granules)(const Problem&) noexcept;
+  Witness witness;
 };
 
 /// Each has its own list of kernels, and is linked on its own. `sum` includes averages, `norm` is Op::lp, and `indices`

@@ -6,7 +6,6 @@
 
 #include "nnpool/descriptor.hpp"
 #include "nnpool/detail/base/arithmetic.hpp"
-#include "nnpool/detail/dispatch/parts.hpp"
 #include "nnpool/detail/planning/check_options.hpp"
 
 namespace nnpool::detail {
@@ -201,15 +200,15 @@ inline Arithmetic choose_arithmetic(const DescriptorFields& fields, const Elemen
   arithmetic.clamps = type.integer ? fields.clamp_min > type.lowest || fields.clamp_max < type.greatest
                                    : is_finite(fields.clamp_min) || is_finite(fields.clamp_max);
   if (type.integer) set_requantization(arithmetic, fields, type, geometry);
-  // The sum or mean of one cell is that cell, and max has the quickest kernels for picking it.
+  return arithmetic;
+}
+
+/// Whether the problem is a sum or mean of one cell, and gives that cell unchanged, as a max would.
+inline bool only_picks_cells(const DescriptorFields& fields, const ElementType& type, const Problem& problem) noexcept {
   const bool keeps_values =
       !type.integer || (same_quantization(fields) && fields.convention != Convention::tflite_mean &&
                         fields.convention != Convention::onnxruntime);
-  if (arithmetic.reduction == Reduction::sum && geometry.taps == 1 && fields.divisor <= 1 && keeps_values &&
-      is_built(Operation::max)) {
-    arithmetic.reduction = Reduction::max;
-  }
-  return arithmetic;
+  return problem.arithmetic.reduction == Reduction::sum && problem.taps == 1 && fields.divisor <= 1 && keeps_values;
 }
 
 }  // namespace NNPOOL_FLAGS

@@ -1,107 +1,131 @@
-// Layers validated without their channel count and strides, which a microkernel's caller gives with each call.
+// Runs a microkernel's tile with the channel count and strides of one call.
+//
+// Kernels take a whole Problem, steps and all, and which kernel is best depends on the channels. A tile that has been
+// told of its calls holds that Problem and its kernels ready, so such a call is a comparison and a jump. Any other call
+// makes a Problem on its stack, and searches only the part of the list that the tile's window leaves open.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "nnpool/descriptor.hpp"
+#include "nnpool/detail/base/derive_fields.hpp"
 #include "nnpool/detail/planning/execute.hpp"
-#include "nnpool/detail/planning/prepare.hpp"
+#include "nnpool/isa.hpp"
 
 namespace nnpool::detail {
 
-struct UnboundLayer {
+/// The arguments of a call, other than its pointers. `input_stride` parts the planes of a channels-first tile, and the
+/// pixels of a channels-last one. The last two matter only in channels-last.
+struct TileCall {
+  std::size_t channels, input_stride, input_row_stride, output_stride;
+};
+
+struct Tile {
+  /// The channels and the steps are those of `expected`, if that has any channels.
   Problem problem;
-  Quantization input_quantization, output_quantization;
-  Convention convention;
+  TileCall expected;
+  /// For each instruction set, this is the place in its list of the expected call's kernel, counted from 1. It is 0 for
+  /// a set that the file which made the tile did not have.
+  std::uint8_t expected_kernel[isa_count];
+  /// For each instruction set, any other call skips this many entries of its list.
+  std::uint8_t skipped_kernels[isa_count];
 };
 
-struct RowShape {
-  std::int64_t rows, padding_rows, width;
-};
-
-struct RowStrides {
-  std::size_t input_row, input_pixel, output_pixel;
-};
+/// Gives the kernels of a tile's type and operation on an instruction set, or null if there are none.
+using TableFinder = const KernelTable* (*)(Isa) noexcept;
 
 inline namespace NNPOOL_FLAGS {
 
-inline Status prepare_unbound(const DescriptorFields& fields, const ElementType& type, UnboundLayer& layer) noexcept {
-  PreparedLayer tile{};
-  Dims output_shape;
-  const Status status = prepare(fields, type, Extent::tile, tile, output_shape);
-  layer = {tile.problem, fields.input_quantization, fields.output_quantization, fields.convention};
-  return status;
-}
-
-inline Status prepare_global(DescriptorFields fields, Op op, Layout layout, std::int64_t elements,
-                             const ElementType& type, UnboundLayer& layer) noexcept {
-  if (elements < 1) return invalid("elements: less than 1");
-  if (elements > size_limit) return too_large("elements: greater than 2^31 - 1");
-  fields.op = op;
-  fields.layout = layout;
-  fields.mode = Mode::global;
-  fields.input_shape = layout == Layout::channels_first ? Dims{1, 1, elements} : Dims{1, elements, 1};
-  return prepare_unbound(fields, type, layer);
-}
-
-inline Status prepare_row(DescriptorFields fields, Op op, const RowShape& shape, const WindowFields& columns,
-                          const ElementType& type, UnboundLayer& layer) noexcept {
-  if (shape.rows < 1) return invalid("rows: less than 1");
-  if (shape.width < 1) return invalid("width: less than 1");
-  if (shape.padding_rows < 0) return invalid("padding_rows: negative");
-  if (shape.rows > size_limit - shape.padding_rows) return too_large("rows: with padding_rows, greater than 2^31 - 1");
-  if (shape.width > size_limit) return too_large("width: greater than 2^31 - 1");
-  Axis x{};
-  Status status = check_window(columns, 1);
-  if (status) status = window_axis(columns, 0, shape.width, x);
-  if (!status) return status;
-  fields.op = op;
-  fields.mode = Mode::window;
-  fields.input_shape = {1, shape.rows, shape.width, 1};
-  fields.window = Window({shape.rows + shape.padding_rows, x.kernel})
-                      .stride({1, x.stride})
-                      .dilation({1, larger<std::int64_t>(columns.dilation[0], 1)})
-                      .padding({0, x.pad_begin}, {shape.padding_rows, x.pad_end})
-                      .output_size({1, x.output})
-                      .fields();
-  return prepare_unbound(fields, type, layer);
-}
-
-/// For a problem whose channels, planes and x steps are set, and its y steps if it has several rows.
-inline void run_rebound(Problem& p, const KernelTable& table, const void* input, void* output) noexcept {
-  if (p.planes == 0 || p.channels == 0) return;
-  derive_fields(p);
-  run_job(table, select_kernel(p, table), p, {input, output, whole_box(p), nullptr, 0});
-}
-
-/// Gives the axes outside x, which have one output each, steps as tight as `row_step` allows.
-inline void nest_steps(Problem& p, Offset row_step) noexcept {
-  p.y.input_step = p.y.input > 1 ? row_step : p.x.input * p.x.input_step;
-  p.z.input_step = p.input_plane_step = p.y.input * p.y.input_step;
-  p.y.output_step = p.z.output_step = p.output_plane_step = p.x.output * p.x.output_step;
-}
-
-inline void run_global(const UnboundLayer& layer, const KernelTable& table, Layout layout, const void* input,
-                       std::size_t input_stride, void* output, std::size_t channels) noexcept {
+/// Gives the problem the channels and strides of a call that has some channels. The axes that the call has no stride
+/// for are packed tight.
+NNPOOL_INLINE void bind_call(Problem& p, Layout layout, const TileCall& call) noexcept {
   const bool last = layout == Layout::channels_last;
-  Problem p = layer.problem;
-  p.planes = last ? 1 : static_cast<Offset>(channels);
-  p.channels = p.x.output_step = last ? static_cast<Offset>(channels) : 1;
-  p.x.input_step = last ? static_cast<Offset>(input_stride) : 1;
-  nest_steps(p, 0);
-  if (!last) p.input_plane_step = static_cast<Offset>(input_stride);
-  run_rebound(p, table, input, output);
+  p.planes = last ? 1 : static_cast<Offset>(call.channels);
+  p.channels = last ? static_cast<Offset>(call.channels) : 1;
+  p.x.input_step = last ? static_cast<Offset>(call.input_stride) : 1;
+  p.x.output_step = last ? static_cast<Offset>(call.output_stride) : 1;
+  p.y.input_step = p.y.input > 1 ? static_cast<Offset>(call.input_row_stride) : p.x.input * p.x.input_step;
+  p.z.input_step = p.y.input * p.y.input_step;
+  p.input_plane_step = last ? p.z.input_step : static_cast<Offset>(call.input_stride);
+  p.y.output_step = p.z.output_step = p.output_plane_step = p.x.output * p.x.output_step;
+  derive_steps(p);
 }
 
-inline void run_row(const UnboundLayer& layer, const KernelTable& table, const RowStrides& strides, const void* input,
-                    void* output, std::size_t channels) noexcept {
-  Problem p = layer.problem;
-  p.channels = static_cast<Offset>(channels);
-  p.x.input_step = static_cast<Offset>(strides.input_pixel);
-  p.x.output_step = static_cast<Offset>(strides.output_pixel);
-  nest_steps(p, static_cast<Offset>(strides.input_row));
-  run_rebound(p, table, input, output);
+inline std::uint8_t place_of_kernel(const Problem& problem, const KernelTable& table) noexcept {
+  return static_cast<std::uint8_t>(&select_kernel(problem, table) - table.kernels);
+}
+
+/// Most entries at the head of a list are for other windows than the tile's. This finds how many refuse it at a small,
+/// a middling and a large count of channels alike. Skipping them is always safe, since the last entries take any shape.
+inline void rule_out_kernels(Tile& tile, Layout layout, TableFinder find) noexcept {
+  const auto width = static_cast<std::size_t>(tile.problem.x.input);
+  const auto pixels =
+      static_cast<std::size_t>(larger(tile.problem.y.input * tile.problem.x.input, tile.problem.x.output));
+  constexpr std::size_t probes[] = {16, 64, 256};
+  // So large a tile gains nothing from a shorter search, and its steps could overflow.
+  if (pixels > std::size_t{1} << 16) return;
+  for (const std::size_t channels : probes) {
+    bind_call(tile.problem, layout,
+              {channels, layout == Layout::channels_last ? channels : width, width * channels, channels});
+    for (std::size_t row = 0; row < isa_count; ++row) {
+      const KernelTable* const table = find(all_isas[row]);
+      if (table == nullptr) continue;
+      const std::uint8_t place = place_of_kernel(tile.problem, *table);
+      tile.skipped_kernels[row] = channels == probes[0] ? place : smaller(tile.skipped_kernels[row], place);
+    }
+  }
+}
+
+inline void expect_call(Tile& tile, Layout layout, const TileCall& call, TableFinder find) noexcept {
+  // A default parameter object has no window, and a call without channels needs no kernel.
+  if (call.channels == 0 || tile.problem.taps == 0) return;
+  tile.expected = call;
+  bind_call(tile.problem, layout, call);
+  for (std::size_t row = 0; row < isa_count; ++row) {
+    const KernelTable* const table = find(all_isas[row]);
+    tile.expected_kernel[row] =
+        table == nullptr ? 0 : static_cast<std::uint8_t>(place_of_kernel(tile.problem, *table) + 1);
+  }
+}
+
+/// g++ copies a struct of this size with `rep movs`, which on some CPUs takes longer than a small row does.
+NNPOOL_INLINE void copy_in_pieces(const Problem& from, Problem& to) noexcept {
+  constexpr std::size_t piece = 64;
+  NNPOOL_UNROLL
+  for (std::size_t at = 0; at < sizeof from; at += piece) {
+    builtin::copy_bytes(reinterpret_cast<char*>(&to) + at, reinterpret_cast<const char*>(&from) + at,
+                        smaller(piece, sizeof from - at));
+  }
+}
+
+/// This is out of line, so that an expected call does not pay for its frame.
+template <Layout layout>
+NNPOOL_OUTLINE void run_unexpected_call(const Tile& tile, const KernelTable& table, std::size_t skipped,
+                                        const TileCall& call, const void* input, void* output) noexcept {
+  Problem p;
+  copy_in_pieces(tile.problem, p);
+  bind_call(p, layout, call);
+  const Kernel* kernel = table.kernels + skipped;
+  while (!kernel->accepts(p)) ++kernel;
+  run_job(table, *kernel, p, {input, output, whole_box(p), nullptr, 0});
+}
+
+/// `table` is that of `isa`.
+template <Layout layout>
+NNPOOL_INLINE void run_tile(const Tile& tile, Isa isa, const KernelTable& table, const TileCall& call,
+                            const void* input, void* output) noexcept {
+  if (call.channels == 0) return;
+  const auto row = static_cast<std::size_t>(isa);
+  const TileCall& expected = tile.expected;
+  if (tile.expected_kernel[row] != 0 && call.channels == expected.channels &&
+      call.input_stride == expected.input_stride && call.input_row_stride == expected.input_row_stride &&
+      call.output_stride == expected.output_stride) {
+    run_job(table, table.kernels[tile.expected_kernel[row] - 1], tile.problem,
+            {input, output, whole_box(tile.problem), nullptr, 0});
+  } else {
+    run_unexpected_call<layout>(tile, table, tile.skipped_kernels[row], call, input, output);
+  }
 }
 
 }  // namespace NNPOOL_FLAGS

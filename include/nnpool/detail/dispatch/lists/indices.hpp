@@ -9,7 +9,9 @@ inline namespace NNPOOL_KERNELS {
 
 template <class Simd, class T>
 struct KernelsOf<Operation::indices, Simd, T> {
-  static constexpr void add_to(KernelList& list) { list.add<ArgMax<Simd, T>, does<Reduction::max>>(); }
+  static constexpr void add_to(KernelList& list) {
+    list.add<ArgMax<Simd, T>, does<Reduction::max>>(nhwc(14, 14, 64).window(2, 2));
+  }
 };
 
 }  // namespace NNPOOL_KERNELS

@@ -3,6 +3,8 @@
 // Each operation has one list, in a file of this folder. Selection, tests and benchmarks all read it. A plan takes the
 // first entry that accepts its problem: the entry's condition says which arithmetic it does, and its loop's suits()
 // says which shapes. The last entries of a list accept every shape.
+//
+// Each entry also has a witness (base/witness.hpp): a layer that it accepts, and that every entry before it refuses.
 #pragma once
 
 #include <cstddef>
@@ -15,6 +17,11 @@
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
+
+using Variant = Witness::Variant;
+
+/// Only the last entries of a list take uneven bins of a few channels.
+inline constexpr Witness awkward_layer = nhwc(64, 64, 3).bins(20, 20);
 
 using Condition = bool (*)(const Problem&);
 
@@ -35,8 +42,8 @@ struct KernelList {
   }
 
   template <class Loop, Condition Applies>
-  constexpr void add() {
-    if (stores) kernels[count] = {stored_name<Loop>.text, accepts<Loop, Applies>, Loop::run, Loop::granules};
+  constexpr void add(const Witness& witness) {
+    if (stores) kernels[count] = {stored_name<Loop>.text, accepts<Loop, Applies>, Loop::run, Loop::granules, witness};
     ++count;
   }
 };
@@ -75,6 +82,7 @@ constexpr KernelFunction nan_pass() {
 template <class Simd, class T, Operation operation>
 struct Compiled<Simd, PoolingPart<T, operation>> {
   static constexpr KernelArray<KernelsOf<operation, Simd, T>> list{};
+  static_assert(list.count < UINT8_MAX, "a microkernel keeps its place in a list in one byte");
   static_assert(has_unique_names(list.kernels, list.count));
   static constexpr KernelTable table = {list.kernels, list.count, nan_pass<operation, Simd, T>(), Adjust<Simd, T>::run};
 };

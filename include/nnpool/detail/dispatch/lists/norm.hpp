@@ -23,20 +23,23 @@ struct KernelsOf<Operation::norm, Simd, T> {
   static constexpr void add_to(KernelList& list) {
     constexpr Condition is_l2 = does<Reduction::l2>;
     if constexpr (std::is_integral_v<T>) {
-      list.add<Scan<SumOrL1<Simd, T>>, does<Reduction::l1>>();
-      list.add<Scan<IntegerL2<Simd, T>>, is_l2>();
+      list.add<Scan<SumOrL1<Simd, T>>, does<Reduction::l1>>(nhwc(14, 14, 64).same(3, 2).under(Variant::l1));
+      list.add<Scan<IntegerL2<Simd, T>>, is_l2>(nhwc(14, 14, 64).same(3, 2));
     } else {
 #ifdef NNPOOL_VECTOR_ISA
       if constexpr (Simd::is_vector) {
         using Squares = FloatSum<Simd, T, Term::square>;
-        if constexpr (tier<T> >= Tier::broad) list.add<TapListLooped<Squares>, is_l2>();
-        list.add<Stream<Squares>, is_l2>();
-        list.add<LongRun<Squares>, is_l2>();
-        if constexpr (tier<T> >= Tier::broad) list.add<LinesShifted<Squares>, is_l2>();
+        constexpr Offset lanes = Squares::lanes;
+        if constexpr (tier<T> >= Tier::broad)
+          list.add<TapListLooped<Squares>, is_l2>(nhwc(14, 14, 4 * lanes).same(3, 3));
+        list.add<Stream<Squares>, is_l2>(nhwc(14, 14, 4 * lanes).same(7, 3));
+        list.add<LongRun<Squares>, is_l2>(nchw(64, 14, 14).global());
+        if constexpr (tier<T> >= Tier::broad) list.add<LinesShifted<Squares>, is_l2>(nhwc(64, 64, 3).same(5, 2));
       }
 #endif
-      list.add<Scan<AnyFloatSum<Simd, T>>, does<Reduction::l1, Reduction::l2>>();
-      list.add<Scan<PowerSum<T>>, does<Reduction::lp>>();
+      list.add<Scan<AnyFloatSum<Simd, T>>, does<Reduction::l1, Reduction::l2>>(
+          nhwc(14, 14, 64).same(3, 2).under(Variant::l1));
+      list.add<Scan<PowerSum<T>>, does<Reduction::lp>>(nchw(64, 7, 7).global().under(Variant::cubes));
     }
   }
 };

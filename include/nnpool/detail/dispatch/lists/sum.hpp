@@ -45,30 +45,34 @@ template <class R, class Run>
 constexpr void add_sum_kernels(KernelList& list) {
   using T = typename R::Element;
   constexpr Condition is_sum = does<Reduction::sum>;
-  if constexpr (tier<T> >= Tier::broad) list.add<RowPairTile<R, 3>, is_sum>();
-  if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_sum>();
+  constexpr Offset lanes = R::lanes;
+  // This many channels fill a KiB.
+  [[maybe_unused]] constexpr Offset kib = 1024 / sizeof(T);
+  if constexpr (tier<T> >= Tier::broad) list.add<RowPairTile<R, 3>, is_sum>(nhwc(7, 13, 2 * kib).same(3, 1));
+  if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_sum>(nhwc(14, 14, 4 * lanes).same(3, 1));
   // Unoptimised, this tile and an integer finish in wide vectors would take more stack than is promised.
-  if constexpr (R::inexact || tier<T> == Tier::least) list.add<Separable<R, 3>, is_sum>();
+  if constexpr (R::inexact || tier<T> == Tier::least)
+    list.add<Separable<R, 3>, is_sum>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   if constexpr (tier<T> >= Tier::broad) {
-    list.add<RowPairReload<R, 3>, is_sum>();
-    list.add<Separable<R, 5>, is_sum>();
+    list.add<RowPairReload<R, 3>, is_sum>(nhwc(7, 72, kib / 8).same(3, 2));
+    list.add<Separable<R, 5>, is_sum>(nhwc(14, 14, 4 * lanes).same(5, 1));
   }
-  if constexpr (tier<T> >= Tier::basic) list.add<TapListUnrolled<R>, is_sum>();
-  if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_sum>();
-  list.add<TapListLooped<R>, is_sum>();
-  list.add<Stream<R>, is_sum>();
+  if constexpr (tier<T> >= Tier::basic) list.add<TapListUnrolled<R>, is_sum>(nhwc(14, 14, 4 * lanes).window(2, 2));
+  if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_sum>(nhwc(7, 7, 8 * lanes).global());
+  list.add<TapListLooped<R>, is_sum>(nhwc(14, 14, 4 * lanes).same(3, 3));
+  list.add<Stream<R>, is_sum>(nhwc(14, 14, 4 * lanes).same(7, 3));
 
-  list.add<Strip<R, 3, 1>, is_sum>();
-  list.add<Strip<R, 3, 2>, is_sum>();
-  if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 2, 2, 2>, is_sum>();
-  list.add<Strip<R, 2, 2>, is_sum>();
-  if constexpr (tier<T> >= Tier::broad) list.add<LinesDirect<R>, is_sum>();
-  if constexpr (tier<T> >= Tier::broad && R::lanes >= 8) list.add<RowPairRgb<R>, is_sum>();
-  list.add<LongRun<Run>, is_sum>();
-  list.add<LongRunPixels<R>, is_sum>();
-  if constexpr (tier<T> >= Tier::broad) list.add<Transposed<TapListLooped<R>>, is_sum>();
-  list.add<LinesFolded<R>, is_sum>();
-  list.add<LinesShifted<R, (tier<T> >= Tier::broad)>, is_sum>();
+  list.add<Strip<R, 3, 1>, is_sum>(nchw(4, 56, 56).same(3, 1));
+  list.add<Strip<R, 3, 2>, is_sum>(nchw(4, 56, 56).same(3, 2));
+  if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 2, 2, 2>, is_sum>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
+  list.add<Strip<R, 2, 2>, is_sum>(nchw(4, 56, 56).window(2, 2));
+  if constexpr (tier<T> >= Tier::broad) list.add<LinesDirect<R>, is_sum>(nhwc(64, 64, 3).window(2, 2));
+  if constexpr (tier<T> >= Tier::broad && R::lanes >= 8) list.add<RowPairRgb<R>, is_sum>(nhwc(64, 64, 3).same(3, 2));
+  list.add<LongRun<Run>, is_sum>(nchw(64, 14, 14).global());
+  list.add<LongRunPixels<R>, is_sum>(nhwc(64, 64, 3).global());
+  if constexpr (tier<T> >= Tier::broad) list.add<Transposed<TapListLooped<R>>, is_sum>(nchw(128, 12, 12).window(3, 3));
+  list.add<LinesFolded<R>, is_sum>(nchw(3, 56, 56).bins(5, 5));
+  list.add<LinesShifted<R, (tier<T> >= Tier::broad)>, is_sum>(nhwc(64, 64, 3).same(5, 2));
 }
 
 /// Most kernels come twice: for a whole vector of bytes, and for half of one where that is all there is.
@@ -82,39 +86,42 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   using HalfSum = ByteSum16<Simd, T, ByteLoad::half>;
   constexpr Condition is_sum = does<Reduction::sum>;
   constexpr Condition fits = is_sum_within<HalfSum>;
-  list.add<RowPairTile<Full, 3>, is_small_average>();
-  list.add<RowPairRegisters<Full, 1>, is_small_average>();
+  constexpr Offset lanes = Full::lanes;
+  list.add<RowPairTile<Full, 3>, is_small_average>(nhwc(7, 13, 2048).same(3, 1));
+  list.add<RowPairRegisters<Full, 1>, is_small_average>(nhwc(14, 14, 4 * lanes).same(3, 1));
   // Widening costs enough that sharing columns beats reading in order.
-  list.add<RowPairRegisters<Full, 2>, is_small_average>();
-  list.add<Four, is_small_average>();
-  list.add<TapListUnrolled<ByteMean<Simd, T, ByteLoad::full, true>>, is_small_average>();
+  list.add<RowPairRegisters<Full, 2>, is_small_average>(nhwc(14, 14, 4 * lanes).same(3, 2));
+  list.add<Four, is_small_average>(nhwc(14, 14, 4 * lanes).window(2, 2));
+  list.add<TapListUnrolled<ByteMean<Simd, T, ByteLoad::full, true>>, is_small_average>(
+      nhwc(14, 14, 4 * lanes).window(2, 2).deep(2, 2));
   if constexpr (tier<T> == Tier::full) {
-    list.add<RowPairRegisters<Half, 1>, is_small_average>();
-    list.add<RowPairRegisters<Half, 2>, is_small_average>();
-    list.add<TapListUnrolled<HalfEven>, is_small_average>();
+    list.add<RowPairRegisters<Half, 1>, is_small_average>(nhwc(40, 40, lanes / 2).same(3, 1));
+    list.add<RowPairRegisters<Half, 2>, is_small_average>(nhwc(40, 40, lanes / 2).same(3, 2));
+    list.add<TapListUnrolled<HalfEven>, is_small_average>(nhwc(40, 40, lanes / 2).window(2, 2));
   }
-  if constexpr (tier<T> == Tier::full) list.add<StreamGrouped<FullSum>, fits>();
-  if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<FullSum>, fits>();
-  list.add<TapListLooped<FullSum>, fits>();
-  list.add<Stream<FullSum>, fits>();
-  list.add<Stream<HalfSum>, fits>();
+  if constexpr (tier<T> == Tier::full) list.add<StreamGrouped<FullSum>, fits>(nhwc(32, 32, lanes * 3 / 2).global());
+  if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<FullSum>, fits>(nhwc(7, 7, 8 * lanes).global());
+  list.add<TapListLooped<FullSum>, fits>(nhwc(14, 14, 4 * lanes).same(3, 3));
+  list.add<Stream<FullSum>, fits>(nhwc(14, 14, 4 * lanes).same(7, 3));
+  list.add<Stream<HalfSum>, fits>(nhwc(40, 40, lanes / 2).same(5, 2));
 
-  list.add<Transposed<RowPairRegisters<Full, 1>, 1>, is_small_average>();
-  list.add<Transposed<Four, 1>, is_small_average>();
-  list.add<Strip<ByteMean<Simd, T, ByteLoad::even_odd>, 3, 1>, is_small_average>();
-  if constexpr (tier<T> == Tier::full) list.add<Strip<Half, 3, 1>, is_small_average>();
-  list.add<Strip<Half, 3, 2>, is_small_average>();
-  list.add<Strip<HalfEven, 2, 2, 2>, is_small_average>();
-  list.add<Strip<HalfEven, 2, 2>, is_small_average>();
-  list.add<LinesDirect<HalfEven>, is_small_average>();
-  list.add<LongRun<RunSum<Simd, T>>, is_sum>();
-  list.add<LongRunPixels<HalfSum>, fits>();
-  list.add<Transposed<TapListLooped<FullSum>>, fits>();
-  list.add<Transposed<Stream<FullSum>>, fits>();
-  list.add<LinesFolded<HalfSum>, fits>();
-  if constexpr (tier<T> == Tier::full) list.add<LinesShifted<Half, true>, is_small_average>();
-  list.add<LinesShifted<HalfSum>, fits>();
-  list.add<LinesFolded<IntSum32<Simd, T>>, is_sum>();
+  list.add<Transposed<RowPairRegisters<Full, 1>, 1>, is_small_average>(nchw(256, lanes / 3, lanes / 3).same(3, 1));
+  list.add<Transposed<Four, 1>, is_small_average>(nchw(256, lanes / 4, lanes / 4).window(2, 2));
+  list.add<Strip<ByteMean<Simd, T, ByteLoad::even_odd>, 3, 1>, is_small_average>(nchw(4, 56, 56).same(3, 1));
+  if constexpr (tier<T> == Tier::full)
+    list.add<Strip<Half, 3, 1>, is_small_average>(nchw(128, lanes / 2, lanes / 2).same(3, 1));
+  list.add<Strip<Half, 3, 2>, is_small_average>(nchw(4, 56, 56).same(3, 2));
+  list.add<Strip<HalfEven, 2, 2, 2>, is_small_average>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
+  list.add<Strip<HalfEven, 2, 2>, is_small_average>(nchw(4, 56, 56).window(2, 2));
+  list.add<LinesDirect<HalfEven>, is_small_average>(nhwc(64, 64, 3).window(2, 2));
+  list.add<LongRun<RunSum<Simd, T>>, is_sum>(nchw(64, 14, 14).global());
+  list.add<LongRunPixels<HalfSum>, fits>(nhwc(64, 64, 3).global());
+  list.add<Transposed<TapListLooped<FullSum>>, fits>(nchw(128, 12, 12).window(3, 3));
+  list.add<Transposed<Stream<FullSum>>, fits>(nchw(64, 21, 21).window(7, 7));
+  list.add<LinesFolded<HalfSum>, fits>(nchw(3, 56, 56).bins(5, 5));
+  if constexpr (tier<T> == Tier::full) list.add<LinesShifted<Half, true>, is_small_average>(nhwc(64, 64, 3).same(3, 2));
+  list.add<LinesShifted<HalfSum>, fits>(nhwc(64, 64, 3).same(5, 2));
+  list.add<LinesFolded<IntSum32<Simd, T>>, is_sum>(nchw(3, 128, 128).window(20, 7));
 }
 #endif
 
@@ -138,15 +145,17 @@ struct KernelsOf<Operation::sum, Simd, T> {
     }
 #endif
     if constexpr (std::is_integral_v<T>) {
-      list.add<Scan<IntSum32<Simd, T>>, does<Reduction::sum>>();
+      list.add<Scan<IntSum32<Simd, T>>, does<Reduction::sum>>(awkward_layer);
     } else {
-      list.add<Scan<FloatSum<Simd, T>>, does<Reduction::sum>>();
+      list.add<Scan<FloatSum<Simd, T>>, does<Reduction::sum>>(awkward_layer);
     }
     if constexpr (sizeof(T) == 1) {
       if constexpr (Simd::flushes_subnormals) {
-        list.add<Scan<OrderedSum<simd::Portable, T>>, is_tiny_ordered_sum>();
+        list.add<Scan<OrderedSum<simd::Portable, T>>, is_tiny_ordered_sum>(
+            nhwc(14, 14, 64).same(3, 2).under(Variant::onnxruntime_tiny_scale));
       }
-      list.add<Scan<OrderedSum<Simd, T>>, does<Reduction::ordered_sum>>();
+      list.add<Scan<OrderedSum<Simd, T>>, does<Reduction::ordered_sum>>(
+          nhwc(14, 14, 64).same(3, 2).under(Variant::onnxruntime));
     }
   }
 };

@@ -28,6 +28,9 @@ struct StreamGrouped : Divisible {
   /// A Total has this many parts, which take the elements in turn.
   static constexpr Offset parts = 4;
 
+  /// A part of the channels costs as much as the cache lines that it touches in every pixel.
+  static Granules granules(const Problem&) noexcept { return {1, 1, 1, 1, cache_line_bytes}; }
+
   /// The pixels in a group: enough to make whole vectors, and at least two vectors if there are pixels to spare.
   static Offset group_of(const Problem& p) {
     Offset group = lanes / smaller(p.channels & -p.channels, lanes);

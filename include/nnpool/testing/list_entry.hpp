@@ -1,0 +1,109 @@
+// The entries of the kernel lists with their witnesses as layers, for nnpool's own tests and benchmarks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nnpool/plan.hpp"
+#include "nnpool/testing/layer.hpp"
+#include "nnpool/testing/subject.hpp"
+
+namespace nnpool::testing {
+
+struct ListEntry {
+  std::string name;
+  Isa isa;
+  bool has_indices;  // whether its list is that of run_with_indices
+  Layer witness;
+  detail::ElementType type;
+  const detail::KernelTable* table;
+  const detail::Kernel* kernel;
+};
+
+inline Axis witness_axis(const detail::Witness& witness, std::int64_t size, std::int64_t kernel) {
+  using Windows = detail::Witness::Windows;
+  if (witness.windows == Windows::global) return {size};
+  if (witness.windows == Windows::bins) return {size, 1, 1, 0, 0, 1, kernel};
+  const std::int64_t padding = witness.windows == Windows::same ? kernel / 2 * witness.dilation : 0;
+  return {size, kernel, witness.stride, padding, padding, witness.dilation};
+}
+
+inline Layer witness_layer(const detail::Witness& witness, detail::Operation operation) {
+  using Variant = detail::Witness::Variant;
+  using Windows = detail::Witness::Windows;
+  Layer layer;
+  if (operation == detail::Operation::sum) layer.op = Op::average;
+  if (operation == detail::Operation::norm) layer.op = Op::lp;
+  if (witness.windows == Windows::global) layer.mode = Mode::global;
+  if (witness.windows == Windows::bins) layer.mode = Mode::adaptive;
+  layer.layout = witness.channels_last ? Layout::channels_last : Layout::channels_first;
+  layer.batch = witness.batch;
+  layer.channels = witness.channels;
+  if (witness.depth > 1) layer.axes.push_back(witness_axis(witness, witness.depth, witness.kernel_z));
+  layer.axes.push_back(witness_axis(witness, witness.height, witness.kernel_y));
+  layer.axes.push_back(witness_axis(witness, witness.width, witness.kernel_x));
+  // The mean of the powers keeps an integer norm from saturating, which would hide a wrong sum.
+  layer.lp_mean = layer.op == Op::lp;
+  switch (witness.variant) {
+    case Variant::usual:
+      break;
+    case Variant::l1:
+      layer.p = 1;
+      break;
+    case Variant::cubes:
+      layer.p = 3;
+      break;
+    case Variant::onnxruntime_tiny_scale:
+      layer.input_quantization.scale = layer.output_quantization.scale = 0x1p-100F;
+      [[fallthrough]];
+    case Variant::onnxruntime:
+      layer.convention = Convention::onnxruntime;
+      break;
+  }
+  return layer;
+}
+
+// Every entry of every operation that is built, in the lists' order. There are none for an absent instruction set.
+template <class T>
+std::vector<ListEntry> list_entries(Isa isa) {
+  std::vector<ListEntry> entries;
+  for (const detail::Operation operation : detail::all_operations) {
+    const detail::KernelTable* const table = detail::kernel_table<T>(isa, operation);
+    for (std::size_t place = 0; table != nullptr && place < table->count; ++place) {
+      const detail::Kernel& kernel = table->kernels[place];
+      entries.push_back({kernel.name, isa, operation == detail::Operation::indices,
+                         witness_layer(kernel.witness, operation), detail::element_of<T>(), table, &kernel});
+    }
+  }
+  return entries;
+}
+
+// The entry's witness, run by the first entry that accepts it among those from `first` on in the same list.
+inline std::optional<Subject> witness_subject(const ListEntry& entry, const detail::Kernel* first) {
+  detail::Schedule schedule{};
+  Dims shape;
+  const Status status =
+      detail::prepare(entry.witness.descriptor().fields(), entry.type, detail::Extent::layer, schedule.layer, shape);
+  if (!status) return Subject{status, "none", entry.isa, {}, 0, {}};
+  const detail::Kernel* const end = entry.table->kernels + entry.table->count;
+  while (first != end && !first->accepts(schedule.layer.problem)) ++first;
+  if (first == end) return std::nullopt;
+  schedule.table = schedule.index_table = entry.table;
+  schedule.kernel = schedule.index_kernel = first;
+  detail::divide_work(schedule);
+  const auto run = [schedule](const void* input, void* output, std::int64_t* indices, const Range* range) {
+    const Range items = range != nullptr ? *range : Range{0, schedule.items};
+    detail::run_items(schedule, {input, output, indices}, items.begin, items.end);
+  };
+  return Subject{status, first->name, entry.isa, shape, schedule.items, run, first->name};
+}
+
+// What would run the witness if the entry were deleted. The last entries of a list have no successor.
+inline std::optional<Subject> successor_subject(const ListEntry& entry) {
+  return witness_subject(entry, entry.kernel + 1);
+}
+
+}  // namespace nnpool::testing
