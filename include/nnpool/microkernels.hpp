@@ -53,7 +53,8 @@ class KernelOptions {
 /// What every parameter object can tell, so that an engine's own kernel can take one too. Trivially copyable.
 class KernelParams {
  public:
-  /// The clamp: infinite where open for float types, and within the type for integer ones.
+  /// The clamp: infinite where open for float types, and within the type for integer ones. The parentheses keep
+  /// the macros of <windows.h> away.
   /// The parentheses keep Windows' macros of these names away.
   NNPOOL_TAGGED float(min)() const noexcept { return tile_.problem.arithmetic.clamp_min; }
   NNPOOL_TAGGED float(max)() const noexcept { return tile_.problem.arithmetic.clamp_max; }
@@ -93,7 +94,7 @@ class GlobalParams : public KernelParams {
     const Status status =
         detail::prepare_global(options.fields(), op, layout, elements, detail::element_of<T>(), params.tile_.problem);
     if (!status) return status;
-    params.complete(options, layout, detail::kernel_table<T, detail::operation_of_op<op>>);
+    params.complete(options, layout, detail::core_table<T, detail::operation_of_op<op>>);
     return params;
   }
 
@@ -102,7 +103,7 @@ class GlobalParams : public KernelParams {
   [[nodiscard]] NNPOOL_TAGGED GlobalParams for_calls(std::size_t input_stride, std::size_t channels) const noexcept {
     GlobalParams params = *this;
     detail::expect_call(params.tile_, layout, {channels, input_stride, 0, channels},
-                        detail::kernel_table<T, detail::operation_of_op<op>>);
+                        detail::core_table<T, detail::operation_of_op<op>>);
     return params;
   }
 
@@ -125,7 +126,7 @@ class RowParams : public KernelParams {
     const Status status = detail::prepare_row(options.fields(), op, {rows, padding_rows, width}, columns.fields(),
                                               detail::element_of<T>(), params.tile_.problem);
     if (!status) return status;
-    params.complete(options, Layout::channels_last, detail::kernel_table<T, detail::operation_of_op<op>>);
+    params.complete(options, Layout::channels_last, detail::core_table<T, detail::operation_of_op<op>>);
     return params;
   }
 
@@ -137,7 +138,7 @@ class RowParams : public KernelParams {
     RowParams params = *this;
     detail::expect_call(params.tile_, Layout::channels_last,
                         {channels, input_pixel_stride, input_row_stride, output_pixel_stride},
-                        detail::kernel_table<T, detail::operation_of_op<op>>);
+                        detail::core_table<T, detail::operation_of_op<op>>);
     return params;
   }
 
@@ -169,7 +170,7 @@ struct GlobalEntry {
   template <Isa Set>
   static void call(const T* input, std::size_t input_stride, T* output, std::size_t channels,
                    const GlobalParams<T, op, layout>& params) {
-    run_tile<layout>(params.tile(), Set, *available_table<PoolingPart<T, operation>>(Set),
+    run_tile<layout>(params.tile(), Set, *available_table<CorePart<T, operation>>(Set),
                      {channels, input_stride, 0, channels}, input, output);
   }
 };
@@ -181,7 +182,7 @@ struct RowEntry {
   template <Isa Set>
   static void call(const T* input, std::size_t input_row_stride, std::size_t input_pixel_stride, T* output,
                    std::size_t output_pixel_stride, std::size_t channels, const RowParams<T, op>& params) {
-    run_tile<Layout::channels_last>(params.tile(), Set, *available_table<PoolingPart<T, operation>>(Set),
+    run_tile<Layout::channels_last>(params.tile(), Set, *available_table<CorePart<T, operation>>(Set),
                                     {channels, input_pixel_stride, input_row_stride, output_pixel_stride}, input,
                                     output);
   }

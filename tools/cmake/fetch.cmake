@@ -25,7 +25,7 @@ function(nnpool_fetch_xsimd result)
   set(${result} "${xsimd_SOURCE_DIR}/include" PARENT_SCOPE)
 endfunction()
 
-# Only for builds of nnpool's own programs: the library falls back on the compiler's builtins.
+# Only for builds of nnpool's own programs: the library falls back on the CPUID instruction.
 function(nnpool_provide_cpuinfo)
   nnpool_targets_x86(x86)
   nnpool_find_cpuinfo(cpuinfo)

@@ -86,7 +86,7 @@ step_old_cpus() {
   build_for_old_cpus debug debug "${unoptimised[@]}"
   local name model
   for name in release debug; do
-    for model in core2duo Nehalem SandyBridge Haswell,-f16c; do run_on_cpu "$name" "$model" 'scalar sse2'; done
+    for model in core2duo Nehalem SandyBridge Haswell,-{f16c,xsave}; do run_on_cpu "$name" "$model" 'scalar sse2'; done
     run_on_cpu "$name" Haswell 'scalar sse2 avx2'
   done
 }

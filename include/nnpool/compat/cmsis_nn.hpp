@@ -70,7 +70,7 @@ inline namespace NNPOOL_FLAGS {
 /// Does what pool() does for a dense layer, but names the kernels of one operation alone. Returns false if it refuses.
 template <Operation operation, class T>
 bool pool_with(const Descriptor& descriptor, const T* input, T* output) noexcept {
-  const KernelTable* const table = kernel_table<T, operation>(best_isa());
+  const KernelTable* const table = core_table<T, operation>(best_isa());
   PreparedLayer layer{};
   Dims output_shape;
   if (table == nullptr || !prepare(descriptor.fields(), element_of<T>(), Extent::layer, layer, output_shape))

@@ -1,14 +1,11 @@
-// Every driver, for the one source file of nnpool::dispatch that defines NNPOOL_DEFINE_DRIVERS.
+// Every driver, for the scalar source file of nnpool::dispatch, which defines NNPOOL_DEFINE_DRIVERS.
 #pragma once
 
+#include "nnpool/detail/dispatch/core_drivers.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_driver.hpp"
 #include "nnpool/detail/kernels/across_channels/separable_driver.hpp"
-#include "nnpool/detail/kernels/across_channels/stream_driver.hpp"
-#include "nnpool/detail/kernels/across_channels/tap_list_driver.hpp"
 #include "nnpool/detail/kernels/across_planes/transposed_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/lines_direct_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/lines_driver.hpp"
-#include "nnpool/detail/kernels/along_rows/long_run_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_driver.hpp"
 #include "nnpool/detail/kernels/any_layout/running_max_driver.hpp"
-#include "nnpool/detail/kernels/any_layout/scan_driver.hpp"

@@ -20,6 +20,26 @@ constexpr unsigned x86_features(bool sse2, bool avx2, bool fma, bool f16c) noexc
   return (sse2 ? has_sse2 : 0U) | (avx2 ? has_avx2 : 0U) | (fma ? has_fma : 0U) | (f16c ? has_f16c : 0U);
 }
 
+/// Whether the operating system saves the SSE and AVX registers. Needs OSXSAVE.
+bool saves_avx_state() noexcept {
+  unsigned low = 0;
+  unsigned high = 0;
+  __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+  return (low & 6) == 6;
+}
+
+/// __builtin_cpu_supports would add 5 KB and a constructor to every program, and clang 14's does not know F16C.
+unsigned features_from_cpuid() noexcept {
+  struct {
+    unsigned a, b, c, d;
+  } basic{}, extended{};
+  __get_cpuid(1, &basic.a, &basic.b, &basic.c, &basic.d);
+  __get_cpuid_count(7, 0, &extended.a, &extended.b, &extended.c, &extended.d);
+  const bool avx = (basic.c & bit_AVX) != 0 && (basic.c & bit_OSXSAVE) != 0 && saves_avx_state();
+  return x86_features((basic.d & bit_SSE2) != 0, avx && (extended.b & bit_AVX2) != 0, avx && (basic.c & bit_FMA) != 0,
+                      avx && (basic.c & bit_F16C) != 0);
+}
+
 unsigned detect_features() noexcept {
 #ifdef NNPOOL_USE_CPUINFO
   // cpuinfo fails where /proc is not mounted.
@@ -27,13 +47,7 @@ unsigned detect_features() noexcept {
     return x86_features(cpuinfo_has_x86_sse2(), cpuinfo_has_x86_avx2(), cpuinfo_has_x86_fma3(), cpuinfo_has_x86_f16c());
   }
 #endif
-  // clang 14's builtin does not know F16C.
-  unsigned registers[4] = {};
-  const bool f16c =
-      __get_cpuid(1, &registers[0], &registers[1], &registers[2], &registers[3]) != 0 && (registers[2] & bit_F16C) != 0;
-  __builtin_cpu_init();
-  return x86_features(__builtin_cpu_supports("sse2"), __builtin_cpu_supports("avx2"), __builtin_cpu_supports("fma"),
-                      f16c);
+  return features_from_cpuid();
 }
 #elif defined(NNPOOL_ARM) && defined(__ARM_NEON)
 unsigned detect_features() noexcept { return has_neon; }

@@ -3,7 +3,8 @@
 //
 // By default the object holds every part. With some of NNPOOL_PART_F32, _F16, _BF16, _S8, _U8, _S16, _FIXED and
 // _DRIVERS defined as 1 it holds only those, and NNPOOL_WITHOUT_MAX, _INDICES, _SUM and _NORM each leave an operation
-// out. CMake builds many small objects in this way, so that a program links only what it uses.
+// out. NNPOOL_CORE_ONLY keeps only the core kernels and drivers (lists/core.hpp), and NNPOOL_WITHOUT_CORE keeps all the
+// rest. CMake builds many small objects in this way, so that a program links only what it uses.
 #pragma once
 
 #if !defined(NNPOOL_PART_F32) && !defined(NNPOOL_PART_F16) && !defined(NNPOOL_PART_BF16) && \
@@ -23,8 +24,16 @@
 #define xsimd NNPOOL_JOIN(nnpool_xsimd_, NNPOOL_ISA_SOURCE)
 
 #if defined(NNPOOL_PART_DRIVERS) && defined(NNPOOL_SCALAR_ONLY)
+#ifdef NNPOOL_WITHOUT_CORE
+// Read before the macro is defined, these give their declarations alone.
+#include "nnpool/detail/dispatch/core_drivers.hpp"
+#endif
 #define NNPOOL_DEFINE_DRIVERS
+#ifdef NNPOOL_CORE_ONLY
+#include "nnpool/detail/dispatch/core_drivers.hpp"  // NOLINT(readability-duplicate-include)
+#else
 #include "nnpool/detail/dispatch/all_drivers.hpp"
+#endif
 #endif
 
 #include <cstdint>
@@ -46,43 +55,59 @@ const typename Part::Table& table() noexcept {
 
 }  // namespace nnpool::detail::exported
 
-// NNPOOL_EXPORT(wanted, part) instantiates the part's table if the macro `wanted` is 1.
+// NNPOOL_EXPORT(wanted, prefix, part) instantiates the part's table if the macro `wanted` is 1. With `extern` as its
+// prefix, it says instead that another object does.
 #define NNPOOL_EXPORT(wanted, ...) NNPOOL_JOIN(NNPOOL_EXPORT_, NNPOOL_DIGIT(wanted))(__VA_ARGS__)
 #define NNPOOL_EXPORT_0(...)
-#define NNPOOL_EXPORT_1(...)                                                                \
-  namespace nnpool::detail::exported {                                                      \
-  template const __VA_ARGS__::Table& table<Isa::NNPOOL_ISA_SOURCE, __VA_ARGS__>() noexcept; \
+#define NNPOOL_EXPORT_1(prefix, ...)                                                               \
+  namespace nnpool::detail::exported {                                                             \
+  prefix template const __VA_ARGS__::Table& table<Isa::NNPOOL_ISA_SOURCE, __VA_ARGS__>() noexcept; \
   }
-#define NNPOOL_EXPORT_OPERATION(name)                                       \
-  NNPOOL_EXPORT(NNPOOL_PART_F32, PoolingPart<float, Operation::name>)       \
-  NNPOOL_EXPORT(NNPOOL_PART_F16, PoolingPart<float16, Operation::name>)     \
-  NNPOOL_EXPORT(NNPOOL_PART_BF16, PoolingPart<bfloat16, Operation::name>)   \
-  NNPOOL_EXPORT(NNPOOL_PART_S8, PoolingPart<std::int8_t, Operation::name>)  \
-  NNPOOL_EXPORT(NNPOOL_PART_U8, PoolingPart<std::uint8_t, Operation::name>) \
-  NNPOOL_EXPORT(NNPOOL_PART_S16, PoolingPart<std::int16_t, Operation::name>)
+// NOLINTBEGIN(bugprone-macro-parentheses): `Part` names a template.
+#define NNPOOL_EXPORT_TYPES(prefix, Part, name)                              \
+  NNPOOL_EXPORT(NNPOOL_PART_F32, prefix, Part<float, Operation::name>)       \
+  NNPOOL_EXPORT(NNPOOL_PART_F16, prefix, Part<float16, Operation::name>)     \
+  NNPOOL_EXPORT(NNPOOL_PART_BF16, prefix, Part<bfloat16, Operation::name>)   \
+  NNPOOL_EXPORT(NNPOOL_PART_S8, prefix, Part<std::int8_t, Operation::name>)  \
+  NNPOOL_EXPORT(NNPOOL_PART_U8, prefix, Part<std::uint8_t, Operation::name>) \
+  NNPOOL_EXPORT(NNPOOL_PART_S16, prefix, Part<std::int16_t, Operation::name>)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#ifdef NNPOOL_WITHOUT_CORE
+#define NNPOOL_EXPORT_CORE(name) NNPOOL_EXPORT_TYPES(extern, CorePart, name)
+#else
+#define NNPOOL_EXPORT_CORE(name) NNPOOL_EXPORT_TYPES(, CorePart, name)
+#endif
+#ifdef NNPOOL_CORE_ONLY
+#define NNPOOL_EXPORT_LIST(name)
+#else
+#define NNPOOL_EXPORT_LIST(name) NNPOOL_EXPORT_TYPES(, PoolingPart, name)
+#endif
 
 #ifndef NNPOOL_WITHOUT_MAX
 #include "nnpool/detail/dispatch/lists/max.hpp"
-NNPOOL_EXPORT_OPERATION(max)
+NNPOOL_EXPORT_CORE(max)
+NNPOOL_EXPORT_LIST(max)
 #endif
 
 #ifndef NNPOOL_WITHOUT_INDICES
 #include "nnpool/detail/dispatch/lists/indices.hpp"
-NNPOOL_EXPORT_OPERATION(indices)
+NNPOOL_EXPORT_LIST(indices)
 #endif
 
 #ifndef NNPOOL_WITHOUT_SUM
 #include "nnpool/detail/dispatch/lists/sum.hpp"
-NNPOOL_EXPORT_OPERATION(sum)
+NNPOOL_EXPORT_CORE(sum)
+NNPOOL_EXPORT_LIST(sum)
 #endif
 
 #ifndef NNPOOL_WITHOUT_NORM
 #include "nnpool/detail/dispatch/lists/norm.hpp"
-NNPOOL_EXPORT_OPERATION(norm)
+NNPOOL_EXPORT_LIST(norm)
 #endif
 
 #ifdef NNPOOL_PART_FIXED
 #include "nnpool/detail/qformat/loops.hpp"
-NNPOOL_EXPORT(NNPOOL_PART_FIXED, FixedPart<std::int8_t>)
-NNPOOL_EXPORT(NNPOOL_PART_FIXED, FixedPart<std::int16_t>)
+NNPOOL_EXPORT(NNPOOL_PART_FIXED, , FixedPart<std::int8_t>)
+NNPOOL_EXPORT(NNPOOL_PART_FIXED, , FixedPart<std::int16_t>)
 #endif

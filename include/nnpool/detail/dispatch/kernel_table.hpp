@@ -6,16 +6,20 @@
 #include "nnpool/isa.hpp"
 
 #ifndef NNPOOL_DISPATCH
+// clang-format off
+#include "nnpool/detail/base/hide_macros.hpp"
 #include "nnpool/detail/dispatch/lists/indices.hpp"
 #include "nnpool/detail/dispatch/lists/max.hpp"
 #include "nnpool/detail/dispatch/lists/norm.hpp"
 #include "nnpool/detail/dispatch/lists/sum.hpp"
+#include "nnpool/detail/base/restore_macros.hpp"
+// clang-format on
 #endif
 
 namespace nnpool::detail {
 inline namespace NNPOOL_FLAGS {
 
-/// Links this one operation. Null unless isa_available(isa) and is_built(operation).
+/// Null unless isa_available(isa) and is_built(operation).
 template <class T, Operation operation>
 const KernelTable* kernel_table([[maybe_unused]] Isa isa) noexcept {
   if constexpr (is_built(operation)) {
@@ -25,7 +29,17 @@ const KernelTable* kernel_table([[maybe_unused]] Isa isa) noexcept {
   }
 }
 
-/// The same for an operation that is known only at run time. Links every operation that is built.
+/// The same for a max or a sum, with only its core kernels. They take any layer, and link in far less space.
+template <class T, Operation operation>
+const KernelTable* core_table([[maybe_unused]] Isa isa) noexcept {
+  if constexpr (is_built(operation)) {
+    return find_table<CorePart<T, operation>>(isa);
+  } else {
+    return nullptr;
+  }
+}
+
+/// For an operation that is known only at run time.
 template <class T>
 const KernelTable* kernel_table(Isa isa, Operation operation) noexcept {
   switch (operation) {

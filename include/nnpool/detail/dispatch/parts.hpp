@@ -8,8 +8,15 @@
 
 namespace nnpool::detail {
 
+/// All the kernels of an operation, for plans.
 template <class T, Operation>
 struct PoolingPart {
+  using Table = KernelTable;
+};
+
+/// The few kernels of a max or a sum that microkernels and CMSIS-NN calls use. lists/core.hpp says which they are.
+template <class T, Operation>
+struct CorePart {
   using Table = KernelTable;
 };
 

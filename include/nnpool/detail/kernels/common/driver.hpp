@@ -6,8 +6,8 @@
 // been lost.
 //
 // A family's `_driver.hpp` opens with the structs and declarations that its loops need. The definitions follow, under
-// NNPOOL_DEFINE_DRIVERS. With the headers alone they are inline, and every file has them. Of the source files of
-// nnpool::dispatch, exactly one defines the macro, before it includes anything.
+// NNPOOL_DEFINE_DRIVERS. With the headers alone they are inline, and every file has them. With nnpool::dispatch,
+// dispatch/isa_source.hpp defines the macro, so that exactly one object has each.
 #pragma once
 
 #include "nnpool/detail/base/compiler.hpp"
