@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/base/target.hpp"
+#include "nnpool/detail/base/compiler.hpp"
 #include "nnpool/dims.hpp"
 
 namespace nnpool {
@@ -102,8 +102,8 @@ class Descriptor {
     fields_.layout = layout;
     fields_.input_shape = input_shape;
     fields_.p = 2;
-    fields_.clamp_min = -__builtin_huge_val();
-    fields_.clamp_max = __builtin_huge_val();
+    fields_.clamp_min = -static_cast<double>(detail::builtin::infinity);
+    fields_.clamp_max = static_cast<double>(detail::builtin::infinity);
     fields_.input_quantization = fields_.output_quantization = {1, 0};
   }
 

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <type_traits>
 
-#include "nnpool/detail/base/target.hpp"
+#include "nnpool/detail/base/compiler.hpp"
 
 namespace nnpool {
 
@@ -43,7 +43,7 @@ class Dims {
   NNPOOL_TAGGED constexpr std::int64_t elements() const noexcept {
     std::int64_t product = size_ == 0 ? 0 : 1;
     for (const std::int64_t value : *this) {
-      if (__builtin_mul_overflow(product, value, &product)) product = INT64_MAX;
+      if (detail::builtin::multiply_overflows(product, value, product)) product = INT64_MAX;
     }
     return product;
   }

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "nnpool/detail/base/target.hpp"
+#include "nnpool/detail/base/compiler.hpp"
 
 namespace nnpool {
 namespace detail {
@@ -42,7 +42,7 @@ constexpr std::uint32_t half_magnitude(std::uint32_t magnitude) noexcept {
 }  // namespace detail
 
 /// IEEE 754 binary16.
-struct __attribute__((may_alias)) float16 {
+struct NNPOOL_MAY_ALIAS float16 {
   std::uint16_t bits;
 
   float16() = default;
@@ -70,7 +70,7 @@ struct __attribute__((may_alias)) float16 {
 };
 
 /// The upper half of a binary32.
-struct __attribute__((may_alias)) bfloat16 {
+struct NNPOOL_MAY_ALIAS bfloat16 {
   std::uint16_t bits;
 
   bfloat16() = default;

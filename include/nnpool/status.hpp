@@ -1,7 +1,7 @@
 // How nnpool reports a refusal: it never throws, prints or aborts.
 #pragma once
 
-#include "nnpool/detail/base/target.hpp"
+#include "nnpool/detail/base/compiler.hpp"
 
 namespace nnpool {
 

@@ -1,6 +1,10 @@
 // A GoogleTest tester for the functions of <nnpool/fixed_point.hpp>, or for a user's own versions of them.
 #pragma once
 
+// clang-format off
+#include "nnpool/detail/base/hide_macros.hpp"
+// clang-format on
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -120,3 +124,5 @@ class FixedPointTester {
 };
 
 }  // namespace nnpool::testing
+
+#include "nnpool/detail/base/restore_macros.hpp"

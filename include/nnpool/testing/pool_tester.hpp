@@ -1,6 +1,10 @@
 // The settings that all the pooling testers have, and their loop. Use one of the classes that derive from this.
 #pragma once
 
+// clang-format off
+#include "nnpool/detail/base/hide_macros.hpp"
+// clang-format on
+
 #include <gtest/gtest.h>
 
 #include <array>
@@ -76,3 +80,5 @@ class PoolTester {
 };
 
 }  // namespace nnpool::testing
+
+#include "nnpool/detail/base/restore_macros.hpp"

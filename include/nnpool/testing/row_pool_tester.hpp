@@ -2,6 +2,10 @@
 // nnpool's, or any function with the same signature: what it computes is read from its type.
 #pragma once
 
+// clang-format off
+#include "nnpool/detail/base/hide_macros.hpp"
+// clang-format on
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -69,3 +73,5 @@ class RowPoolTester : public PoolTester<RowPoolTester<T>, T> {
 };
 
 }  // namespace nnpool::testing
+
+#include "nnpool/detail/base/restore_macros.hpp"

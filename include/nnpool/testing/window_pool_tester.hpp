@@ -1,6 +1,10 @@
 // Checks whole layers against the scalar reference, within a GoogleTest test.
 #pragma once
 
+// clang-format off
+#include "nnpool/detail/base/hide_macros.hpp"
+// clang-format on
+
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -96,3 +100,5 @@ class WindowPoolTester : public PoolTester<WindowPoolTester<T>, T> {
 };
 
 }  // namespace nnpool::testing
+
+#include "nnpool/detail/base/restore_macros.hpp"

@@ -39,6 +39,9 @@ endforeach()
 # This would fail to configure if nnpool's targets were aliases.
 install(EXPORT engine DESTINATION lib/cmake/engine)
 
+add_executable(consumer_operations EXCLUDE_FROM_ALL operations.cpp)
+target_link_libraries(consumer_operations PRIVATE nnpool::dispatch)
+
 find_package(GTest CONFIG REQUIRED)
 add_executable(consumer_testing tester.cpp)
 target_link_libraries(consumer_testing PRIVATE nnpool::testing nnpool::dispatch GTest::gtest_main)

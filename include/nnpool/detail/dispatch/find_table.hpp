@@ -7,7 +7,11 @@
 #include "nnpool/isa.hpp"
 
 #ifndef NNPOOL_DISPATCH
+// clang-format off
+#include "nnpool/detail/base/hide_macros.hpp"
 #include "nnpool/detail/simd/simd.hpp"
+#include "nnpool/detail/base/restore_macros.hpp"
+// clang-format on
 #endif
 
 namespace nnpool::detail {

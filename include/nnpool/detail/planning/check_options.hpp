@@ -14,7 +14,7 @@ inline namespace NNPOOL_FLAGS {
 /// NaN and infinity are told by their bits, so that -ffinite-math-only cannot remove a check.
 inline std::uint64_t magnitude_bits(double value) noexcept {
   std::uint64_t bits = 0;
-  __builtin_memcpy(&bits, &value, sizeof bits);
+  builtin::copy_bytes(&bits, &value, sizeof bits);
   return bits & ~(std::uint64_t{1} << 63);
 }
 inline bool is_finite(double value) noexcept { return magnitude_bits(value) < std::uint64_t{0x7FF} << 52; }

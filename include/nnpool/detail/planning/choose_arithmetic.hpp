@@ -22,7 +22,7 @@ inline Dyadic dyadic_of(float positive) noexcept {
   const std::uint32_t bits = bits_of_float(positive);
   const auto biased = static_cast<std::int32_t>(bits >> 23);
   const std::uint32_t significand = (bits & 0x7FFFFF) | (biased != 0 ? 0x800000U : 0U);
-  const int zeros = __builtin_ctz(significand);
+  const int zeros = builtin::lowest_bit(significand);
   return {significand >> zeros, larger<std::int32_t>(biased, 1) - 150 + zeros};
 }
 
@@ -73,7 +73,8 @@ inline void set_mean_multiplier(Requantization& r, std::int64_t cells) noexcept 
     multiplier /= 2;
     ++exponent;
   }
-  const std::int32_t headroom = smaller<std::int32_t>(31 - __builtin_clz(static_cast<unsigned>(cells)), 31 + exponent);
+  const std::int32_t headroom =
+      smaller<std::int32_t>(builtin::highest_bit(static_cast<std::uint32_t>(cells)), 31 + exponent);
   multiplier = headroom >= 0 ? multiplier << headroom : multiplier >> smaller<std::int32_t>(-headroom, 63);
   r.rounding = Rounding::q31;
   r.q31_multiplier = static_cast<std::int32_t>(multiplier / static_cast<std::uint64_t>(cells));
@@ -161,12 +162,13 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
   }
 
   // Up to the small limit, PyTorch's T * (1 / D) in float32 lands on a tie exactly when T / D is one.
-  const bool small = geometry.taps <= small_divisor_limit;
-  const bool true_mean = fields.convention == Convention::exact || fields.convention == Convention::tflite ||
-                         (fields.convention == Convention::pytorch && small && r.multiplier == Multiplier::per_divisor);
+  const bool few_taps = geometry.taps <= small_divisor_limit;
+  const bool true_mean =
+      fields.convention == Convention::exact || fields.convention == Convention::tflite ||
+      (fields.convention == Convention::pytorch && few_taps && r.multiplier == Multiplier::per_divisor);
   r.word_division = type.bytes == 1 && fields.op == Op::average && !fields.has_divisor && same_quantization(fields) &&
                     true_mean && geometry.taps <= 256;
-  r.small_division = r.word_division && small;
+  r.small_division = r.word_division && few_taps;
   if (r.tie == Tie::away) {
     r.tie_bit = r.rising_tie = type.lowest < 0 ? 128 : 0;
   } else {

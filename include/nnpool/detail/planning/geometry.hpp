@@ -171,7 +171,7 @@ inline Status window_axis(const WindowFields& window, std::size_t index, std::in
 inline bool fits_memory(const Dims& shape, std::int64_t element_bytes) noexcept {
   std::int64_t bytes = element_bytes;
   for (const std::int64_t size : shape) {
-    if (__builtin_mul_overflow(bytes, larger<std::int64_t>(size, 1), &bytes)) return false;
+    if (builtin::multiply_overflows(bytes, larger<std::int64_t>(size, 1), bytes)) return false;
   }
   return bytes <= PTRDIFF_MAX;
 }

@@ -12,7 +12,11 @@
 #include "nnpool/detail/qformat/scalar.hpp"
 
 #ifndef NNPOOL_DISPATCH
+// clang-format off
+#include "nnpool/detail/base/hide_macros.hpp"
 #include "nnpool/detail/qformat/loops.hpp"
+#include "nnpool/detail/base/restore_macros.hpp"
+// clang-format on
 #endif
 
 namespace nnpool::detail {

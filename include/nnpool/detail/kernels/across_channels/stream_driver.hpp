@@ -160,7 +160,7 @@ class ChunkSchedule {
     spilled_ = false;
     for (Offset slice = 0; slice < cells.z.cells; ++slice) {
       for (Offset row = 0, rows = 0; row < cells.y.cells; row += rows) {
-        rows = smaller(most_rows, cells.y.cells - row);
+        rows = smaller<Offset>(most_rows, cells.y.cells - row);
         const Offset first = input + slice * p_.z.tap_step + row * p_.y.tap_step;
         for (Offset column = 4 * quarter, taps = 0; column < columns; column += taps) {
           // Every chunk but the last is whole groups of four.

@@ -165,9 +165,9 @@ class WideLines {
     const Offset origin = taps_at(p.x, x).first;
     // Whole vectors of the input row, as far as it goes.
     source_ = origin * p.channels & -kernel.lanes;
-    cells_ =
-        smaller(((last.first + last.cells) * p.channels + kernel.lanes - 1) & -kernel.lanes, p.x.input * p.channels) -
-        source_;
+    cells_ = smaller<Offset>(((last.first + last.cells) * p.channels + kernel.lanes - 1) & -kernel.lanes,
+                             p.x.input * p.channels) -
+             source_;
     if (cells_ < kernel.lanes && source_ > 0) {
       source_ -= kernel.lanes;
       cells_ += kernel.lanes;
