@@ -29,7 +29,7 @@ void time_layer(benchmark::State& state, const Layer& layer, Isa isa, std::size_
   }
   const std::size_t bytes = input.bytes() + output.bytes() + output.size() * index_bytes;
   state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(bytes));
-  if (index_bytes == 0) state.SetLabel(plan->kernel_name());
+  state.SetLabel(index_bytes == 0 ? plan->kernel_name() : plan->indices_kernel_name());
 }
 
 void time_run(benchmark::State& state, const Layer& layer, Isa isa) {

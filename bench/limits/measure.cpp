@@ -54,7 +54,7 @@ void measure(const Workload& workload, Timing& timing) {
 
   const Loop run = [&] { plan->run(input.data(), output.data()); };
   const Loop run_with_indices = [&] { plan->run_with_indices(input.data(), output.data(), indices); };
-  timing.kernel = workload.with_indices ? "" : plan->kernel_name();
+  timing.kernel = workload.with_indices ? plan->indices_kernel_name() : plan->kernel_name();
   timing.run = std::min(timing.run, least_microseconds(workload.with_indices ? run_with_indices : run, 6));
   for (const Loop& loop : floor_loops({input.data(), demand.bytes_read, output.data(), demand.bytes_written})) {
     timing.floor = std::min(timing.floor, least_microseconds(loop, 2));

@@ -12,7 +12,9 @@ expect 0 '11 passed, 0 failed, 0 skipped' saved.jsonl
 
 wrong() { edit "$1" && expect 1 "$2" edited.jsonl; }
 wrong '1s/"output":\[5,7/"output":[5,6/' 'edited.jsonl:1: max_with_indices [scalar]: output[0, 0, 0, 1] is 7, expected 6'
+blamed_for_output=${output##*in kernel}
 wrong '1s/\[1,6\]/[1,7]/' 'indices[0, 0, 0, 1] is 6, expected 7'
+[[ ${output##*in kernel} != "$blamed_for_output" ]] || { echo "run's kernel is blamed for an index" && exit 1; }
 wrong '1s/\[1,1,1,2\]/[1,1,2,1]/' 'the output shape is [1, 1, 1, 2], expected [1, 1, 2, 1]'
 wrong '2s/"output":\["nan"/"output":[2/' 'nan, expected 2'
 wrong '2s/"-inf","inf"\]}/"nan","inf"]}/' 'is -inf, expected nan'

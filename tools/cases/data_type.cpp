@@ -24,6 +24,7 @@ class TypedPlan final : public AnyPlan {
 
   const Dims& output_shape() const override { return plan_.output_shape(); }
   const char* kernel_name() const override { return plan_.kernel_name(); }
+  const char* indices_kernel_name() const override { return plan_.indices_kernel_name(); }
   void run(const void* input, void* output) const override {
     plan_.run(static_cast<const T*>(input), static_cast<T*>(output));
   }

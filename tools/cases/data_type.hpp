@@ -24,6 +24,7 @@ class AnyPlan {
   virtual ~AnyPlan() = default;
   virtual const Dims& output_shape() const = 0;
   virtual const char* kernel_name() const = 0;
+  virtual const char* indices_kernel_name() const = 0;
   virtual void run(const void* input, void* output) const = 0;
   virtual void run_part(const void* input, void* output, int index, int count) const = 0;
   // Throws Refusal.

@@ -54,6 +54,8 @@ Tensor wrong_output(const Case& test) {
   return output;
 }
 
+std::string in_kernel(const std::string& failure, const char* kernel) { return failure + ", in kernel " + kernel; }
+
 std::optional<std::string> check_plan(const AnyPlan& plan, const Case& test) {
   const Sizes shape(plan.output_shape().begin(), plan.output_shape().end());
   if (shape != test.output_shape) {
@@ -62,14 +64,16 @@ std::optional<std::string> check_plan(const AnyPlan& plan, const Case& test) {
   const Tensor input(*test.layer.type, test.input);
   Tensor output = wrong_output(test);
   plan.run(input.data(), output.data());
-  if (auto failure = compare_values("output", output, test)) return failure;
+  if (auto failure = compare_values("output", output, test)) return in_kernel(*failure, plan.kernel_name());
   if (!test.indices) return std::nullopt;
 
   output = wrong_output(test);
   Sizes indices(output.size(), -1);
   plan.run_with_indices(input.data(), output.data(), indices.data());
-  if (auto failure = compare_values("with indices, output", output, test)) return failure;
-  return compare("indices", indices, *test.indices, shape, std::equal_to<>());
+  auto failure = compare_values("with indices, output", output, test);
+  if (!failure) failure = compare("indices", indices, *test.indices, shape, std::equal_to<>());
+  if (!failure) return std::nullopt;
+  return in_kernel(*failure, plan.indices_kernel_name());
 }
 
 }  // namespace
@@ -78,9 +82,7 @@ std::optional<std::string> check_case(const Case& test, Isa isa) {
   try {
     const auto plan = test.layer.type->plan(test.layer.descriptor(), isa);
     if (test.must_be_refused) return "accepted, but must be refused";
-    const auto failure = check_plan(*plan, test);
-    if (!failure) return std::nullopt;
-    return *failure + ", in kernel " + plan->kernel_name();
+    return check_plan(*plan, test);
   } catch (const Refusal& refusal) {
     if (test.must_be_refused) return std::nullopt;
     return std::string("refused: ") + refusal.what();
