@@ -54,7 +54,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "-fsanitiz
 endif()
 
 list(LENGTH NNPOOL_TYPES part_count)
-if(part_count LESS 7 OR NOT NNPOOL_TESTED_TARGET STREQUAL "nnpool::dispatch")
+nnpool_wanted_lists(lists)
+nnpool_macros_to_keep_only(left_out ${lists})
+if(part_count LESS 7 OR left_out OR NOT NNPOOL_TESTED_TARGET STREQUAL "nnpool::dispatch")
   message(STATUS "nnpool-tests is left out: it needs nnpool::dispatch with all its parts")
   return()
 endif()
