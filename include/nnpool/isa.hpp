@@ -27,13 +27,15 @@ struct IsaRow {
   unsigned needs;
   /// best_isa() is the available set of the highest rank.
   int rank;
+  /// With nnpool::dispatch, the layers that this set has no kernel for are left to that one.
+  Isa narrower = Isa::scalar;
 };
 
 /// The one table of instruction sets, in the order of the enumerators. Everything else follows from it.
 inline constexpr IsaRow isa_table[] = {
     {Isa::scalar, "scalar", CpuFamily::any, 0, 0},
     {Isa::sse2, "sse2", CpuFamily::x86, has_sse2, 1},
-    {Isa::avx2, "avx2", CpuFamily::x86, has_avx2 | has_fma | has_f16c, 2},
+    {Isa::avx2, "avx2", CpuFamily::x86, has_avx2 | has_fma | has_f16c, 2, Isa::sse2},
     {Isa::neon, "neon", CpuFamily::arm, has_neon, 1},
 };
 inline constexpr std::size_t isa_count = sizeof isa_table / sizeof isa_table[0];
@@ -57,6 +59,8 @@ constexpr bool is_for_this_family(const IsaRow& row) noexcept {
 }
 
 constexpr bool has_row(Isa isa) noexcept { return static_cast<std::size_t>(isa) < isa_count; }
+
+constexpr Isa narrower_isa(Isa isa) noexcept { return isa_table[static_cast<std::size_t>(isa)].narrower; }
 
 }  // namespace NNPOOL_FLAGS
 }  // namespace detail

@@ -53,6 +53,10 @@ Coverage::Coverage(const TestedType& type) {
   }
 }
 
+void Coverage::count(Isa isa, const std::string& kernel) {
+  ++calls_.at({kernel, calls_.count({kernel, isa}) != 0 ? isa : Isa::scalar});
+}
+
 std::int64_t Coverage::calls() const {
   std::int64_t total = 0;
   for (const auto& entry : calls_) total += entry.second;

@@ -18,7 +18,8 @@ class Coverage {
  public:
   explicit Coverage(const TestedType& type);
 
-  void count(Isa isa, const std::string& kernel) { ++calls_.at({kernel, isa}); }
+  // A call that `isa` left to a narrower list counts for that list.
+  void count(Isa isa, const std::string& kernel);
   std::int64_t calls() const;
   std::vector<std::string> unreached() const;
   // Whether every instruction set that has entries with `family` in their names has run one of them.

@@ -73,6 +73,13 @@ void draw_integer_options(Random& random, const ElementType& type, Layer& layer)
   }
 }
 
+Placement draw_placement(Random& random) {
+  const Guard guard = random.pick({Guard::before, Guard::after});
+  return {guard, static_cast<std::size_t>(random.one_in(6) ? random.between(1, 33) : 0)};
+}
+
+}  // namespace
+
 // With `paged`, the stride of one axis is whole pages, with at least one page to spare. Every block of that axis then
 // starts or ends on a page boundary, as the tensor does, and has a guard page beside it.
 Dims draw_strides(Random& random, const Dims& shape, std::size_t element_bytes) {
@@ -98,11 +105,6 @@ Dims draw_strides(Random& random, const Dims& shape, std::size_t element_bytes) 
   return {strides.data(), strides.size()};
 }
 
-Placement draw_placement(Random& random) {
-  const Guard guard = random.pick({Guard::before, Guard::after});
-  return {guard, static_cast<std::size_t>(random.one_in(6) ? random.between(1, 33) : 0)};
-}
-
 Conditions draw_conditions(Random& random, const Layer& layer, const ElementType& type, std::uint64_t seed) {
   Conditions conditions;
   conditions.seed = seed;
@@ -121,13 +123,12 @@ Conditions draw_conditions(Random& random, const Layer& layer, const ElementType
   return conditions;
 }
 
-}  // namespace
-
 void draw_options(Random& random, const ElementType& type, Layer& layer) {
   layer.count_padding = random.one_in(2);
   layer.index_base = random.pick({IndexBase::plane, IndexBase::tensor});
   if (layer.op == Op::lp) {
-    layer.p = type.is_float() && random.one_in(4) ? random.pick({0.5, 1.5, 3.0, 4.0, 7.25}) : random.pick({1, 2, 2});
+    layer.p = type.is_float() && random.one_in(4) ? random.pick({0.5, 1.5, 3.0, 4.0, 7.25, 16.0, 20.0})
+                                                  : random.pick({1, 2, 2});
     layer.lp_mean = random.one_in(2);
   }
   if ((layer.op == Op::average || layer.lp_mean) && random.one_in(6)) {

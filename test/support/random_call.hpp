@@ -26,4 +26,10 @@ Call draw_call(std::uint64_t seed, const ElementType& type);
 // The cells that the reference visits, or the elements of the input if those are more. An upper bound.
 double cost_of(const Layer& layer);
 
+// A view of `shape` with gaps on one axis or on all.
+Dims draw_strides(Random& random, const Dims& shape, std::size_t element_bytes);
+
+// The data, placement, pieces and clamp of one run.
+Conditions draw_conditions(Random& random, const Layer& layer, const ElementType& type, std::uint64_t seed);
+
 }  // namespace nnpool::testing

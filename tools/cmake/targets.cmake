@@ -177,6 +177,7 @@ function(nnpool_add_instruction_set isa)
   if(NOT sources)
     message(FATAL_ERROR "NNPOOL_TYPES and NNPOOL_OPS leave nothing to compile.")
   endif()
+  nnpool_add_object(${isa} shared rest)
   if(isa STREQUAL "scalar")
     nnpool_add_object(scalar drivers core)
     nnpool_add_object(scalar drivers rest)
@@ -188,9 +189,6 @@ function(nnpool_add_instruction_set isa)
   target_compile_options(nnpool_${isa} PRIVATE
     "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-vectorize;-fno-thread-jumps;-falign-jumps=1;-falign-functions=1>"
     "$<$<CXX_COMPILER_ID:Clang,AppleClang>:-fno-vectorize;-fno-unroll-loops>")
-  if(NOT isa STREQUAL "scalar")
-    target_link_libraries(nnpool_${isa} PRIVATE nnpool_scalar)
-  endif()
 endfunction()
 
 # Call nnpool_find_instruction_sets first. The public targets are imported, not aliases, so that a consumer's own
@@ -225,7 +223,11 @@ function(nnpool_define_targets include_directory xsimd_includes)
   endif()
 
   get_property(isas GLOBAL PROPERTY NNPOOL_ISAS)
+  # A set may leave layers to any that comes before it.
+  set(earlier "")
   foreach(isa IN LISTS isas)
     nnpool_add_instruction_set(${isa})
+    target_link_libraries(nnpool_${isa} PRIVATE ${earlier})
+    list(PREPEND earlier nnpool_${isa})
   endforeach()
 endfunction()

@@ -70,13 +70,16 @@ inline namespace NNPOOL_FLAGS {
 /// Does what pool() does for a dense layer, but names the kernels of one operation alone. Returns false if it refuses.
 template <Operation operation, class T>
 bool pool_with(const Descriptor& descriptor, const T* input, T* output) noexcept {
-  const KernelTable* const table = core_table<T, operation>(best_isa());
+  const KernelTable* table = core_table<T, operation>(best_isa());
   PreparedLayer layer{};
   Dims output_shape;
   if (table == nullptr || !prepare(descriptor.fields(), element_of<T>(), Extent::layer, layer, output_shape))
     return false;
   const Problem& p = layer.problem;
-  if (!is_empty(layer)) run_job(*table, select_kernel(p, *table), p, {input, output, whole_box(p), nullptr, 0});
+  if (!is_empty(layer)) {
+    const Kernel& kernel = select_kernel(p, table);
+    run_job(*table, kernel, p, {input, output, whole_box(p), nullptr, 0});
+  }
   return true;
 }
 

@@ -56,9 +56,15 @@ inline Layer witness_layer(const detail::Witness& witness, detail::Operation ope
     case Variant::cubes:
       layer.p = 3;
       break;
-    case Variant::onnxruntime_tiny_scale:
-      layer.input_quantization.scale = layer.output_quantization.scale = 0x1p-100F;
-      [[fallthrough]];
+    case Variant::whole_powers:
+      layer.p = 6;
+      break;
+    case Variant::any_powers:
+      layer.p = 2.5;
+      break;
+    case Variant::rescaled:
+      layer.output_quantization.scale = 1.25F;
+      break;
     case Variant::onnxruntime:
       layer.convention = Convention::onnxruntime;
       break;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 #include <utility>
 
 #include "support/compare.hpp"
@@ -34,8 +35,9 @@ std::vector<Variant> variants(const ElementType& type) {
   std::vector<Variant> all{
       {Op::max}, {Op::max, 2, Convention::exact, 1, true}, {Op::average}, {Op::lp, 1}, {Op::lp, 2}};
   if (type.is_float()) {
-    all.push_back({Op::lp, 3});
+    for (const double p : {3.0, 5.0, 2.5}) all.push_back({Op::lp, p});
   } else {
+    all.push_back({Op::max, 2, Convention::exact, 1.5F});
     all.push_back({Op::sum, 2, Convention::exact, 6});
     all.push_back({Op::average, 2, Convention::tflite});
   }
@@ -65,6 +67,12 @@ TEST_P(KernelSweep, ReachesEveryKernelAndMatchesTheReference) {
         conditions.indices = variant.indices;
         ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
       }
+    }
+  }
+  // The sums that need wider lanes have windows larger than any above.
+  for (const ListEntry& entry : all_entries(type())) {
+    if (entry.name.find("sum32_general") == 0 || entry.name.find("64_general") != std::string::npos) {
+      ASSERT_EQ(compare(entry.witness, type(), Conditions(), &coverage), "");
     }
   }
   EXPECT_EQ(coverage.unreached(), std::vector<std::string>()) << coverage.table();
@@ -141,6 +149,7 @@ TEST_P(KernelSweep, TilesJoinUp) {
     layers.push_back(pixels(op, 1, {same(3, 3), same(61, 3), same(301, 3)}));
     layers.push_back(planes(op, 7, {same(5, 3), same(29, 3), same(27, 3)}));
     layers.push_back(planes(op, 11, {same(29, 3), same(67, 3)}));
+    layers.push_back(planes(op, 11, {{29, 3, 2, 1, 1}, {67, 3, 2, 1, 1}}));
     layers.push_back(planes(op, 5 * vector + 3, {{5, 3, 3}, {7, 3, 3}}));
     layers.push_back(planes(op, vector + 3, {{67, 4, 3, 1, 2}, {20, 4, 3, 2, 1}}));
     layers.push_back(pixels(op, 4, {{7, 3, 2, 1, 1}, {8, 3, 2, 0, 1}}));
@@ -152,7 +161,8 @@ TEST_P(KernelSweep, TilesJoinUp) {
     conditions.input.guard = ++conditions.seed % 2 == 0 ? Guard::before : Guard::after;
     ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
   }
-  for (const char* const family : {"rowpair", "separable", "running", "stream", "strip", "transposed"}) {
+  for (const char* const family :
+       {"rowpair", "separable", "strip", "general_channels", "general_rows", "general_planes"}) {
     EXPECT_TRUE(coverage.has_reached(family)) << family << "\n" << coverage.table();
   }
 }

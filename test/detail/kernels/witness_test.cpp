@@ -52,7 +52,7 @@ TEST_P(Witnesses, MatchTheReferenceWholeAndInPieces) {
   }
 }
 
-// The clamp is a pass of its own, over whatever boxes the entry's granules allow.
+// Each entry clamps as it stores, whatever boxes its granules allow.
 TEST_P(Witnesses, AreClampedInPieces) {
   Conditions conditions;
   conditions.pieces = 8;

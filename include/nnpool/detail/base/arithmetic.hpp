@@ -20,10 +20,11 @@ enum class Reduction : std::uint8_t {
   lp,
 };
 
-/// Every integer convention ends in one of these four ways of rounding T * ratio / D to an integer, where T is the sum
+/// Every integer convention ends in one of these five ways of rounding T * ratio / D to an integer, where T is the sum
 /// of the cells less their zero points, and D is the divisor.
 enum class Rounding : std::uint8_t {
   float32,    ///< T * multiplier + zero_before_rounding in unfused float32 operations, rounded to nearest even.
+  quotient,   ///< T / D in float32, for a ratio of 1 and numbers so small that this never crosses a tie.
   remainder,  ///< A float estimate is made exact by its integer remainder. This suits ratios that often give ties.
   near_tie,   ///< A float estimate is made exact by redoing the rare lanes near a tie in 128-bit integers.
   q31,        ///< TFLite's MEAN, which is a Q31 multiplication between two shifts.

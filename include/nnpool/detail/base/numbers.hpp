@@ -61,5 +61,22 @@ NNPOOL_INLINE void copy_elements(T* to, const T* from, Offset count) {
   builtin::copy_bytes(static_cast<void*>(to), from, static_cast<std::size_t>(count) * sizeof(T));
 }
 
+/// Copies from `Size` to 2 * `Size` bytes, as the first `Size` and the last.
+template <Offset Size>
+NNPOOL_INLINE void copy_ends(char* to, const char* from, Offset bytes) {
+  builtin::copy_bytes(to, from, Size);
+  builtin::copy_bytes(to + bytes - Size, from + bytes - Size, Size);
+}
+
+/// As copy_elements, without a call, for at least one element and fewer than `Bound`, which is a power of two.
+template <Offset Bound, class T>
+NNPOOL_INLINE void copy_few(T* to, const T* from, Offset count) {
+  if constexpr (Bound > 1) {
+    constexpr Offset bytes = sizeof(T);
+    if (Bound > 2 && count < Bound / 2) return copy_few<Bound / 2>(to, from, count);
+    copy_ends<Bound / 2 * bytes>(reinterpret_cast<char*>(to), reinterpret_cast<const char*>(from), count * bytes);
+  }
+}
+
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

@@ -110,8 +110,8 @@ NNPOOL_INLINE constexpr Granules bands_of(Offset rows) { return {1, 1, rows, unc
 
 }  // namespace NNPOOL_KERNELS
 
-/// Writes the job's outputs and no others, with bits that do not depend on the box. Returns true if a NaN may have
-/// been lost on the way, which KernelTable::mark_nans then puts right.
+/// Writes the job's outputs and no others, with bits that do not depend on the box. Returns true if it left some
+/// of them for KernelTable::repair, as a float32 max does that may have lost a NaN.
 using KernelFunction = bool (*)(const Problem&, const Job&) noexcept;
 
 struct Kernel {
@@ -139,13 +139,14 @@ constexpr Operation operation_of(Reduction reduction) noexcept {
 
 /// Everything that one element type and operation run on one instruction set.
 struct KernelTable {
-  /// In order of preference. Some kernel accepts every valid problem of the operation.
+  /// In order of preference.
   const Kernel* kernels;
   std::size_t count;
-  /// Stores NaN in each output whose window holds one. Null where no kernel can lose a NaN.
-  KernelFunction mark_nans;
-  /// Rescales a max and applies the clamp, in place.
-  KernelFunction adjust;
+  /// Gives the table that takes the problems which no kernel here accepts. It is null in a scalar table, where some
+  /// kernel accepts every valid problem of the operation.
+  const KernelTable& (*narrower)() noexcept;
+  /// Completes the outputs of a job whose kernel returned true. Where it is null, the narrower table's serves.
+  void (*repair)(const Problem&, const Job&) noexcept;
 };
 
 }  // namespace nnpool::detail

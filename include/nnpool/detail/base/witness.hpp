@@ -20,7 +20,7 @@ struct Witness {
   enum class Windows : std::uint8_t { unpadded, same, global, bins };
 
   /// A list's usual arithmetic is a max, an average or an L2 norm, with no other option.
-  enum class Variant : std::uint8_t { usual, l1, cubes, onnxruntime, onnxruntime_tiny_scale };
+  enum class Variant : std::uint8_t { usual, rescaled, l1, cubes, whole_powers, any_powers, onnxruntime };
 
   std::uint16_t channels, height, width;
   std::uint8_t batch, depth;
@@ -83,6 +83,13 @@ struct Witness {
     return cell.with(&Witness::channels, channels).with(&Witness::height, height).with(&Witness::width, width);
   }
 };
+
+/// The side of the least odd square of more than that many cells.
+constexpr Offset side_beyond(Offset cells) {
+  Offset side = 1;
+  while (side * side <= cells) side += 2;
+  return side;
+}
 
 /// A channels-last image.
 constexpr Witness nhwc(Offset height, Offset width, Offset channels) {

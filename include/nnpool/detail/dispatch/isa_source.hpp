@@ -4,12 +4,13 @@
 // By default the object holds every part. With some of NNPOOL_PART_F32, _F16, _BF16, _S8, _U8, _S16, _FIXED and
 // _DRIVERS defined as 1 it holds only those, and NNPOOL_WITHOUT_MAX, _INDICES, _SUM and _NORM each leave an operation
 // out. NNPOOL_CORE_ONLY keeps only the core kernels and drivers (lists/core.hpp), and NNPOOL_WITHOUT_CORE keeps all the
-// rest. CMake builds many small objects in this way, so that a program links only what it uses.
+// rest but for the loops that NNPOOL_PART_SHARED holds. CMake builds many small objects in this way, so that a program
+// links only what it uses.
 #pragma once
 
 #if !defined(NNPOOL_PART_F32) && !defined(NNPOOL_PART_F16) && !defined(NNPOOL_PART_BF16) && \
     !defined(NNPOOL_PART_S8) && !defined(NNPOOL_PART_U8) && !defined(NNPOOL_PART_S16) &&    \
-    !defined(NNPOOL_PART_FIXED) && !defined(NNPOOL_PART_DRIVERS)
+    !defined(NNPOOL_PART_FIXED) && !defined(NNPOOL_PART_DRIVERS) && !defined(NNPOOL_PART_SHARED)
 #define NNPOOL_PART_F32 1
 #define NNPOOL_PART_F16 1
 #define NNPOOL_PART_BF16 1
@@ -55,12 +56,21 @@ const typename Part::Table& table() noexcept {
 
 }  // namespace nnpool::detail::exported
 
+// A vector table names that of the next narrower set, which another object compiles.
+#ifdef NNPOOL_VECTOR_ISA
+#define NNPOOL_IMPORT_NARROWER(...) \
+  extern template const __VA_ARGS__::Table& table<narrower_isa(Isa::NNPOOL_ISA_SOURCE), __VA_ARGS__>() noexcept;
+#else
+#define NNPOOL_IMPORT_NARROWER(...)
+#endif
+
 // NNPOOL_EXPORT(wanted, prefix, part) instantiates the part's table if the macro `wanted` is 1. With `extern` as its
 // prefix, it says instead that another object does.
 #define NNPOOL_EXPORT(wanted, ...) NNPOOL_JOIN(NNPOOL_EXPORT_, NNPOOL_DIGIT(wanted))(__VA_ARGS__)
 #define NNPOOL_EXPORT_0(...)
 #define NNPOOL_EXPORT_1(prefix, ...)                                                               \
   namespace nnpool::detail::exported {                                                             \
+  NNPOOL_IMPORT_NARROWER(__VA_ARGS__)                                                              \
   prefix template const __VA_ARGS__::Table& table<Isa::NNPOOL_ISA_SOURCE, __VA_ARGS__>() noexcept; \
   }
 // NOLINTBEGIN(bugprone-macro-parentheses): `Part` names a template.
@@ -104,6 +114,11 @@ NNPOOL_EXPORT_LIST(sum)
 #ifndef NNPOOL_WITHOUT_NORM
 #include "nnpool/detail/dispatch/lists/norm.hpp"
 NNPOOL_EXPORT_LIST(norm)
+#endif
+
+#ifdef NNPOOL_PART_SHARED
+#include "nnpool/detail/kernels/any_layout/tile_loops.hpp"
+const nnpool::detail::SharedLoops nnpool::detail::NNPOOL_SHARED_LOOPS = SharedAccumulations::make_loops();
 #endif
 
 #ifdef NNPOOL_PART_FIXED

@@ -29,14 +29,19 @@ const KernelTable* kernel_table([[maybe_unused]] Isa isa) noexcept {
   }
 }
 
-/// The same for a max or a sum, with only its core kernels. They take any layer, and link in far less space.
+/// The same for a max or a sum, with only its core kernels. They take any layer, and link in far less space. The
+/// headers alone have no narrower vectors to leave small pixels to, so they keep the whole list.
 template <class T, Operation operation>
 const KernelTable* core_table([[maybe_unused]] Isa isa) noexcept {
+#ifdef NNPOOL_DISPATCH
   if constexpr (is_built(operation)) {
     return find_table<CorePart<T, operation>>(isa);
   } else {
     return nullptr;
   }
+#else
+  return kernel_table<T, operation>(isa);
+#endif
 }
 
 /// For an operation that is known only at run time.

@@ -22,10 +22,12 @@ struct ByteMean<Simd, T, ByteLoad::half, MostlyEven> : Lanes16<Simd, T>, Divide1
   using Division = Divide16<Simd, T, true>;
   static constexpr Offset capacity = small_divisor_limit;
 
-  NNPOOL_INLINE explicit ByteMean(const Arithmetic& given) : Division(given.requantization) {}
+  Clamp<typename Division::Words> clamp;
+
+  NNPOOL_INLINE explicit ByteMean(const Arithmetic& given) : Division(given.requantization), clamp(given) {}
 
   NNPOOL_INLINE void store(T* to, typename Division::Words sums, const typename Division::Scale& factors) const {
-    Division::store_means(to, Division::divide(sums, factors, MostlyEven || factors.has_ties));
+    Division::store_means(to, Division::divide(sums, factors, MostlyEven || factors.has_ties), clamp);
   }
 };
 
@@ -51,8 +53,9 @@ struct ByteMean<Simd, T, ByteLoad::full, MostlyEven> : ReducerTraits {
   static constexpr Offset capacity = small_divisor_limit;
 
   Division division;
+  Clamp<simd::Batch<T>> clamp;
 
-  NNPOOL_INLINE explicit ByteMean(const Arithmetic& given) : division(given.requantization) {}
+  NNPOOL_INLINE explicit ByteMean(const Arithmetic& given) : division(given.requantization), clamp(given) {}
 
   NNPOOL_INLINE static Acc identity() { return {Words(0), Words(0)}; }
   NNPOOL_INLINE static Bytes load(const T* from) { return load_unsigned(from); }
@@ -75,7 +78,7 @@ struct ByteMean<Simd, T, ByteLoad::full, MostlyEven> : ReducerTraits {
       return simd::narrow_bytes(division.divide(acc.part[0], factors, ties),
                                 division.divide(acc.part[1], factors, ties));
     };
-    store_unsigned(to, MostlyEven || factors.has_ties ? means(true) : means(false));
+    store_unsigned(to, MostlyEven || factors.has_ties ? means(true) : means(false), clamp);
   }
 };
 
@@ -98,8 +101,9 @@ struct ByteMean<Simd, T, ByteLoad::even_odd> : ReducerTraits {
   static constexpr Offset lanes = simd::vector_bytes;
 
   Division division;
+  Clamp<simd::Batch<T>> clamp;
 
-  NNPOOL_INLINE explicit ByteMean(const Arithmetic& given) : division(given.requantization) {}
+  NNPOOL_INLINE explicit ByteMean(const Arithmetic& given) : division(given.requantization), clamp(given) {}
 
   NNPOOL_INLINE static Acc identity() { return {Words(0), Words(0)}; }
   NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.part[0] + b.part[0], a.part[1] + b.part[1]}; }
@@ -122,8 +126,8 @@ struct ByteMean<Simd, T, ByteLoad::even_odd> : ReducerTraits {
     return factors;
   }
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
-    store_unsigned(to,
-                   division.divide_alternate(acc.part[0], acc.part[1], factors.even, factors.odd, factors.has_ties));
+    store_unsigned(to, division.divide_alternate(acc.part[0], acc.part[1], factors.even, factors.odd, factors.has_ties),
+                   clamp);
   }
 };
 
@@ -147,10 +151,12 @@ struct ByteMeanOfFour : ReducerTraits {
 
   /// These are Requantization's, changed to apply to stored values.
   Signed tie_bit, rising_tie;
+  Clamp<simd::Batch<T>> clamp;
 
   NNPOOL_INLINE explicit ByteMeanOfFour(const Arithmetic& given)
       : tie_bit(static_cast<std::int8_t>(given.requantization.tie_bit)),
-        rising_tie(static_cast<std::int8_t>(given.requantization.rising_tie & ~unsigned_bias<T>)) {}
+        rising_tie(static_cast<std::int8_t>(given.requantization.rising_tie & ~unsigned_bias<T>)),
+        clamp(given) {}
 
   NNPOOL_INLINE static Acc load(const T* from) {
     // The vector is used twice, and g++ 12 would load it twice.
@@ -169,7 +175,7 @@ struct ByteMeanOfFour : ReducerTraits {
     const Signed twice = lower + lower;
     const Signed shortfall = twice + twice - simd::reinterpret<Signed>(acc.part[1]);
     const Signed rises = simd::greater(Signed(-2), shortfall + simd::equal(lower & tie_bit, rising_tie));
-    simd::store(to, simd::reinterpret<simd::Batch<T>>(lower - rises));
+    simd::store(to, clamp(simd::reinterpret<simd::Batch<T>>(lower - rises)));
   }
 };
 

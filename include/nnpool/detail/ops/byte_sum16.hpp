@@ -21,21 +21,14 @@ struct ByteSum16;
 
 /// The accumulation of ByteLoad::half, which ByteSum16 and ByteMean share. The lanes are signed if T is.
 template <class Simd, class T>
-struct Lanes16 : ReducerTraits {
+struct Lanes16 : AddedInts<Simd, std::int16_t> {
   using Element = T;
+  using Reading = Lanes16;
   using Acc = Vec<Simd, std::int16_t>;
-  using I = Ints<Simd>;
-  using Accumulation = Lanes16;
-  static constexpr Offset lanes = simd::lanes<Acc>;
-  static constexpr Offset half = simd::lanes<I>;
+  static constexpr Offset half = simd::lanes<Ints<Simd>>;
   static constexpr ByteLoad byte_load = ByteLoad::half;
-  static constexpr bool slow_finish = true;
 
-  NNPOOL_INLINE static Acc identity() { return Acc(0); }
   NNPOOL_INLINE static Acc load(const T* from) { return simd::load<Acc>(from); }
-  NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return a + b; }
-  NNPOOL_INLINE static Acc mask(Offset begin, Offset end) { return simd::lane_range<Acc>(begin, end); }
-  NNPOOL_INLINE static Acc keep(Acc acc, Acc kept) { return acc & kept; }
 };
 
 template <class Simd, class T>
@@ -58,14 +51,14 @@ struct ByteSum16<Simd, T, ByteLoad::half> : Lanes16<Simd, T> {
   static constexpr Offset total_capacity = Wide::capacity;
 
   Wide wide;
-
   Division division;
+  Clamp<Acc> clamp;
   bool in_words;
 
   NNPOOL_INLINE explicit ByteSum16(const Arithmetic& given)
-      : wide(given), division(given.requantization), in_words(given.requantization.word_division) {}
+      : wide(given), division(given.requantization), clamp(given), in_words(given.requantization.word_division) {}
 
-  NNPOOL_OUTLINE Scale scale(const Footprint& f) const {
+  NNPOOL_INLINE Scale scale(const Footprint& f) const {
     Scale factors;
     if (in_words) {
       factors.words = division.scale(f);
@@ -74,7 +67,7 @@ struct ByteSum16<Simd, T, ByteLoad::half> : Lanes16<Simd, T> {
     }
     return factors;
   }
-  NNPOOL_OUTLINE Scale scale(const Footprint& outer, const std::int32_t* cells, const std::int32_t* counted) const {
+  NNPOOL_INLINE Scale scale(const Footprint& outer, const std::int32_t* cells, const std::int32_t* counted) const {
     Scale factors;
     if (in_words) {
       factors.words = division.scale(outer, cells, counted);
@@ -86,14 +79,14 @@ struct ByteSum16<Simd, T, ByteLoad::half> : Lanes16<Simd, T> {
   }
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
     if (in_words) {
-      division.store(to, acc, factors.words);
+      Division::store_means(to, division.divide(acc, factors.words, factors.words.has_ties), clamp);
     } else {
       store_wide(to, widened(acc), factors);
     }
   }
-  NNPOOL_OUTLINE void store_wide(T* to, const Total& sums, const Scale& factors) const {
-    wide.store(to, sums.low, factors.low);
-    wide.store(to + half, sums.high, factors.high);
+  NNPOOL_INLINE void store_wide(T* to, const Total& sums, const Scale& factors) const {
+    wide.store_inline(to, sums.low, factors.low);
+    wide.store_inline(to + half, sums.high, factors.high);
   }
 
   NNPOOL_INLINE static Total widened(Acc acc) {
@@ -144,10 +137,11 @@ struct ByteSum16<Simd, T, ByteLoad::full> : ReducerTraits {
 
   Wide wide;
   Division division;
+  Clamp<simd::Batch<T>> clamp;
   bool in_words;
 
   NNPOOL_INLINE explicit ByteSum16(const Arithmetic& given)
-      : wide(given), division(given.requantization), in_words(given.requantization.word_division) {}
+      : wide(given), division(given.requantization), clamp(given), in_words(given.requantization.word_division) {}
 
   NNPOOL_INLINE static Acc identity() { return {Words(0), Words(0)}; }
   NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return {a.part[0] + b.part[0], a.part[1] + b.part[1]}; }
@@ -198,16 +192,16 @@ struct ByteSum16<Simd, T, ByteLoad::full> : ReducerTraits {
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
     if (in_words) {
       const typename Division::Scale& both = factors.words;
-      store_unsigned(to, division.divide_alternate(lower_sums(acc), acc.part[1], both, both, both.has_ties));
+      store_unsigned(to, division.divide_alternate(lower_sums(acc), acc.part[1], both, both, both.has_ties), clamp);
     } else {
-      store_wide(wide.arithmetic.requantization, to, acc.part[0], acc.part[1], factors.wide);
+      store_wide(wide.arithmetic, to, acc.part[0], acc.part[1], factors.wide);
     }
   }
-  NNPOOL_OUTLINE static void store_wide(const Requantization& r, T* to, Words words, Words upper,
+  NNPOOL_OUTLINE static void store_wide(const Arithmetic& arithmetic, T* to, Words words, Words upper,
                                         const typename Wide::Scale& factors) {
     Total total = empty_total();
     add(total, {words, upper});
-    finish(r, to, total, factors);
+    finish(arithmetic, to, total, factors);
   }
 
   NNPOOL_INLINE static Total empty_total() { return {{I(0), I(0), I(0), I(0)}}; }
@@ -220,18 +214,20 @@ struct ByteSum16<Simd, T, ByteLoad::full> : ReducerTraits {
     }
   }
   NNPOOL_INLINE void store_total(T* to, const Total& total, const Footprint& f) const {
-    finish(wide.arithmetic.requantization, to, total, wide.scale(f));
+    finish(wide.arithmetic, to, total, wide.scale(f));
   }
 
-  NNPOOL_OUTLINE static void finish(const Requantization& r, T* to, const Total& total,
+  NNPOOL_OUTLINE static void finish(const Arithmetic& arithmetic, T* to, const Total& total,
                                     const typename Wide::Scale& factors) {
     I parts[4];
-    NNPOOL_UNROLL
-    for (int i = 0; i < 4; ++i) parts[i] = Wide::Finish::finish(r, total.part[i], factors);
-    const I lowest(-unsigned_bias<T>);
-    const I greatest(255 - unsigned_bias<T>);
-    NNPOOL_UNROLL
-    for (I& part : parts) part = simd::min(simd::max(part, lowest), greatest) & I(0xFF);
+    // The clamp's bounds are within the type even where it is open.
+    const I lowest(static_cast<std::int32_t>(arithmetic.clamp_min));
+    const I greatest(static_cast<std::int32_t>(arithmetic.clamp_max));
+    NNPOOL_KEEP_ROLLED
+    for (int i = 0; i < 4; ++i) {
+      const I result = Wide::Finish::template finish<true>(arithmetic.requantization, total.part[i], factors);
+      parts[i] = simd::min(simd::max(result, lowest), greatest) & I(0xFF);
+    }
     const I bytes =
         parts[0] | simd::shift_left<8>(parts[1]) | simd::shift_left<16>(parts[2]) | simd::shift_left<24>(parts[3]);
     simd::store(to, simd::reinterpret<simd::Batch<T>>(bytes));

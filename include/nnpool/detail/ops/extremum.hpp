@@ -1,17 +1,14 @@
-// The greatest stored value. Rescaling and the clamp come afterwards, in kernels/passes/adjust.hpp.
+// The greatest stored value.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 
+#include "nnpool/detail/ops/finish/clamp.hpp"
 #include "nnpool/detail/ops/reducer.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
-
-/// The 32-bit lane that holds any T.
-template <class T>
-using WideLane = std::conditional_t<std::is_integral_v<T>, std::int32_t, float>;
 
 template <class Lane>
 inline constexpr Lane lowest_lane = static_cast<Lane>(std::is_signed_v<Lane>
@@ -20,44 +17,34 @@ inline constexpr Lane lowest_lane = static_cast<Lane>(std::is_signed_v<Lane>
 template <>
 inline constexpr float lowest_lane<float> = -builtin::infinity;
 
-/// By default integers keep their own width, and 16-bit floats are compared as float.
-template <class Simd, class T, class Lane = std::conditional_t<std::is_integral_v<T>, T, float>>
-struct Max : ReducerTraits {
-  static constexpr const char* op = "max";
-  using Element = T;
+template <class T>
+inline constexpr bool is_16_bit_float = std::is_same_v<T, float16> || std::is_same_v<T, bfloat16>;
+
+/// The bits of +infinity in a 16-bit float type.
+template <class T>
+inline constexpr std::int32_t infinity_bits = std::is_same_v<T, float16> ? 0x7C00 : 0x7F80;
+
+/// The accumulation of a max in lanes of type `Lane`.
+template <class Simd, class Lane>
+struct Greatest : ReducerTraits {
   using Acc = Vec<Simd, Lane>;
-  using Accumulation = Max;
+  using Accumulation = Greatest;
   using Total = Acc;
-  using Scale = NoScale;
   static constexpr bool is_float = std::is_same_v<Lane, float>;
   static constexpr Offset lanes = simd::lanes<Acc>;
   static constexpr Offset span = lanes;
   static constexpr bool idempotent = true;
   static constexpr bool uses_counts = false;
-  static constexpr bool stores_partials = true;
   static constexpr bool loses_nan = is_float && !Simd::max_keeps_nan;
 
-  NNPOOL_INLINE explicit Max(const Arithmetic&) {}
-
   NNPOOL_INLINE static Acc identity() { return Acc(lowest_lane<Lane>); }
-  NNPOOL_INLINE static Acc load(const T* from) {
-    // A watched vector is used twice, and g++ 12 would load it twice.
-    if constexpr (loses_nan) return simd::rounded(simd::load<Acc>(from));
-    return simd::load<Acc>(from);
-  }
   NNPOOL_INLINE static Acc combine(Acc a, Acc b) { return simd::max(a, b); }
-
-  NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
-  NNPOOL_INLINE static Scale scale(const Footprint&, const std::int32_t*, const std::int32_t*) { return {}; }
-  NNPOOL_INLINE static Acc finish(Acc acc, Scale) { return acc; }
-  NNPOOL_INLINE static void store(T* to, Acc acc, Scale = {}) { simd::store_exact(to, acc); }
 
   NNPOOL_INLINE static Total empty_total() { return identity(); }
   NNPOOL_INLINE static void add(Total& total, Acc acc) { total = combine(total, acc); }
-  NNPOOL_INLINE static void store_total(T* to, const Total& total, const Footprint&) { store(to, total); }
 
 #ifdef NNPOOL_VECTOR_ISA
-  /// A mask is a ceiling: the greatest value in the lanes to keep, and the least in the others.
+  /// A ceiling: the greatest value in the lanes to keep, and the least in the others.
   NNPOOL_INLINE static Acc mask(Offset begin, Offset end) {
     const Acc kept = simd::lane_range<Acc>(begin, end);
     if constexpr (is_float) {
@@ -73,10 +60,111 @@ struct Max : ReducerTraits {
       return simd::min(acc, ceiling);
     }
   }
-
-  NNPOOL_INLINE static Acc load_span(const T* from) { return load(from); }
   NNPOOL_INLINE static Acc span_mask(Offset begin, Offset end) { return mask(begin, end); }
 #endif
+};
+
+/// A vector keeps the width of its elements, and a single integer lane has 32 bits.
+template <class Simd, class T>
+using MaxLane = std::conditional_t<
+    std::is_same_v<T, float>, float,
+    std::conditional_t<!Simd::is_vector, std::int32_t, std::conditional_t<is_16_bit_float<T>, std::int16_t, T>>>;
+
+/// Loads values that compare as they are: integers, and float32.
+template <class Simd, class T>
+struct GreatestValue : Greatest<Simd, MaxLane<Simd, T>> {
+  using Element = T;
+  using Acc = Vec<Simd, MaxLane<Simd, T>>;
+
+  NNPOOL_INLINE static Acc load(const T* from) {
+    // A watched vector is used twice, and g++ would load it twice.
+    if constexpr (GreatestValue::loses_nan) return simd::rounded(simd::load<Acc>(from));
+    return simd::load<Acc>(from);
+  }
+  NNPOOL_INLINE static Acc load_span(const T* from) { return load(from); }
+};
+
+template <class Simd, class T, bool Keyed = is_16_bit_float<T>>
+struct Max : GreatestValue<Simd, T> {
+  static constexpr const char* op = "max";
+  static constexpr bool stores_partials = true;
+  using Reading = GreatestValue<Simd, T>;
+  using Acc = typename Reading::Acc;
+  using Scale = NoScale;
+
+  Clamp<Acc> clamp;
+
+  NNPOOL_INLINE explicit Max(const Arithmetic& arithmetic) : clamp(arithmetic) {}
+
+  NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
+  NNPOOL_INLINE static Scale scale(const Footprint&, const std::int32_t*, const std::int32_t*) { return {}; }
+  NNPOOL_INLINE Acc finish(Acc acc, Scale) const { return clamp(acc); }
+  NNPOOL_INLINE void store(T* to, Acc acc, Scale = {}) const { simd::store(to, clamp(acc)); }
+  NNPOOL_INLINE void store_total(T* to, const Acc& total, const Footprint&) const { store(to, total); }
+};
+
+/// A 16-bit float is compared as an integer key, which holds twice as many to a vector as float32 would, and needs no
+/// watch for NaN. Inverting the magnitude of a negative number puts the bit patterns in order, with NaNs at both ends.
+/// Moving them all down until -infinity is the least wraps the negative NaNs round to the top.
+template <class Simd, class T>
+struct Max<Simd, T, true> : Greatest<Simd, MaxLane<Simd, T>> {
+  static constexpr const char* op = "max";
+  static constexpr bool stores_partials = true;
+  static constexpr bool converts = true;
+  using Element = T;
+  using Reading = Max;
+  using Lane = MaxLane<Simd, T>;
+  using Acc = Vec<Simd, Lane>;
+  using Scale = NoScale;
+
+  bool clamps;
+  Acc low, high;
+
+  NNPOOL_INLINE explicit Max(const Arithmetic& arithmetic)
+      : clamps(arithmetic.clamps),
+        low(clamps ? key_of_bound(arithmetic.clamp_min) : Acc(0)),
+        high(clamps ? key_of_bound(arithmetic.clamp_max) : Acc(0)) {}
+
+  NNPOOL_INLINE static Acc load(const T* from) {
+    const auto* const bits = reinterpret_cast<const std::int16_t*>(from);
+    if constexpr (Simd::is_vector) {
+      return flip(simd::load<Acc>(bits)) - at_top(nan_patterns);
+    } else {
+      return flip(simd::shift_left<16>(simd::load<Acc>(bits))) - at_top(nan_patterns);
+    }
+  }
+  NNPOOL_INLINE static Acc load_span(const T* from) { return load(from); }
+
+  NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
+  NNPOOL_INLINE static Scale scale(const Footprint&, const std::int32_t*, const std::int32_t*) { return {}; }
+  NNPOOL_INLINE void store(T* to, Acc key, Scale = {}) const {
+    if (NNPOOL_RARELY(clamps)) {
+      const Acc nans = simd::greater(key, at_top(infinity_bits<T> - nan_patterns));
+      key = simd::max(simd::min(key, high), low) ^ ((key ^ high) & nans);
+    }
+    const Acc bits = flip(key + at_top(nan_patterns));
+    if constexpr (Simd::is_vector) {
+      simd::store(reinterpret_cast<std::int16_t*>(to), bits);
+    } else {
+      simd::store(reinterpret_cast<std::int16_t*>(to), simd::shift_right<16>(bits));
+    }
+  }
+  NNPOOL_INLINE void store_total(T* to, const Acc& total, const Footprint&) const { store(to, total); }
+
+ private:
+  /// Of each sign.
+  static constexpr std::int32_t nan_patterns = 0x7FFF - infinity_bits<T>;
+
+  /// A single lane holds its key in its upper half, so that it wraps as a 16-bit lane does.
+  NNPOOL_INLINE static Acc at_top(std::int32_t bits) { return Acc(static_cast<Lane>(bits << (8 * sizeof(Lane) - 16))); }
+  NNPOOL_INLINE static Acc flip(Acc bits) { return bits ^ (simd::greater(Acc(0), bits) & at_top(0x7FFF)); }
+
+  NNPOOL_INLINE static Acc key_of_bound(float bound) {
+    Array<T, simd::lanes<Floats<Simd>>> rounded;
+    simd::store(rounded, Floats<Simd>(bound));
+    const auto bits = builtin::bit_cast<std::int16_t>(rounded[0]);
+    return flip(Acc(static_cast<Lane>(bits * (1 << (8 * sizeof(Lane) - 16))))) - at_top(nan_patterns);
+  }
 };
 
 }  // namespace NNPOOL_KERNELS

@@ -47,6 +47,15 @@ NNPOOL_INLINE constexpr Offset run_levels(Offset rows, Offset groups) { return g
 inline constexpr Offset piece_loads = 128;
 static_assert(run_levels(1, piece_loads / 4) <= levels);
 
+/// A pass of the general kernel adds this many loads before it moves them to a total. It then takes a level each to
+/// round the total, to add it back, to add a seed, and to join the two halves of a band. Rounds of shifts take no more
+/// levels than that, and there are two passes.
+inline constexpr Offset chain_levels = 27;
+static_assert(2 * (chain_levels + 4) + finish_roundings <= roundings);
+/// Where a band takes cells that are sums themselves, those sums and the band share the levels of one chain.
+inline constexpr Offset edge_levels = 16;
+inline constexpr Offset staged_band_levels = chain_levels - edge_levels;
+
 }  // namespace float_budget
 
 }  // namespace NNPOOL_KERNELS

@@ -16,16 +16,20 @@
 //
 // Each further group is needed only by the families named, and a reducer without it does not compile in them.
 //
-// Totals, for windows beyond `capacity` (stream, long_run, scan):
+// Totals, for windows beyond `capacity` (stream, long_run):
 //   Total, empty_total()      A wider accumulator, and one that holds nothing.
 //   add(total, acc)           Empties an Acc into a Total.
 //   store_total(p, total, footprint)
-// Masks, for padding and the ends of rows (row_pair, separable, strip, long_run, lines):
+// Masks, for padding and the ends of rows (row_pair, separable, strip, long_run):
 //   mask(begin, end)          Selects the lanes in [begin, end). The range may reach outside the vector.
 //   keep(acc, mask)           Sets the other lanes to the identity.
-// Counts that differ from lane to lane (strip, lines):
+// Counts that differ from lane to lane (general, strip):
 //   scale(outer, cells, counted)   `outer` has the counts of z and y, and the two arrays those of x.
-//   Accumulation              A reducer with the same load() and combine(), so that the two can share a loop.
+// Parts, whose loops are shared by all the reducers that have the same one (general):
+//   Accumulation              A type with the traits, Acc, lanes, identity() and combine(). An Acc of two registers
+//                             calls them `first` and `second`. If it is `inexact`, it also has Total, empty_total(),
+//                             add() and narrowed(total), which rounds a Total to an Acc.
+//   Reading                   The same, with Element and load() too.
 // Spans, where any lane may take any element (long_run):
 //   span, load_span(p)        Reads `span` elements into one Acc.
 //   span_mask(begin, end)     If `span` is `lanes`, keep() takes this mask. If it is more, load_span(p, mask) does.
@@ -40,6 +44,7 @@
 
 #include "nnpool/detail/base/arithmetic.hpp"
 #include "nnpool/detail/base/numbers.hpp"
+#include "nnpool/detail/base/problem.hpp"
 #include "nnpool/detail/simd/partial.hpp"
 #include "nnpool/detail/simd/simd.hpp"
 
@@ -87,7 +92,21 @@ struct ReducerTraits {
   static constexpr bool has_eights = false;
   /// load_span() sums unsigned bytes, so short means may be finished in 16-bit lanes.
   static constexpr bool sums_byte_spans = false;
+  /// The cells must be combined in row-major order, one by one.
+  static constexpr bool ordered = false;
+  /// load() does more than load: it widens, converts or squares.
+  static constexpr bool converts = false;
+  /// load() takes dozens of instructions, which are not worth unrolling.
+  static constexpr bool slow_load = false;
+  /// Few layers need it, so it goes without the loops that only save time.
+  static constexpr bool is_rare = false;
+  /// It is made from a Problem, its load(p, position) takes the cell's place in its plane, and its
+  /// store(p, indices, acc) writes indices too.
+  static constexpr bool uses_positions = false;
   static constexpr ByteLoad byte_load = ByteLoad::none;
+
+  /// Whether any store so far has left an output for KernelTable::repair.
+  NNPOOL_INLINE static bool left_outputs() { return false; }
 
   /// Returns a Scale whose divisor is known to be odd, changed so that the compiler can drop any search for ties.
   template <class Scale>
@@ -96,9 +115,42 @@ struct ReducerTraits {
   }
 };
 
+/// What each cell adds to a sum.
+enum class Term { value, magnitude, square };
+
+template <Term Adds>
+inline constexpr const char* op_of = Adds == Term::value       ? "sum"
+                                     : Adds == Term::magnitude ? "l1"
+                                                               : "l2";
+
+/// Makes a reducer, or one of its parts, from as much of the problem as it needs.
+template <class R>
+NNPOOL_INLINE R make_reducer(const Problem& p) {
+  if constexpr (std::is_constructible_v<R, const Problem&>) {
+    return R(p);
+  } else if constexpr (std::is_constructible_v<R, const Arithmetic&>) {
+    return R(p.arithmetic);
+  } else {
+    return R();
+  }
+}
+
 /// What load() returns: an Acc, or something cheaper that converts to one and that combine() and keep() also take.
 template <class R>
 using Loaded = decltype(R::load(nullptr));
+
+template <class R, class = void>
+struct OutputType {
+  using Type = typename R::Element;
+};
+template <class R>
+struct OutputType<R, std::void_t<typename R::Output>> {
+  using Type = typename R::Output;
+};
+
+/// What store() writes: R::Output if the reducer names one, and else its Element.
+template <class R>
+using OutputOf = typename OutputType<R>::Type;
 
 /// What mask() returns.
 template <class R>

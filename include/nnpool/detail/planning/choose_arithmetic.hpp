@@ -50,11 +50,16 @@ inline void choose_exact_rounding(Requantization& r, const ElementType& type, st
   r.rounding = Rounding::remainder;
   r.integer_numerator = r.numerator << larger<std::int32_t>(r.exponent, 0);
   r.integer_denominator = static_cast<std::uint32_t>(denominator);
+
+  // A mean is below `range`, so rounding it to float32 moves it by at most range * 2^-25. Unless it is a tie, it is at
+  // least 1 / (2 * D) from one.
+  const std::int64_t range = std::int64_t{1} << (8 * type.bytes);
+  const bool is_mean = r.numerator == 1 && denominator == 1 && r.exponent == 0 && divisor == taps;
+  if (is_mean && r.tie == Tie::even && taps * range < std::int64_t{1} << 24) r.rounding = Rounding::quotient;
   if (!uniform) return;
 
   // The estimate is within 2^-21 of the result, relatively, and only results below `range` escape saturation. An
   // odd `below` keeps every result 1 / (2 * below) from a tie. A power of two makes the estimate itself exact.
-  const std::int64_t range = std::int64_t{1} << (8 * type.bytes);
   const std::int64_t below = denominator * divisor;
   const bool never_near_a_tie = below % 2 == 1 && 2 * below * range <= std::int64_t{1} << 21;
   const bool estimate_is_exact =

@@ -19,10 +19,12 @@ struct Buffers {
 
 inline namespace NNPOOL_FLAGS {
 
-/// Reduces the box, and then runs whichever passes over its outputs the problem needs.
+/// Reduces the box, and repairs its outputs if the kernel asks.
 inline void run_job(const KernelTable& table, const Kernel& kernel, const Problem& problem, const Job& job) noexcept {
-  if (kernel.run(problem, job)) table.mark_nans(problem, job);
-  if (problem.arithmetic.clamps || problem.arithmetic.rescales_max) table.adjust(problem, job);
+  if (!kernel.run(problem, job)) return;
+  const KernelTable* repairer = &table;
+  while (repairer->repair == nullptr) repairer = &repairer->narrower();
+  repairer->repair(problem, job);
 }
 
 inline void run_job(const Schedule& schedule, const Job& job) noexcept {

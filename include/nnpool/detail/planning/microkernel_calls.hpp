@@ -52,12 +52,18 @@ NNPOOL_INLINE void bind_call(Problem& p, Layout layout, const TileCall& call) no
   derive_steps(p);
 }
 
+/// Places run on from a table into its narrower ones.
 inline std::uint8_t place_of_kernel(const Problem& problem, const KernelTable& table) noexcept {
-  return static_cast<std::uint8_t>(&select_kernel(problem, table) - table.kernels);
+  const KernelTable* holder = &table;
+  const Kernel& kernel = select_kernel(problem, holder);
+  auto place = static_cast<std::size_t>(&kernel - holder->kernels);
+  for (const KernelTable* wider = &table; wider != holder; wider = &wider->narrower()) place += wider->count;
+  return static_cast<std::uint8_t>(place);
 }
 
 /// Most entries at the head of a list are for other windows than the tile's. This finds how many refuse it at a small,
-/// a middling and a large count of channels alike. Skipping them is always safe, since the last entries take any shape.
+/// a middling and a large count of channels alike. Skipping them is always safe, since the last entries of a scalar
+/// table take any shape.
 inline void rule_out_kernels(Tile& tile, Layout layout, TableFinder find) noexcept {
   const auto width = static_cast<std::size_t>(tile.problem.x.input);
   const auto pixels =
@@ -106,9 +112,9 @@ NNPOOL_OUTLINE void run_unexpected_call(const Tile& tile, const KernelTable& tab
   Problem p;
   copy_in_pieces(tile.problem, p);
   bind_call(p, layout, call);
-  const Kernel* kernel = table.kernels + skipped;
-  while (!kernel->accepts(p)) ++kernel;
-  run_job(table, *kernel, p, {input, output, whole_box(p), nullptr, 0});
+  const KernelTable* holder = &table;
+  const Kernel& kernel = select_kernel(p, holder, skipped);
+  run_job(*holder, kernel, p, {input, output, whole_box(p), nullptr, 0});
 }
 
 /// `table` is that of `isa`.
@@ -121,8 +127,10 @@ NNPOOL_INLINE void run_tile(const Tile& tile, Isa isa, const KernelTable& table,
   if (tile.expected_kernel[row] != 0 && call.channels == expected.channels &&
       call.input_stride == expected.input_stride && call.input_row_stride == expected.input_row_stride &&
       call.output_stride == expected.output_stride) {
-    run_job(table, table.kernels[tile.expected_kernel[row] - 1], tile.problem,
-            {input, output, whole_box(tile.problem), nullptr, 0});
+    const KernelTable* holder = &table;
+    std::size_t place = tile.expected_kernel[row] - std::size_t{1};
+    for (; NNPOOL_RARELY(place >= holder->count); holder = &holder->narrower()) place -= holder->count;
+    run_job(*holder, holder->kernels[place], tile.problem, {input, output, whole_box(tile.problem), nullptr, 0});
   } else {
     run_unexpected_call<layout>(tile, table, tile.skipped_kernels[row], call, input, output);
   }

@@ -21,7 +21,7 @@ struct GridAxis {
 /// All that a plan needs in order to run.
 struct Schedule {
   PreparedLayer layer;
-  /// This is null only in a default plan.
+  /// The table that holds `kernel`. This is null only in a default plan.
   const KernelTable* table;
   /// This is null if there is nothing to do, and there are then no items.
   const Kernel* kernel;
@@ -34,11 +34,15 @@ struct Schedule {
 
 inline namespace NNPOOL_FLAGS {
 
-/// The problem must not be empty. Some kernel accepts every other.
-inline const Kernel& select_kernel(const Problem& problem, const KernelTable& table) noexcept {
-  const Kernel* kernel = table.kernels;
-  while (!kernel->accepts(problem)) ++kernel;
-  return *kernel;
+/// Returns the first kernel that accepts the problem, after `skipped` entries, and leaves `table` at the one that holds
+/// it. The entries of a narrower table follow those of a wider. Some kernel accepts every problem that is not empty.
+NNPOOL_INLINE const Kernel& select_kernel(const Problem& problem, const KernelTable*& table,
+                                          std::size_t skipped = 0) noexcept {
+  for (std::size_t place = skipped;; place -= table->count, table = &table->narrower()) {
+    for (; place < table->count; ++place) {
+      if (table->kernels[place].accepts(problem)) return table->kernels[place];
+    }
+  }
 }
 
 /// The least granule that is a multiple of both.
@@ -89,8 +93,8 @@ inline void schedule_work(Schedule& schedule, const KernelTable& table, const Ke
   schedule.table = &table;
   schedule.index_table = index_table;
   if (is_empty(schedule.layer)) return;
-  schedule.kernel = &select_kernel(schedule.layer.problem, table);
-  if (index_table != nullptr) schedule.index_kernel = &select_kernel(schedule.layer.problem, *index_table);
+  schedule.kernel = &select_kernel(schedule.layer.problem, schedule.table);
+  if (index_table != nullptr) schedule.index_kernel = &select_kernel(schedule.layer.problem, schedule.index_table);
   divide_work(schedule);
 }
 

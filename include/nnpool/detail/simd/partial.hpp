@@ -46,7 +46,28 @@ NNPOOL_INLINE void store_first(T* to, V v, Offset count) {
   store_first<lanes<V>>(to, count, [&](T* staged) NNPOOL_ALWAYS_INLINE { simd::store(staged, v); });
 }
 
+/// 0, 1, 2... in 32-bit lanes.
+template <class I>
+NNPOOL_INLINE I lane_numbers() {
+  static constexpr std::int32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  static_assert(sizeof(I) <= sizeof numbers);
+  return simd::load<I>(numbers);
+}
+
+/// Stores each 32-bit lane, which must not be negative, as a std::int64_t.
+NNPOOL_INLINE void store_as_64_bits(std::int64_t* to, SingleInt v) { *to = v.value; }
+
 #ifdef NNPOOL_VECTOR_ISA
+NNPOOL_INLINE void store_as_64_bits(std::int64_t* to, I32 v) {
+  U8 low = reinterpret<U8>(v);
+  U8 high(0);
+  interleave_bytes<4>(low, high);
+  if constexpr (lanes<U8> == 32) interleave_bytes<16>(low, high);
+  static_assert(lanes<U8> <= 32);
+  simd::store(reinterpret_cast<std::uint8_t*>(to), low);
+  simd::store(reinterpret_cast<std::uint8_t*>(to) + lanes<U8>, high);
+}
+
 inline constexpr std::ptrdiff_t vector_bytes = lanes<U8>;
 
 /// A vector of ones, then one of zeros. A load from within it is a mask of the first few bytes.

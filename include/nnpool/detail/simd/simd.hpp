@@ -11,7 +11,8 @@
 //   widen, narrow           Convert while loading or storing; use load() and store() below. Integers saturate.
 //   widen_to_top            Loads 16-bit words into the upper halves of 32-bit lanes.
 //   greater, select, any    Masks. unordered(a, b) marks the lanes where either is NaN.
-//   min, max                With a NaN operand, max gives NaN if `max_keeps_nan`; min is unspecified.
+//   min, max                Both give NaN if the second operand is NaN. With a first that is, max gives NaN if
+//                           `max_keeps_nan`, and min is unspecified.
 //   magnitude               The absolute value.
 //   add_in_order            a + b. Of two NaNs it keeps the first if `adds_in_order`, and either if not.
 //   add_loaded              The same, with b in memory.

@@ -2,11 +2,12 @@
 //
 // Microkernels and CMSIS-NN calls choose among the core entries of a list, in the list's order, and link no others.
 // That keeps such a program under 100 KB on x86, which tools/run-matrix checks. So the core is small: the quickest
-// kernels for one row of windows and for global pooling, and the last entries, which take any shape.
+// kernels for one row of windows and for global pooling, and Direct, which takes any shape in
+// place of the general kernel.
 // The driver of a core family belongs in core_drivers.hpp.
 #pragma once
 
-#include "nnpool/detail/kernels/any_layout/scan.hpp"
+#include "nnpool/detail/kernels/any_layout/direct.hpp"
 
 #ifdef NNPOOL_VECTOR_ISA
 #include "nnpool/detail/kernels/across_channels/stream.hpp"
@@ -22,17 +23,15 @@ template <class Loop>
 inline constexpr bool is_core = false;
 
 template <class R>
-inline constexpr bool is_core<Scan<R>> = true;
+inline constexpr bool is_core<Direct<R>> = true;
 
 #ifdef NNPOOL_VECTOR_ISA
 template <class R, int Only>
 inline constexpr bool is_core<TapListUnrolled<R, Only>> = true;
 template <class R>
 inline constexpr bool is_core<TapListLooped<R>> = true;
-/// Byte sums are the largest core, so a fallback instruction set leaves out their stream of half vectors.
 template <class R>
-inline constexpr bool is_core<Stream<R>> =
-    !simd::Native::is_fallback || sizeof(typename R::Element) > 1 || R::lanes == simd::vector_bytes;
+inline constexpr bool is_core<Stream<R>> = true;
 template <class R>
 inline constexpr bool is_core<StreamUntiled<R>> = true;
 template <class R>

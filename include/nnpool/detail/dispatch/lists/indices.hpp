@@ -2,7 +2,8 @@
 #pragma once
 
 #include "nnpool/detail/dispatch/lists/kernel_list.hpp"
-#include "nnpool/detail/kernels/any_layout/scan.hpp"
+#include "nnpool/detail/kernels/passes/rebase_indices.hpp"
+#include "nnpool/detail/ops/argmax.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -10,7 +11,16 @@ inline namespace NNPOOL_KERNELS {
 template <class Simd, class T>
 struct KernelsOf<Operation::indices, Simd, T> {
   static constexpr void add_to(KernelList& list) {
-    list.add<ArgMax<Simd, T>, does<Reduction::max>>(nhwc(14, 14, 64).window(2, 2));
+    if constexpr (Simd::is_vector) {
+      list.add_general<ArgMax<Simd, T>, ArgMax<Simd, T>::suits>();
+    } else {
+      list.add_general<ArgMax64<T>, does<Reduction::max>>();
+    }
+  }
+
+  static constexpr decltype(KernelTable::repair) repair() {
+    if constexpr (Simd::is_vector) return nullptr;
+    return rebase_indices;
   }
 };
 

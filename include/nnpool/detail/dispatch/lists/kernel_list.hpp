@@ -1,36 +1,39 @@
 // How an operation's list of kernels is written, and how it becomes a KernelTable.
 //
 // Each operation has one list, in a file of this folder. Selection, tests and benchmarks all read it. A plan takes the
-// first entry that accepts its problem: the entry's condition says which arithmetic it does, and its loop's suits()
-// says which shapes. The last entries of a list accept every shape.
+// first entry that accepts its problem: the entry's condition says which arithmetic it does, its loop's suits()
+// says which shapes, and its pays() on which of those it beats the entries after it. The general kernel comes last, and
+// takes every shape. A vector list leaves arithmetic that is too rare to be worth its code to a narrower list.
 //
 // Each entry also has a witness (base/witness.hpp): a layer that it accepts, and that every entry before it refuses.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include "nnpool/detail/base/problem.hpp"
 #include "nnpool/detail/dispatch/lists/core.hpp"
 #include "nnpool/detail/dispatch/parts.hpp"
-#include "nnpool/detail/kernels/any_layout/scan.hpp"
-#include "nnpool/detail/kernels/passes/adjust.hpp"
-#include "nnpool/detail/ops/extremum.hpp"
+#include "nnpool/detail/kernels/any_layout/general.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 using Variant = Witness::Variant;
 
-/// Only the last entries of a list take uneven bins of a few channels.
-inline constexpr Witness awkward_layer = nhwc(64, 64, 3).bins(20, 20);
-
 using Condition = bool (*)(const Problem&);
 
 template <Reduction... Wanted>
 bool does(const Problem& p) {
   return ((p.arithmetic.reduction == Wanted) || ...);
+}
+
+/// Whether the problem does that, on windows that one accumulator of `R` can hold.
+template <class R, Reduction Wanted>
+bool fits_one(const Problem& p) {
+  return does<Wanted>(p) && p.taps <= R::capacity;
 }
 
 /// Collects entries during compilation. A list is read twice: to count its entries, and then to store them.
@@ -43,9 +46,14 @@ struct KernelList {
   Kernel* kernels = nullptr;
   std::size_t count = 0;
 
+  /// A core has no general kernel to leave a layer to, so its entries take all that they can.
   template <class Loop, Condition Applies>
-  static bool accepts(const Problem& p) noexcept {
+  static bool can_take(const Problem& p) noexcept {
     return Applies(p) && Loop::suits(p);
+  }
+  template <class Loop, Condition Applies>
+  static bool should_take(const Problem& p) noexcept {
+    return Applies(p) && Loop::suits(p) && Loop::pays(p);
   }
 
   template <class Loop, Condition Applies>
@@ -54,13 +62,47 @@ struct KernelList {
     if constexpr (is_core<Loop> || NNPOOL_DIGIT(NNPOOL_CORE_ONLY) == 0) {
       if (core_only && !is_core<Loop>) return;
       const KernelFunction run = borrows && is_core<Loop> ? *borrowed++ : Loop::run;
-      if (stores) kernels[count] = {stored_name<Loop>.text, accepts<Loop, Applies>, run, Loop::granules, witness};
+      const auto accepts = core_only ? can_take<Loop, Applies> : should_take<Loop, Applies>;
+      if (stores) kernels[count] = {stored_name<Loop>.text, accepts, run, Loop::granules, witness};
       ++count;
     }
   }
+
+  /// Adds the general kernel in each of the ways in which it can fill its lanes. The witnesses have that arithmetic,
+  /// and windows of at least `side` by `side` cells.
+  template <class R, Condition Applies>
+  constexpr void add_general(Variant variant = Variant::usual, Offset side = 7) {
+    if constexpr (R::lanes == 1) {
+      add<General<R, Fill::channels>, Applies>(
+          (side < 32 ? nhwc(24, 24, 8).same(side, 1) : nchw(1, side, side).global()).under(variant));
+    } else {
+      if constexpr (!R::ordered) {
+        add<General<R, Fill::runs>, Applies>(nhwc(side + 8, side + 8, 3).batch_of(16).global().under(variant));
+      }
+      if constexpr (can_transpose<R>) {
+        add<General<R, Fill::planes>, Applies>(
+            nchw(64, side * side / 3 + 6, 3).window(side * side / 3 + 1, 3, 1).under(variant));
+      }
+      add<General<R, Fill::rows>, Applies>(nhwc(64, 64, 3).same(side, 1).under(variant));
+      add<General<R, Fill::channels>, Applies>(nhwc(24, 24, 4 * R::lanes).same(side, 1).under(variant));
+    }
+  }
+
+  /// Adds the entry that a core has in place of the general kernel. The whole list goes without it.
+  template <class R, Condition Applies>
+  constexpr void add_direct() {
+#ifdef NNPOOL_ISA_SOURCE
+    if (core_only) {
+      add<Direct<R>, Applies>({});
+    } else if (borrows) {
+      ++borrowed;
+    }
+#endif
+  }
 };
 
-/// Each file of this folder specialises this for its operation, with `static constexpr void add_to(KernelList&)`.
+/// Each file of this folder specialises this for its operation, with `static constexpr void add_to(KernelList&)`,
+/// and with `repair()`, which gives KernelTable::repair.
 template <Operation, class Simd, class T>
 struct KernelsOf;
 
@@ -113,12 +155,22 @@ constexpr KernelList whole_list() {
   return {false};
 }
 
-template <Operation operation, class Simd, class T>
-constexpr KernelFunction nan_pass() {
-  if constexpr (operation == Operation::max && Max<Simd, T, WideLane<T>>::loses_nan) {
-    return MarkNans<Simd, T>::run;
-  } else {
+template <class Part>
+const KernelTable& compiled_scalar_table() noexcept {
+  return Compiled<simd::Portable, Part>::table;
+}
+
+/// Gives KernelTable::narrower.
+template <class Simd, class Part>
+constexpr decltype(KernelTable::narrower) narrower_table() {
+  if constexpr (!Simd::is_vector) {
     return nullptr;
+  } else {
+#ifdef NNPOOL_ISA_SOURCE
+    return exported::table<narrower_isa(Isa::NNPOOL_ISA_SOURCE), Part>;
+#else
+    return compiled_scalar_table<Part>;
+#endif
   }
 }
 
@@ -128,9 +180,10 @@ struct CompiledList {
   static constexpr std::size_t count = count_kernels<Kernels>(CoreOnly);
   static constexpr KernelArray<count> array =
       store_kernels<Kernels, count>(CoreOnly ? KernelList{true} : whole_list<operation, Simd, T>());
-  static_assert(count < UINT8_MAX, "a microkernel keeps its place in a list in one byte");
+  using Part = std::conditional_t<CoreOnly, CorePart<T, operation>, PoolingPart<T, operation>>;
+  static_assert(count < UINT8_MAX / 4, "a microkernel keeps its place in a few lists in one byte");
   static_assert(has_unique_names(array.kernels, count));
-  static constexpr KernelTable table = {array.kernels, count, nan_pass<operation, Simd, T>(), Adjust<Simd, T>::run};
+  static constexpr KernelTable table = {array.kernels, count, narrower_table<Simd, Part>(), Kernels::repair()};
 };
 
 template <class Simd, class T, Operation operation>

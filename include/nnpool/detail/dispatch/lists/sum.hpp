@@ -4,9 +4,10 @@
 #include <type_traits>
 
 #include "nnpool/detail/dispatch/lists/kernel_list.hpp"
-#include "nnpool/detail/kernels/any_layout/scan.hpp"
 #include "nnpool/detail/ops/float_sum.hpp"
 #include "nnpool/detail/ops/int_sum32.hpp"
+#include "nnpool/detail/ops/int_sum64.hpp"
+#include "nnpool/detail/ops/ordered_sum.hpp"
 
 #ifdef NNPOOL_VECTOR_ISA
 #include "nnpool/detail/kernels/across_channels/row_pair_registers.hpp"
@@ -18,11 +19,8 @@
 #include "nnpool/detail/kernels/across_channels/stream_grouped.hpp"
 #include "nnpool/detail/kernels/across_channels/stream_untiled.hpp"
 #include "nnpool/detail/kernels/across_channels/tap_list.hpp"
-#include "nnpool/detail/kernels/across_planes/transposed.hpp"
 #include "nnpool/detail/kernels/along_rows/lines_direct.hpp"
-#include "nnpool/detail/kernels/along_rows/lines_shifted.hpp"
 #include "nnpool/detail/kernels/along_rows/long_run.hpp"
-#include "nnpool/detail/kernels/along_rows/long_run_pixels.hpp"
 #include "nnpool/detail/kernels/along_rows/strip.hpp"
 #include "nnpool/detail/ops/byte_mean.hpp"
 #include "nnpool/detail/ops/byte_sum16.hpp"
@@ -48,31 +46,26 @@ constexpr void add_sum_kernels(KernelList& list) {
   constexpr Offset lanes = R::lanes;
   // This many channels fill a KiB.
   [[maybe_unused]] constexpr Offset kib = 1024 / sizeof(T);
-  if constexpr (tier<T> >= Tier::broad) list.add<RowPairTile<R, 3>, is_sum>(nhwc(7, 13, 2 * kib).same(3, 1));
+  if constexpr (tier<T> == Tier::full) list.add<RowPairTile<R>, is_sum>(nhwc(7, 13, 2 * kib).same(3, 1));
   if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_sum>(nhwc(14, 14, 4 * lanes).same(3, 1));
-  // Unoptimised, this tile and an integer finish in wide vectors would take more stack than is promised.
-  if constexpr (R::inexact || tier<T> == Tier::least)
+  // Unoptimised, this tile and an integer finish would take more stack than is promised.
+  if constexpr (R::inexact && tier<T> >= Tier::basic) {
     list.add<Separable<R, 3>, is_sum>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
-  if constexpr (tier<T> >= Tier::broad) {
-    list.add<RowPairReload<R, 3>, is_sum>(nhwc(7, 72, kib / 8).same(3, 2));
-    list.add<Separable<R, 5>, is_sum>(nhwc(14, 14, 4 * lanes).same(5, 1));
   }
+  if constexpr (tier<T> >= Tier::broad) list.add<RowPairReload<R, 3>, is_sum>(nhwc(7, 72, kib / 8).same(3, 2));
+  if constexpr (tier<T> == Tier::full) list.add<Separable<R, 5>, is_sum>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (tier<T> >= Tier::basic) list.add<TapListUnrolled<R>, is_sum>(nhwc(14, 14, 4 * lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_sum>(nhwc(7, 7, 8 * lanes).global());
-  list.add<TapListLooped<R>, is_sum>(nhwc(14, 14, 4 * lanes).same(3, 3));
-  list.add<Stream<R>, is_sum>(nhwc(14, 14, 4 * lanes).same(7, 3));
+  list.add<TapListLooped<R>, is_sum>(nhwc(9, 9, 16 * lanes).same(3, 3));
+  list.add<Stream<R>, is_sum>(nhwc(28, 28, 3 * lanes).global());
 
-  list.add<Strip<R, 3, 1>, is_sum>(nchw(4, 56, 56).same(3, 1));
+  if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 3, 1>, is_sum>(nchw(4, 56, 56).same(3, 1));
   list.add<Strip<R, 3, 2>, is_sum>(nchw(4, 56, 56).same(3, 2));
   if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 2, 2, 2>, is_sum>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
   list.add<Strip<R, 2, 2>, is_sum>(nchw(4, 56, 56).window(2, 2));
   if constexpr (tier<T> >= Tier::broad) list.add<LinesDirect<R>, is_sum>(nhwc(64, 64, 3).window(2, 2));
   if constexpr (tier<T> >= Tier::broad && R::lanes >= 8) list.add<RowPairRgb<R>, is_sum>(nhwc(64, 64, 3).same(3, 2));
   list.add<LongRun<Run>, is_sum>(nchw(64, 14, 14).global());
-  list.add<LongRunPixels<R>, is_sum>(nhwc(64, 64, 3).global());
-  if constexpr (tier<T> >= Tier::broad) list.add<Transposed<TapListLooped<R>>, is_sum>(nchw(128, 12, 12).window(3, 3));
-  list.add<LinesFolded<R>, is_sum>(nchw(3, 56, 56).bins(5, 5));
-  list.add<LinesShifted<R, (tier<T> >= Tier::broad)>, is_sum>(nhwc(64, 64, 3).same(5, 2));
 }
 
 /// Most kernels come twice: for a whole vector of bytes, and for half of one where that is all there is.
@@ -87,7 +80,7 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   constexpr Condition is_sum = does<Reduction::sum>;
   constexpr Condition fits = is_sum_within<HalfSum>;
   constexpr Offset lanes = Full::lanes;
-  list.add<RowPairTile<Full, 3>, is_small_average>(nhwc(7, 13, 2048).same(3, 1));
+  if constexpr (tier<T> == Tier::full) list.add<RowPairTile<Full>, is_small_average>(nhwc(7, 13, 2048).same(3, 1));
   list.add<RowPairRegisters<Full, 1>, is_small_average>(nhwc(14, 14, 4 * lanes).same(3, 1));
   // Widening costs enough that sharing columns beats reading in order.
   list.add<RowPairRegisters<Full, 2>, is_small_average>(nhwc(14, 14, 4 * lanes).same(3, 2));
@@ -101,12 +94,10 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   }
   if constexpr (tier<T> == Tier::full) list.add<StreamGrouped<FullSum>, fits>(nhwc(32, 32, lanes * 3 / 2).global());
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<FullSum>, fits>(nhwc(7, 7, 8 * lanes).global());
-  list.add<TapListLooped<FullSum>, fits>(nhwc(14, 14, 4 * lanes).same(3, 3));
-  list.add<Stream<FullSum>, fits>(nhwc(14, 14, 4 * lanes).same(7, 3));
-  list.add<Stream<HalfSum>, fits>(nhwc(40, 40, lanes / 2).same(5, 2));
+  list.add<TapListLooped<FullSum>, fits>(nhwc(9, 9, 16 * lanes).same(3, 3));
+  list.add<Stream<FullSum>, fits>(nhwc(15, 15, 3 * lanes).global());
+  list.add<Stream<HalfSum>, fits>(nhwc(15, 15, lanes / 2).global());
 
-  list.add<Transposed<RowPairRegisters<Full, 1>, 1>, is_small_average>(nchw(256, lanes / 3, lanes / 3).same(3, 1));
-  list.add<Transposed<Four, 1>, is_small_average>(nchw(256, lanes / 4, lanes / 4).window(2, 2));
   list.add<Strip<ByteMean<Simd, T, ByteLoad::even_odd>, 3, 1>, is_small_average>(nchw(4, 56, 56).same(3, 1));
   if constexpr (tier<T> == Tier::full)
     list.add<Strip<Half, 3, 1>, is_small_average>(nchw(128, lanes / 2, lanes / 2).same(3, 1));
@@ -115,19 +106,13 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   list.add<Strip<HalfEven, 2, 2>, is_small_average>(nchw(4, 56, 56).window(2, 2));
   list.add<LinesDirect<HalfEven>, is_small_average>(nhwc(64, 64, 3).window(2, 2));
   list.add<LongRun<RunSum<Simd, T>>, is_sum>(nchw(64, 14, 14).global());
-  list.add<LongRunPixels<HalfSum>, fits>(nhwc(64, 64, 3).global());
-  list.add<Transposed<TapListLooped<FullSum>>, fits>(nchw(128, 12, 12).window(3, 3));
-  list.add<Transposed<Stream<FullSum>>, fits>(nchw(64, 21, 21).window(7, 7));
-  list.add<LinesFolded<HalfSum>, fits>(nchw(3, 56, 56).bins(5, 5));
-  if constexpr (tier<T> == Tier::full) list.add<LinesShifted<Half, true>, is_small_average>(nhwc(64, 64, 3).same(3, 2));
-  list.add<LinesShifted<HalfSum>, fits>(nhwc(64, 64, 3).same(5, 2));
-  list.add<LinesFolded<IntSum32<Simd, T>>, is_sum>(nchw(3, 128, 128).window(20, 7));
+  list.add_general<HalfSum, fits_one<HalfSum, Reduction::sum>>();
 }
 #endif
 
-/// Where vectors flush subnormals, scales small enough to make any take the scalar unit, to keep the same bits.
-inline bool is_tiny_ordered_sum(const Problem& p) {
-  return does<Reduction::ordered_sum>(p) && p.arithmetic.requantization.input_scale < 0x1p-90F;
+template <class R>
+bool is_ordered_sum(const Problem& p) {
+  return does<Reduction::ordered_sum>(p) && R::suits(p.arithmetic);
 }
 
 template <class Simd, class T>
@@ -144,20 +129,27 @@ struct KernelsOf<Operation::sum, Simd, T> {
       }
     }
 #endif
+    constexpr Condition is_sum = does<Reduction::sum>;
     if constexpr (std::is_integral_v<T>) {
-      list.add<Scan<IntSum32<Simd, T>>, does<Reduction::sum>>(awkward_layer);
+      using Sum = IntSum32<Simd, T>;
+      list.add_general<Sum, fits_one<Sum, Reduction::sum>>(Variant::usual, side_beyond(most_bytes_in_word));
+      if constexpr (!Simd::is_vector) {
+        list.add_direct<Sum, fits_one<Sum, Reduction::sum>>();
+        list.add_general<IntSum64<T, Term::value>, is_sum>(Variant::usual, side_beyond(Sum::capacity));
+        list.add_direct<IntSum64<T, Term::value>, is_sum>();
+      }
     } else {
-      list.add<Scan<FloatSum<Simd, T>>, does<Reduction::sum>>(awkward_layer);
+      list.add_general<FloatSum<Simd, T>, is_sum>();
+      if constexpr (!Simd::is_vector) list.add_direct<FloatSum<Simd, T>, is_sum>();
     }
     if constexpr (sizeof(T) == 1) {
-      if constexpr (Simd::flushes_subnormals) {
-        list.add<Scan<OrderedSum<simd::Portable, T>>, is_tiny_ordered_sum>(
-            nhwc(14, 14, 64).same(3, 2).under(Variant::onnxruntime_tiny_scale));
-      }
-      list.add<Scan<OrderedSum<Simd, T>>, does<Reduction::ordered_sum>>(
-          nhwc(14, 14, 64).same(3, 2).under(Variant::onnxruntime));
+      using Ordered = OrderedSum<Simd, T>;
+      list.add_general<Ordered, is_ordered_sum<Ordered>>(Variant::onnxruntime);
+      list.add_direct<Ordered, is_ordered_sum<Ordered>>();
     }
   }
+
+  static constexpr decltype(KernelTable::repair) repair() { return nullptr; }
 };
 
 }  // namespace NNPOOL_KERNELS

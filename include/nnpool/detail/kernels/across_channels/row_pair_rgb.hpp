@@ -26,6 +26,7 @@ struct RowPairRgb : RowPairBase<R, 3, 2> {
 
   static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
     NNPOOL_ASSERT(2 * p.channels <= lanes && pair.channels == p.channels);
+    const R reducer(p.arithmetic);
     const Offset channels = p.channels;
     const Offset down = p.y.output_step;
     const simd::Picker<Acc> second_pixel(channels);
@@ -65,7 +66,7 @@ struct RowPairRgb : RowPairBase<R, 3, 2> {
         const Acc last = second_pixel(column[row]);
         const Acc window = R::combine(R::combine(shared[row], column[row]), last);
         // A whole vector would mostly overwrite the one before it, and more often straddle two cache lines.
-        simd::store_first(to + row * down, R::finish(window, scales[row]), lanes / 2);
+        simd::store_first(to + row * down, reducer.finish(window, scales[row]), lanes / 2);
         shared[row] = last;
         scales[row] = whole[row];
       }
@@ -80,7 +81,7 @@ struct RowPairRgb : RowPairBase<R, 3, 2> {
       const Acc two = R::combine(shared[row], middle(column[row]));
       const Acc window = pair.has_right ? R::combine(two, last(column[row])) : two;
       const Scale factor = pair.has_right ? whole[row] : scale(row, last_place);
-      simd::store_first(to + row * down, R::finish(window, factor), channels);
+      simd::store_first(to + row * down, reducer.finish(window, factor), channels);
     }
     return watch.fired();
   }

@@ -178,6 +178,13 @@ struct Stream : Divisible {
 
   static bool suits(const Problem& p) { return p.channels >= lanes; }
 
+  static bool pays(const Problem& p) {
+    const std::int64_t vectors = p.channels / lanes;
+    if (has_one_output(p)) return p.planes < 4 || p.taps * vectors >= least_streamed_plane_vectors;
+    if (overlaps(p.z) || overlaps(p.y) || overlaps(p.x)) return false;
+    return p.x.kernel >= least_streamed_row_pixels || p.x.kernel * vectors >= least_streamed_row_vectors;
+  }
+
   static bool run(const Problem& p, const Job& job) noexcept {
     constexpr Offset lane_bytes = sizeof(Acc) / lanes;
     static constexpr StreamLoops loops = {

@@ -54,6 +54,8 @@ struct StreamUntiled : Divisible {
     return channel_bytes <= cache_line_bytes && p.x.tap_step % (crowded_pixel_bytes / 2 / Offset{sizeof(T)}) == 0;
   }
 
+  static bool pays(const Problem& p) { return !overlaps(p.y) && !overlaps(p.x); }
+
   static bool suits(const Problem& p) {
     const bool fits = R::inexact ? float_budget::group_levels + p.y.kernel * float_budget::row_levels(p.x.kernel) <=
                                        float_budget::levels

@@ -73,6 +73,14 @@ struct TapListLooped : Divisible {
   }
 
   static bool suits(const Problem& p) { return p.channels >= lanes && p.taps <= most_listed_taps; }
+  static bool pays(const Problem& p) {
+    // Windows share no work here, so a cell must be in few of them.
+    const auto holders = [](const Axis& axis) {
+      return axis.adaptive || axis.output == 1 ? 1 : (axis.kernel - 1) / axis.stride + 1;
+    };
+    return p.taps >= 4 && p.channels / lanes >= least_listed_vectors / p.taps &&
+           holders(p.z) * holders(p.y) * holders(p.x) <= 4;
+  }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };
 

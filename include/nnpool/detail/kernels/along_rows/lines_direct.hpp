@@ -47,6 +47,11 @@ struct LinesDirect : Divisible {
     return watch.fired();
   }
 
+  static bool pays(const Problem& p) {
+    return p.input_plane_step >= least_direct_plane_bytes / Offset{sizeof(T)} ||
+           p.x.output * p.channels >= least_direct_row_vectors * lanes;
+  }
+
   static bool suits(const Problem& p) {
     return p.channels < lanes && p.dense_input && p.dense_output && p.taps >= 2 && p.taps <= most_packed_taps &&
            p.plain_windows && p.x.output > 1;

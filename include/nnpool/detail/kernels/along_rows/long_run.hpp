@@ -225,9 +225,14 @@ struct LongRun : Divisible {
            (x.output == 1 || (x.kernel >= least_run_vectors * span && (x.adaptive || x.stride >= span)));
   }
 
+  static bool pays(const Problem& p) {
+    if (overlaps(p.z) || overlaps(p.y) || overlaps(p.x)) return false;
+    return p.z.kernel * p.y.kernel == 1 || p.x.kernel >= least_general_run_vectors * span;
+  }
+
   static bool run(const Problem& p, const Job& job) noexcept {
     // With several outputs to a plane, a few planes at a time stay in cache from one output to the next.
-    return for_each_position(p, job, p.z.output * p.y.output * p.x.output == 1 ? p.planes : lanes, visit);
+    return for_each_position(p, job, has_one_output(p) ? p.planes : lanes, visit);
   }
 };
 

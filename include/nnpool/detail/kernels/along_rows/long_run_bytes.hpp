@@ -21,6 +21,7 @@ NNPOOL_OUTLINE void store_byte_means(const Problem& p, const Footprint& footprin
   constexpr Offset lanes = Sums::lanes;
   const Division division(p.arithmetic.requantization);
   const typename Division::Scale scale = division.scale(footprint);
+  const Clamp<I32> clamp(p.arithmetic);
   const Offset step = p.input_plane_step;
   for (; groups > 0; --groups, input += lanes * step, output += lanes) {
     Array<I32, lanes> sums;
@@ -49,7 +50,7 @@ NNPOOL_OUTLINE void store_byte_means(const Problem& p, const Footprint& footprin
     // Each total is in the lower word of its lane. What the upper words become is masked away.
     const auto means =
         simd::reinterpret<I32>(division.divide(simd::reinterpret<simd::I16>(totals), scale, scale.has_ties));
-    simd::store(output, (means & I32(0xFF)) - I32(unsigned_bias<T>));
+    simd::store(output, clamp((means & I32(0xFF)) - I32(unsigned_bias<T>)));
   }
 }
 

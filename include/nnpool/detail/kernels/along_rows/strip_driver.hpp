@@ -81,8 +81,9 @@ NNPOOL_OUTLINE inline bool run_merged_sheets(const Problem& p, const Job& job, c
   const Offset band = z.input_step <= room ? length(rows) : (room / p.x.input - p.y.kernel) / p.y.stride + 1;
   const Offset block = larger<Offset>(room / z.input_step, 1);
   const Offset taps[most_merged_slices] = {0, z.tap_step, 2 * z.tap_step, 3 * z.tap_step};
-  /// A given divisor is left for the strips to apply.
+  // A given divisor and the clamp are left for the strips to apply.
   Problem depth = p;
+  depth.arithmetic.clamps = false;
   depth.arithmetic.given_divisor = smaller<std::int32_t>(p.arithmetic.given_divisor, 1);
   const Span all = sheets_of(p, job.box);
   StripEdges sheets(p, job, loops, tile, room + 2 * margin);

@@ -17,8 +17,11 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// How finely a kernel's work may be divided, unless it says otherwise. Kernel explains the members.
+/// What holds for a kernel unless it says otherwise.
 struct Divisible {
+  /// Whether it beats the general kernel on a problem that it suits.
+  static bool pays(const Problem&) { return true; }
+  /// How finely its work may be divided. Kernel explains this.
   static Granules granules(const Problem&) noexcept { return finest_granules(); }
 };
 

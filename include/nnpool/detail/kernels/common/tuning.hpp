@@ -33,10 +33,58 @@ inline constexpr Offset stack_frames_bytes = 6144;
 template <Offset TileBytes>
 inline constexpr bool fits_stack = TileBytes + stack_frames_bytes <= stack_promise_bytes;
 
+// any_layout
+
+/// All that the stack has room for beside the driver's lists, since the cells at a tile's edges are read again.
+inline constexpr Offset general_tile_bytes = 23040;
+/// A tile of this size stays in the first-level cache while the input and the output stream past it.
+inline constexpr Offset general_cached_bytes = 16384;
+/// Loads and stores may run on this far past each part of the tile.
+inline constexpr Offset general_spare_bytes = 6 * widest_vector_bytes;
+/// A tile is at least this many times as wide as the overlap with its neighbour, where there is room. Where windows do
+/// not overlap, it has enough columns to repay the calls that it takes.
+inline constexpr Offset tile_overlaps = 4;
+inline constexpr Offset least_tile_columns = 16;
+/// Pieces of a pixel shorter than this many vectors waste the cache lines that they fetch. A tile gives up rows to keep
+/// them, while it has more than `least_wide_tile_rows`.
+inline constexpr Offset least_tile_vectors = 4;
+inline constexpr Offset least_wide_tile_rows = 4;
+/// Up to this many windows are quicker to reduce one by one than to arrange as one sweep.
+inline constexpr Offset most_separate_windows = 3;
+/// A tile has this many rows of a band before it takes more channels or columns.
+inline constexpr Offset least_band_rows = 8;
+/// Beyond this, a staged tile's slices share little more.
+inline constexpr Offset most_tile_slices = 64;
+/// A band stores each result twice and loads it once, which costs as much as this many more plain loads.
+inline constexpr Offset band_overhead_loads = 3;
+/// Sending a band's cells through the tile first costs this much more.
+inline constexpr Offset staged_band_overhead_loads = 7;
+/// No tile holds many rows of a band this long, so it pays to keep the band's core as a seed from tile to tile.
+inline constexpr Offset least_seeded_taps = 28;
+/// Up to this many shifted loads cost less than another round through the tile.
+inline constexpr Offset most_shifted_taps = 7;
+/// A window repays the calls that it takes to reduce it as a run if it is a whole row of this many vectors, or else has
+/// this many pixels.
+inline constexpr Offset least_general_run_vectors = 8;
+inline constexpr Offset least_general_run_pixels = 128;
+/// The rows of a plane this small are too few to repay the passes over them, so planes are transposed.
+inline constexpr Offset most_tiny_plane_bytes = 384;
+/// These lists hold the borders of a window of 15, or of 4 vectors. Longer borders are listed a piece at a time.
+inline constexpr Offset most_stretches = 16;
+inline constexpr Offset most_lane_stretches = 6;
+inline constexpr Offset most_lane_counts = 2 * widest_vector_bytes;
+
+// passes/mark_nans
+
+/// Working out where a NaN lies takes as long as this many stores.
+inline constexpr Offset marks_per_nan = 32;
+
 // across_channels/tap_list
 
 /// A 6x6 window. Beyond it, making the list costs more than a stream's two counters.
 inline constexpr int most_listed_taps = 36;
+/// On a window of fewer vectors than this, the general kernel has less overhead.
+inline constexpr Offset least_listed_vectors = 112;
 
 // across_channels/row_pair
 
@@ -70,6 +118,11 @@ inline constexpr Offset most_separable_slices = 5;
 
 // across_channels/stream
 
+/// A stream beats the general kernel on windows whose rows have this many vectors, or this many pixels.
+inline constexpr Offset least_streamed_row_vectors = 256;
+inline constexpr Offset least_streamed_row_pixels = 32;
+/// In a global pool of many planes, each must have this many vectors. The general kernel takes smaller ones together.
+inline constexpr Offset least_streamed_plane_vectors = 128;
 /// This tile and four pixels of as many channels fit the first-level cache with room to spare.
 inline constexpr Offset stream_tile_bytes = 4096;
 /// A row longer than this comes from beyond the second-level cache, which serves nothing but plain streams well.
@@ -106,6 +159,12 @@ inline constexpr Offset least_strip_rows = 4;
 inline constexpr Offset slice_tile_bytes = strip_block_bytes;
 /// That tile must hold this many input rows, or most of them would be merged again for the next band.
 inline constexpr Offset least_merged_rows = 6;
+
+// along_rows/lines_direct
+
+/// It beats the general kernel on planes of this size, and on output rows of this many vectors.
+inline constexpr Offset least_direct_plane_bytes = 1024;
+inline constexpr Offset least_direct_row_vectors = 5;
 
 // along_rows/long_run
 

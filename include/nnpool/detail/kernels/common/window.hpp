@@ -65,6 +65,13 @@ NNPOOL_INLINE bool slides(const Axis& axis) {
   return !axis.adaptive && axis.stride == 1 && axis.dilation == 1 && axis.output > 1;
 }
 
+/// Whether neighbouring windows share more than the cell at their border.
+NNPOOL_INLINE bool overlaps(const Axis& axis) {
+  return !axis.adaptive && axis.output > 1 && axis.kernel > axis.stride + std::int64_t{1};
+}
+
+NNPOOL_INLINE bool has_one_output(const Problem& p) { return p.z.output * p.y.output * p.x.output == 1; }
+
 /// Whether the middle tap of three is always a cell. The axis must be one that is_walkable.
 NNPOOL_INLINE bool has_sure_centre(const Axis& axis) { return window_start(axis, axis.output - 1) < axis.input - 1; }
 
@@ -75,8 +82,7 @@ NNPOOL_INLINE bool has_dense_rows(const Problem& p) {
 
 /// Whether a plane has one window, which is all its pixels, evenly spaced.
 NNPOOL_INLINE bool is_one_line(const Problem& p) {
-  return p.taps == p.x.input && p.taps == p.x.kernel && p.z.output * p.y.output * p.x.output == 1 &&
-         is_all_interior(p.x);
+  return p.taps == p.x.input && p.taps == p.x.kernel && has_one_output(p) && is_all_interior(p.x);
 }
 
 /// A window with no padding, whose first cell is at `first`.
@@ -94,6 +100,17 @@ NNPOOL_INLINE Taps taps_at(const Axis& axis, Offset output) {
 /// like it, or `end` if that comes sooner.
 NNPOOL_INLINE Offset end_of_alike(const Axis& axis, Offset output, Offset end) {
   return is_interior(axis, output) ? smaller(end, axis.interior_end) : output + 1;
+}
+
+/// The cells from the first that any of `outputs` may hold to the last.
+NNPOOL_INLINE Span cells_under(const Axis& axis, const Span& outputs) {
+  if (axis.adaptive) {
+    const Taps last = border_taps(axis, outputs.end - 1);
+    return {border_taps(axis, outputs.begin).first, last.first + last.cells};
+  }
+  return {
+      static_cast<Offset>(larger<std::int64_t>(window_start(axis, outputs.begin), 0)),
+      static_cast<Offset>(smaller<std::int64_t>(window_start(axis, outputs.end - 1) + extent_of(axis), axis.input))};
 }
 
 NNPOOL_INLINE Footprint footprint_of(const Cells& c) {

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "nnpool/detail/ops/divisor.hpp"
+#include "nnpool/detail/ops/finish/clamp.hpp"
 #include "nnpool/detail/ops/reducer.hpp"
 
 namespace nnpool::detail {
@@ -26,8 +27,8 @@ NNPOOL_INLINE simd::U8 load_unsigned(const T* from) {
 }
 
 template <class T>
-NNPOOL_INLINE void store_unsigned(T* to, simd::U8 bytes) {
-  simd::store(to, simd::reinterpret<simd::Batch<T>>(unsigned_bias<T> != 0 ? bytes ^ simd::U8(0x80) : bytes));
+NNPOOL_INLINE void store_unsigned(T* to, simd::U8 bytes, const Clamp<simd::Batch<T>>& clamp) {
+  simd::store(to, clamp(simd::reinterpret<simd::Batch<T>>(unsigned_bias<T> != 0 ? bytes ^ simd::U8(0x80) : bytes)));
 }
 
 /// Division is by a multiplier M, which the code calls `magic`.
@@ -154,11 +155,8 @@ struct Divide16 {
     return has_ties ? means(true) : means(false);
   }
 
-  NNPOOL_INLINE static void store_means(T* to, Words means) {
-    simd::store(to, unsigned_bias<T> != 0 ? means - splat(unsigned_bias<T>) : means);
-  }
-  NNPOOL_INLINE void store(T* to, Words cells, const Scale& scale) const {
-    store_means(to, divide(cells, scale, scale.has_ties));
+  NNPOOL_INLINE static void store_means(T* to, Words means, const Clamp<Words>& clamp) {
+    simd::store(to, clamp(unsigned_bias<T> != 0 ? means - splat(unsigned_bias<T>) : means));
   }
 };
 

@@ -17,6 +17,7 @@ struct Requantizer {
   static constexpr Offset lanes = simd::lanes<I>;
 
   struct Scale {
+    /// Under Rounding::quotient, this is the divisor instead.
     F multiplier;
     /// What the cells' zero points add to the sum.
     I zeros;
@@ -30,7 +31,9 @@ struct Requantizer {
     const Requantization& r = arithmetic.requantization;
     const I divisor = divisors_of(arithmetic, outer, counted);
     F multiplier(r.ratio);
-    if (r.multiplier == Multiplier::per_divisor) {
+    if (r.rounding == Rounding::quotient) {
+      multiplier = simd::to_float(divisor);
+    } else if (r.multiplier == Multiplier::per_divisor) {
       multiplier = simd::divide(multiplier, simd::to_float(divisor));
     } else if (r.multiplier == Multiplier::per_axis) {
       multiplier = simd::divide(multiplier, simd::to_float(I(outer.cells[0])));
@@ -100,14 +103,18 @@ struct Requantizer {
     return (size ^ sign) - sign;
   }
 
-  /// Every Rounding but float32.
-  NNPOOL_OUTLINE static I round_precisely(const Requantization& r, I sum, F multiplier, I divisor) {
+  /// The three kinds of Rounding that take many instructions.
+  NNPOOL_INLINE static I round_precisely(const Requantization& r, I sum, F multiplier, I divisor) {
     if (r.rounding == Rounding::q31) return round_q31_lanes(r, sum);
     const F estimate = saturate(simd::to_float(sum) * multiplier);
     const I nearest = simd::nearest_int(estimate);
     if (r.rounding == Rounding::remainder) return correct_by_remainder(r, sum, nearest, divisor);
     const I doubtful = near_a_tie(estimate, nearest);
     return NNPOOL_RARELY(simd::any(doubtful)) ? redo_quotients(r, sum, divisor, nearest, doubtful) : nearest;
+  }
+
+  NNPOOL_OUTLINE static I call_round_precisely(const Requantization& r, I sum, F multiplier, I divisor) {
+    return round_precisely(r, sum, multiplier, divisor);
   }
 
   NNPOOL_OUTLINE static I redo_quotients(const Requantization& r, I sum, I divisor, I nearest, I doubtful) {
@@ -123,10 +130,20 @@ struct Requantizer {
   }
 
   /// The outputs, before saturation to the element type. Each sum, less its zeros, must fit 32 bits.
+  /// A kernel that stores in many places keeps its size down by not asking for it all `Inline`.
+  template <bool Inline>
   NNPOOL_INLINE static I finish(const Requantization& r, I stored_sum, const Scale& scale) {
     const I sum = stored_sum - scale.zeros;
-    const I rounded = r.rounding == Rounding::float32 ? round_float32(r, simd::to_float(sum), scale.multiplier)
-                                                      : round_precisely(r, sum, scale.multiplier, scale.divisor);
+    I rounded;
+    if (r.rounding == Rounding::quotient) {
+      rounded = simd::nearest_int(simd::divide(simd::to_float(sum), scale.multiplier));
+    } else if (r.rounding == Rounding::float32) {
+      rounded = round_float32(r, simd::to_float(sum), scale.multiplier);
+    } else if constexpr (Inline) {
+      rounded = round_precisely(r, sum, scale.multiplier, scale.divisor);
+    } else {
+      rounded = call_round_precisely(r, sum, scale.multiplier, scale.divisor);
+    }
     return rounded + I(r.output_zero);
   }
 

@@ -1,0 +1,85 @@
+// The last pass of the general kernel, which turns the results in a tile into outputs.
+#pragma once
+
+#include <cstdint>
+
+#include "nnpool/detail/kernels/any_layout/partials.hpp"
+#include "nnpool/detail/kernels/any_layout/passes.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+template <class R>
+class Finisher {
+ public:
+  static bool finish(const Problem& p, const Finishing& f) {
+    R reducer = make_reducer<R>(p);
+    for (const Stretch* rows = f.rows.begin; rows != f.rows.end; ++rows) {
+      for (const Stretch* columns = f.columns.begin; columns != f.columns.end; ++columns) {
+        const Scale scale = scale_of(reducer, f, *rows, *columns);
+        const Offset last = (f.is_flat ? columns->windows : 1) * f.channels - lanes;
+        // Runs repeat down the rows, and across the planes or the columns. The inner loop is the longer one.
+        const Offset across = f.is_flat ? f.plane.count : columns->windows;
+        const Direction* const others = f.is_flat ? &f.plane : &f.column;
+        const bool rows_are_inner = f.is_flat && rows->windows > across;
+        const Direction& inner = *(rows_are_inner ? &f.row : others);
+        const Direction& outer = *(rows_are_inner ? others : &f.row);
+        const Offset runs = rows_are_inner ? rows->windows : across;
+        Offset from = rows->result * f.row.from + columns->result * f.column.from;
+        Step to = rows->result * f.row.to + columns->result * f.column.to;
+        for (Offset left = rows_are_inner ? across : rows->windows;; from += outer.from, to = to + outer.to) {
+          finish_runs(reducer, f.results + from, f.output + to.bytes,
+                      R::uses_positions ? f.indices + to.position : nullptr, {runs, inner.from, inner.to}, last, scale);
+          if (--left == 0) break;
+        }
+      }
+    }
+    const bool left_outputs = reducer.left_outputs();
+    if constexpr (lanes > 1) simd::release_registers();
+    return left_outputs;
+  }
+
+ private:
+  using T = OutputOf<R>;
+  using Tile = PartialsOf<R>;
+  using Lane = typename Tile::Lane;
+  using Scale = typename R::Scale;
+  using Direction = Finishing::Direction;
+  static constexpr Offset lanes = R::lanes;
+
+  NNPOOL_INLINE static Scale scale_of(const R& reducer, const Finishing& f, const Stretch& row, const Stretch& column) {
+    const std::int32_t outer = f.depth.counted * row.counted;
+    if constexpr (lanes > 1 && R::uses_counts) {
+      if (NNPOOL_RARELY(column.cells == 0)) {
+        return reducer.scale({{f.depth.cells, row.cells, 1}, outer}, f.lane_cells + column.first,
+                             f.lane_counted + column.first);
+      }
+    }
+    return reducer.scale({{f.depth.cells, row.cells, column.cells}, outer * column.counted});
+  }
+
+  /// The last vector of each run, which starts at element `last`, overlaps the one before it.
+  NNPOOL_INLINE static void finish_runs(R& reducer, const char* results, char* output, std::int64_t* indices,
+                                        const Direction& runs, Offset last, const Scale& scale) {
+    for (Offset left = runs.count, at = 0;;) {
+      const typename Tile::Acc acc = Tile::load(reinterpret_cast<const Lane*>(results) + at);
+      if constexpr (R::uses_positions) {
+        reducer.store(reinterpret_cast<T*>(output) + at, indices + at, acc);
+      } else {
+        reducer.store(reinterpret_cast<T*>(output) + at, acc, scale);
+      }
+      if (at != last) {
+        at = smaller(at + lanes, last);
+        continue;
+      }
+      if (--left == 0) return;
+      at = 0;
+      results = as_base(results + runs.from);
+      output = as_base(output + runs.to.bytes);
+      if constexpr (R::uses_positions) indices += runs.to.position;
+    }
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,97 @@
+// The driver of the general kernel: which variant takes which layers, and how each may be split among threads.
+#pragma once
+
+#include "nnpool/detail/kernels/any_layout/tiling.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fill fill);
+NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill);
+NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill);
+
+}  // namespace NNPOOL_DRIVERS
+}  // namespace nnpool::detail
+
+#ifdef NNPOOL_DEFINE_DRIVERS
+#include "nnpool/detail/kernels/any_layout/runs_driver.hpp"
+#include "nnpool/detail/kernels/any_layout/tile_walk.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+static_assert(fits_stack<general_tile_bytes + sizeof(TileWalk) + widest_vector_bytes * 32>);
+
+inline bool prefers_runs(const Problem& p, const GeneralLoops& loops) {
+  if (has_one_output(p)) return true;
+  if (p.x.output == 1) return p.x.kernel >= least_general_run_vectors * loops.lanes / p.channels;
+  return !overlaps(p.x) && p.x.kernel >= least_general_run_pixels;
+}
+
+/// Transposing costs a few shuffles for each vector, so it pays only where rows would leave many lanes idle.
+inline bool prefers_planes(const Problem& p, const GeneralLoops& loops, const Tiling& tiling) {
+  if (loops.ordered) return p.channels < loops.lanes;
+  if (p.planes < tiling.group) return false;
+  const Offset pixel_bytes = p.channels * loops.input.bytes;
+  const bool is_one_tile = tiling.shape.columns == p.x.output && tiling.shape.rows == p.y.output;
+  if (p.z.kernel * p.y.kernel == 1 && (p.x.adaptive || p.x.stride > 1))
+    return pixel_bytes < 16 || p.x.input * pixel_bytes < 64;
+  if (p.x.adaptive && is_one_tile) return 3 * p.x.kernel * p.channels < 2 * loops.lanes;
+  if (p.x.input * p.channels < loops.lanes + (is_all_interior(p.x) ? 0 : 1)) return true;
+  return is_one_tile && pixel_bytes <= 4 && p.z.input * p.y.input * p.x.input * pixel_bytes <= most_tiny_plane_bytes;
+}
+
+}  // namespace NNPOOL_KERNELS
+
+// NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fill fill) {
+  if (fill == Fill::runs) return has_long_runs(p, loops.lanes) && prefers_runs(p, loops);
+  if (fill == Fill::planes) {
+    const bool is_narrow = p.channels * loops.input.bytes < loops.lanes * loops.tile.bytes;
+    if (p.planes == 1 || !is_narrow || !has_dense_rows(p)) return false;
+    TilingChooser chooser(p, loops, fill);
+    return chooser.choose() && prefers_planes(p, loops, chooser.tiling());
+  }
+  if (p.channels >= loops.lanes) return fill == Fill::channels;
+  if (fill != Fill::rows) return false;
+  // A window that all but fills the tile would be read again for every few outputs. Narrower vectors do better.
+  TilingChooser chooser(p, loops, fill);
+  const Offset columns = chooser.choose() ? chooser.tiling().shape.columns : 0;
+  return columns == p.x.output || columns > p.x.kernel / p.x.stride / 2;
+}
+
+NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill) {
+  Granules granules = finest_granules();
+  if (fill == Fill::runs) {
+    granules.planes = p.planes >= 16 * loops.lanes ? loops.lanes : 1;
+    return granules;
+  }
+  // A plan has one grid of work items, which the kernel without indices chooses.
+  if (loops.uses_positions) return granules;
+  TilingChooser chooser(p, loops, fill);
+  chooser.choose();
+  const Tiling& tiling = chooser.tiling();
+  granules.planes = tiling.group;
+  granules.y = larger<Offset>(tiling.rows.band, 1);
+  // A piece of a row repeats a window's worth of cells, and a short one wastes lanes.
+  granules.x = p.z.output * p.y.output > 1 && fill != Fill::channels
+                   ? tiling.shape.columns
+                   : larger(smaller(tiling.shape.columns, p.x.kernel), loops.lanes / p.channels);
+  return granules;
+}
+
+NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill) {
+  alignas(cache_line_bytes) Array<char, general_tile_bytes> tile;
+  if (fill == Fill::runs) return RunWalk(p, job, loops, tile).run();
+  TilingChooser chooser(p, loops, fill);
+  [[maybe_unused]] const bool fits = chooser.choose();
+  NNPOOL_ASSERT(fits);
+  return TileWalk(p, job, loops, fill, chooser.tiling(), tile).run();
+}
+
+}  // namespace NNPOOL_DRIVERS
+// NOLINTEND(misc-definitions-in-headers)
+}  // namespace nnpool::detail
+#endif

@@ -1,0 +1,95 @@
+// The loops of the general kernel that only move lanes: they fill in padding, pick a stride, and transpose planes.
+#pragma once
+
+#include "nnpool/detail/kernels/any_layout/partials.hpp"
+#include "nnpool/detail/kernels/any_layout/passes.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+#ifdef NNPOOL_VECTOR_ISA
+
+/// GeneralLoops::clear.
+template <class Tile>
+void clear_lanes(char* tile, Offset bytes, Offset lines, Offset pitch) {
+  using Lane = typename Tile::Lane;
+  for (Offset at = 0; at < bytes; at += simd::vector_bytes) {
+    char* to = tile + at;
+    NNPOOL_KEEP_ROLLED
+    for (Offset left = lines; left != 0; --left, to += pitch) Tile::put(reinterpret_cast<Lane*>(to), Tile::identity());
+  }
+}
+
+/// GeneralLoops::pick.
+template <class Tile>
+void pick_lanes(const Picking& given, const char* source, char* target) {
+  using Lane = typename Tile::Lane;
+  using Register = typename Tile::Register;
+  const Picking picking = given;
+  const simd::Picker<Register> pick(picking.channels, picking.stride, picking.stride > 1 ? picking.step : 0);
+  const Offset from_step = picking.step * picking.stride;
+  for (Offset lines = picking.lines; lines != 0; --lines, source += picking.from_pitch, target += picking.to_pitch) {
+    const Lane* from = reinterpret_cast<const Lane*>(source);
+    Lane* to = reinterpret_cast<Lane*>(target);
+    NNPOOL_KEEP_ROLLED
+    for (Offset left = picking.vectors; left != 0; --left, from += from_step, to += picking.step) {
+      NNPOOL_UNROLL
+      for (Offset part = 0; part < Tile::registers; ++part) {
+        simd::store(to + part * Tile::second_part, pick(simd::load<Register>(from + part * Tile::second_part)));
+      }
+    }
+  }
+}
+
+/// Transposes squares of `Unit`-byte pieces, 16 bytes of each plane at a time. Each 16 bytes of a vector hold a square
+/// of their own, from planes further on. The last 16 bytes of a run overlap those before them.
+template <int Unit, bool IntoTile>
+void transpose_planes(const Transposition& given, const char* from, char* to) {
+  constexpr int side = 16 / Unit;
+  const Transposition t = given;
+  const Offset source_step = IntoTile ? t.plane_step : t.vector_step;
+  const Offset target_step = IntoTile ? t.vector_step : t.plane_step;
+  for (Offset row = 0; row < t.rows; ++row) {
+    NNPOOL_KEEP_ROLLED
+    for (Offset next = 0; next < t.bytes; next += 16) {
+      const Offset byte = smaller(next, t.bytes - 16);
+      const Offset in_plane = row * t.row_step + byte;
+      const Offset in_tile =
+          row * t.staged_row_step + static_cast<Offset>(static_cast<std::size_t>(byte) / Unit) * t.vector_step;
+      const char* source = from + (IntoTile ? in_plane : in_tile);
+      char* target = to + (IntoTile ? in_tile : in_plane);
+      Array<simd::U8, side> square;
+      NNPOOL_UNROLL
+      for (int i = 0; i < side; ++i) {
+        if (i > 0) source = as_base(source + source_step);
+        square[i] = simd::load_blocks(source, IntoTile ? t.block_step : 16);
+      }
+      simd::transpose_blocks<Unit>(square);
+      NNPOOL_UNROLL
+      for (int i = 0; i < side; ++i) {
+        if (i > 0) target = as_base(target + target_step);
+        simd::store_blocks(target, IntoTile ? 16 : t.block_step, square[i]);
+      }
+    }
+  }
+}
+
+/// A unit is never smaller than an element.
+template <int Unit, int ElementBytes>
+constexpr TransposeLoops transposes_of() {
+  if constexpr (Unit < ElementBytes) {
+    return {};
+  } else {
+    return {transpose_planes<Unit, true>, transpose_planes<Unit, false>};
+  }
+}
+
+template <int ElementBytes>
+inline constexpr Array<TransposeLoops, transposed_units> transpose_loops = {
+    transposes_of<1, ElementBytes>(), transposes_of<2, ElementBytes>(), transposes_of<4, ElementBytes>(),
+    transposes_of<8, ElementBytes>(), transposes_of<16, ElementBytes>()};
+
+#endif
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,160 @@
+// Moves cells between a tensor and the general kernel's tile, where the passes cannot read or write them in place.
+// All sizes and distances here are in bytes.
+#pragma once
+
+#include "nnpool/detail/kernels/any_layout/tiling.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// `count` evenly spaced places in a source and in a target.
+struct ByteSpacing {
+  Offset count, from, to;
+};
+
+template <Offset Size>
+NNPOOL_INLINE void copy_short_pieces(const char* from, char* to, Offset bytes, const ByteSpacing& pieces) {
+  const ByteSpacing spacing = pieces;
+  for (Offset left = spacing.count; left > 0; --left, from += spacing.from, to += spacing.to) {
+    copy_ends<Size>(to, from, bytes);
+  }
+}
+
+/// Copies pieces of `bytes` each.
+NNPOOL_OUTLINE inline void copy_pieces(const char* from, char* to, Offset bytes, const ByteSpacing& pieces) {
+  if (bytes > 32) {
+    for (Offset i = 0; i < pieces.count; ++i) copy_elements(to + i * pieces.to, from + i * pieces.from, bytes);
+  } else if (bytes >= 16) {
+    copy_short_pieces<16>(from, to, bytes, pieces);
+  } else if (bytes >= 8) {
+    copy_short_pieces<8>(from, to, bytes, pieces);
+  } else if (bytes >= 4) {
+    copy_short_pieces<4>(from, to, bytes, pieces);
+  } else if (bytes >= 2) {
+    copy_short_pieces<2>(from, to, bytes, pieces);
+  } else {
+    copy_short_pieces<1>(from, to, bytes, pieces);
+  }
+}
+
+/// Copies pixels of `bytes` each, as many at a time as follow on without a gap in both places.
+NNPOOL_OUTLINE inline void copy_pixels(const char* from, char* to, Offset bytes, ByteSpacing planes, ByteSpacing rows,
+                                       ByteSpacing columns) {
+  const auto follows_on = [](const ByteSpacing& outer, Offset from_span, Offset to_span) {
+    return outer.count == 1 || (outer.from == from_span && outer.to == to_span);
+  };
+  if (follows_on(columns, bytes, bytes)) {
+    bytes *= columns.count;
+    columns = rows;
+    rows.count = 1;
+  }
+  if (rows.count == 1 && follows_on(planes, columns.count * columns.from, columns.count * columns.to)) {
+    columns.count *= planes.count;
+    planes.count = 1;
+  }
+  for (Offset plane = 0; plane < planes.count; ++plane) {
+    for (Offset row = 0; row < rows.count; ++row) {
+      copy_pieces(from + plane * planes.from + row * rows.from, to + plane * planes.to + row * rows.to, bytes, columns);
+    }
+  }
+}
+
+/// The same rows of one slice, in each of several planes.
+struct PlaneRows {
+  Offset bytes, rows, row_step;
+  Span planes;
+  Offset plane_step;
+};
+
+/// Transposes planes into the lanes of a staged tile, and back. A staged pixel holds each of its units for every plane
+/// in turn, so that to the passes it is one pixel with that many times the channels.
+class PlaneTransposer {
+ public:
+  PlaneTransposer(const GeneralLoops& loops, const Tiling& tiling)
+      : unit_(tiling.unit),
+        shift_(builtin::lowest_bit(static_cast<std::uint32_t>(unit_))),
+        group_(tiling.group),
+        loops_(loops.transposes[shift_]) {}
+
+  /// `width` is the planes that a staged unit has room for.
+  NNPOOL_INLINE void stage(const char* tensor, const PlaneRows& rows, Offset width, char* tile) const {
+    move<true>(tensor, rows, width, tile);
+  }
+  NNPOOL_INLINE void unstage(const char* tile, const PlaneRows& rows, Offset width, char* tensor) const {
+    move<false>(tile, rows, width, tensor);
+  }
+
+ private:
+  /// The bytes of each plane that go through the copy at a time.
+  static constexpr Offset piece_bytes = 32;
+
+  /// The planes that 16 bytes of a vector hold.
+  Offset side() const { return 16 >> shift_; }
+
+  template <bool In>
+  NNPOOL_OUTLINE void move(const char* from, const PlaneRows& rows, Offset width, char* to) const {
+    const bool is_one_run = rows.row_step == rows.bytes;
+    const Offset vector_step = width * unit_;
+    const Transposition t = {is_one_run ? rows.rows * rows.bytes : rows.bytes,
+                             rows.plane_step,
+                             vector_step,
+                             side() * rows.plane_step,
+                             is_one_run ? 1 : rows.rows,
+                             rows.row_step,
+                             (rows.bytes >> shift_) * vector_step};
+    const Offset planes = smaller(length(rows.planes), group_);
+    for (Offset done = 0; done < length(rows.planes); done += group_) {
+      // The last group overlaps the one before it in the tensor, but not in the tile.
+      const Offset in_tensor = smaller(rows.planes.begin + done, rows.planes.end - planes) * rows.plane_step;
+      const char* const source = from + (In ? in_tensor : done * unit_);
+      char* const target = to + (In ? done * unit_ : in_tensor);
+      if (!In && planes == group_ && t.bytes < 16 && t.bytes == t.plane_step) {
+        unstage_tiny_planes(t, source, target);
+      } else if (planes < group_ || t.bytes < 16) {
+        move_through_copy<In>(t, planes, source, target);
+      } else {
+        (In ? loops_.into_tile : loops_.out_of_tile)(t, source, target);
+      }
+    }
+  }
+
+  /// For whole planes of under 16 bytes. In the copy, each store runs on into the next plane, which is stored after it.
+  NNPOOL_OUTLINE void unstage_tiny_planes(const Transposition& t, const char* from, char* to) const {
+    constexpr Offset block_bytes = 16 * 16;
+    Array<char, widest_vector_bytes / 16 * block_bytes> copy;
+    loops_.out_of_tile({16, t.bytes, t.vector_step, block_bytes, 1, 0, 0}, from, copy);
+    const Offset bytes = side() * t.bytes;
+    copy_pieces(copy, to, bytes, {(group_ << shift_) / 16, block_bytes, bytes});
+  }
+
+  /// For fewer planes or shorter runs than a transposition takes. It may touch 15 units past a run in the tile.
+  template <bool In>
+  NNPOOL_OUTLINE void move_through_copy(const Transposition& t, Offset planes, const char* from, char* to) const {
+    alignas(widest_vector_bytes) Array<char, widest_vector_bytes * piece_bytes> copy;
+    if (In) builtin::fill_bytes(copy, 0, static_cast<std::size_t>(group_ * piece_bytes));
+    for (Offset row = 0; row < t.rows; ++row) {
+      for (Offset at = 0; at < t.bytes; at += piece_bytes) {
+        const Offset bytes = smaller(piece_bytes, t.bytes - at);
+        const Transposition piece = {
+            larger<Offset>(bytes, 16), piece_bytes, t.vector_step, side() * piece_bytes, 1, 0, 0};
+        const Offset in_tensor = row * t.row_step + at;
+        const Offset in_tile = row * t.staged_row_step + (at >> shift_) * t.vector_step;
+        if constexpr (In) {
+          copy_pieces(from + in_tensor, copy, bytes, {planes, t.plane_step, piece_bytes});
+          loops_.into_tile(piece, copy, to + in_tile);
+        } else {
+          loops_.out_of_tile(piece, from + in_tile, copy);
+          copy_pieces(copy, to + in_tensor, bytes, {planes, piece_bytes, t.plane_step});
+        }
+      }
+    }
+  }
+
+  Offset unit_;
+  int shift_;
+  Offset group_;
+  const TransposeLoops& loops_;
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

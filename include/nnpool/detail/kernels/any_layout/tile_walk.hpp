@@ -1,0 +1,239 @@
+// Takes the general kernel through a box, one tile at a time, and each tile through its passes.
+#pragma once
+
+#include "nnpool/detail/kernels/any_layout/shifts.hpp"
+#include "nnpool/detail/kernels/any_layout/tile_output.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// Calls visit(piece) for each piece of `span` between two multiples of `size`.
+template <class Visitor>
+NNPOOL_INLINE void for_each_piece(const Span& span, Offset size, const Visitor& visit) {
+  Offset room = span.begin < size ? size - span.begin : size - span.begin % size;
+  for (Offset begin = span.begin; begin < span.end; room = size) {
+    const Span piece = {begin, begin + smaller(room, span.end - begin)};
+    visit(piece);
+    begin = piece.end;
+  }
+}
+
+class TileWalk {
+ public:
+  TileWalk(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill, const Tiling& tiling, char* tile)
+      : p_(p),
+        box_(job.box),
+        loops_(loops),
+        fill_(fill),
+        tiling_(tiling),
+        spare_(tile + tiling.spare),
+        lines_(tile + tiling.lines),
+        results_(tile + tiling.results),
+        finder_(p, job, loops, fill, tiling, tile),
+        writer_(p, job, loops, fill, tiling, tile, rows_, columns_) {}
+
+  bool run() {
+    const TileShape& shape = tiling_.shape;
+    Box piece = box_;
+    for (Offset planes = length(box_.planes); planes > 0; planes -= shape.planes) {
+      piece.planes = next_piece(box_.planes, planes, shape.planes);
+      // A last group of planes is filled up with some that are done already.
+      piece.planes.begin = larger(smaller(piece.planes.begin, piece.planes.end - tiling_.group), box_.planes.begin);
+      for (Offset slices = length(box_.z); slices > 0; slices -= shape.slices) {
+        piece.z = next_piece(box_.z, slices, shape.slices);
+        for_each_piece(box_.y, larger(shape.rows, tiling_.rows.band), [&](const Span& rows) NNPOOL_ALWAYS_INLINE {
+          piece.y = rows;
+          for_each_piece(box_.x, shape.columns, [&](const Span& columns) NNPOOL_ALWAYS_INLINE {
+            piece.x = columns;
+            reduce_piece(piece);
+          });
+        });
+      }
+    }
+    return needs_repair_;
+  }
+
+ private:
+  /// A piece has the rows of one tile, or of one band that is taller.
+  NNPOOL_OUTLINE void reduce_piece(Box& piece) {
+    const Span& all = box_.channels;
+    for (Offset left = length(all); left > 0; left -= tiling_.shape.channels) {
+      piece.channels = next_piece(all, left, tiling_.shape.channels);
+      if (fill_ == Fill::channels) piece.channels.begin = smaller(piece.channels.begin, all.end - loops_.lanes);
+      finder_.find(piece, source_);
+      for (Offset z = piece.z.begin; z < piece.z.end; ++z) {
+        const Taps depth = taps_at(p_.z, z);
+        for_each_piece(piece.y, tiling_.shape.rows, [&](const Span& rows) NNPOOL_ALWAYS_INLINE {
+          outputs_ = {piece.planes, z, rows, piece.x, piece.channels};
+          const Lines results = reduce_tile(depth, rows.begin != piece.y.begin);
+          if (results.first != nullptr) note(writer_.write(outputs_, source_, depth, results));
+        });
+      }
+    }
+  }
+
+  /// Returns the results, or none if they are the outputs already.
+  NNPOOL_INLINE Lines reduce_tile(const Taps& depth, bool continues_band) {
+    const InputSteps& steps = source_.steps;
+    AxisPass pass = {Cursor{source_.data, 0} + source_.first + (depth.first - source_.slices.begin) * steps.slice,
+                     0,
+                     nullptr,
+                     {},
+                     0,
+                     {depth.cells, 1, tap_of(p_.z, steps.slice), tap_of(p_.y, steps.row)}};
+    const bool may_skip_finish = writer_.can_skip_finish(outputs_);
+    if (tiling_.across == Across::shifts) return reduce_shifted_lines(pass, continues_band, may_skip_finish);
+
+    const Offset pixel = source_.channels * loops_.tile.bytes;
+    Lines lines = {lines_, line_pitch(length(source_.columns) * source_.channels, loops_.lanes) * loops_.tile.bytes,
+                   pixel};
+    if (tiling_.across == Across::none) {
+      const bool is_last =
+          may_skip_finish && !tiling_.rows.has_seed && length(source_.columns) == length(outputs_.columns);
+      reduce_rows(pass, is_last ? writer_.in_output(outputs_) : lines, continues_band);
+      lines.first += (outputs_.columns.begin - source_.columns.begin) * pixel;
+      return is_last ? Lines{} : lines;
+    }
+
+    // Stores of narrow pixels run on, so their rows have room to spare.
+    const Offset columns = length(outputs_.columns) + spare_results(tiling_.columns);
+    const bool is_last = may_skip_finish && fill_ == Fill::channels && !tiling_.columns.has_seed;
+    const Lines results = is_last
+                              ? writer_.in_output(outputs_)
+                              : Lines{results_, columns * pixel + (fill_ == Fill::rows ? vector_bytes() : 0), pixel};
+    if (tiling_.across == Across::at_once) {
+      reduce_at_once(pass, results);
+    } else {
+      if (fill_ == Fill::rows) loops_.tile.clear(lines_ + line_count() * lines.pitch, 1, 1, 0);
+      reduce_rows(pass, lines, continues_band);
+      reduce_pixels(lines, results);
+    }
+    return is_last ? Lines{} : results;
+  }
+
+  /// Reduces the input down the depth and the height.
+  NNPOOL_OUTLINE void reduce_rows(AxisPass& pass, const Lines& lines, bool continues_band) {
+    const InputSteps& steps = source_.steps;
+    const Offset channels = source_.channels;
+    const Offset columns = length(source_.columns);
+    // If all the lanes of a pixel have one position, a vector that started within a pixel would have the wrong ones.
+    const bool is_flat = steps.column.bytes == channels * loops_.input.bytes &&
+                         lines.pixel == channels * loops_.tile.bytes &&
+                         (!loops_.uses_positions || steps.column.position == channels);
+    const Grid grid = is_flat ? Grid{evenly(source_.planes, steps.plane, length(outputs_.rows) * lines.pitch),
+                                     vectors_over(loops_, columns * channels, {loops_.input.bytes, 1})}
+                              : Grid{evenly(columns, steps.column, lines.pixel),
+                                     vectors_over(loops_, channels, {loops_.input.bytes, 0})};
+    pass.target = lines.first;
+    pass.origin = source_.rows.begin;
+    pass.cell = steps.row;
+    pass.result = lines.pitch;
+    note(AxisDriver(p_, loops_, loops_.input, pass, grid)
+             .reduce(p_.y, outputs_.rows, tiling_.rows, rows_, spare_, continues_band));
+  }
+
+  /// Reduces lines along the width, with one pixel or part of one in each vector.
+  NNPOOL_INLINE void reduce_pixels(const Lines& lines, const Lines& results) {
+    const AxisPass pass = {{lines.first, 0}, source_.columns.begin, results.first,
+                           {lines.pixel, 0}, results.pixel,         no_depth};
+    const Grid grid = {evenly(line_count(), {lines.pitch, 0}, results.pitch),
+                       vectors_over(loops_, source_.channels, {loops_.tile.bytes, 0})};
+    AxisDriver(p_, loops_, loops_.tile, pass, grid)
+        .reduce(p_.x, outputs_.columns, tiling_.columns, columns_,
+                results.first + length(outputs_.columns) * results.pixel);
+  }
+
+  /// Reduces the input along the width, for each stretch of rows.
+  NNPOOL_OUTLINE void reduce_at_once(const AxisPass& slice, const Lines& results) {
+    const InputSteps& steps = source_.steps;
+    const Span& all = outputs_.rows;
+    const Spacing planes = evenly(source_.planes, steps.plane, length(all) * results.pitch);
+    for (Offset y = all.begin, end = 0; y < all.end; y = end) {
+      end = end_of_alike(p_.y, y, all.end);
+      const Taps height = taps_at(p_.y, y);
+      Spacing lines = evenly(end - y, smaller(p_.y.stride, p_.y.input) * steps.row, results.pitch);
+      // A grid has no room for both the rows and the planes, unless one follows on from the other.
+      const Offset calls = absorb(lines, planes, loops_.uses_positions) ? 1 : planes.count;
+      const Grid grid = {lines, vectors_over(loops_, source_.channels, {loops_.input.bytes, 0})};
+      for (Offset i = 0; i < calls; ++i) {
+        AxisPass pass = slice;
+        pass.target = results.first + (y - all.begin) * results.pitch + i * planes.to;
+        pass.origin = source_.columns.begin;
+        pass.first = slice.first + ((height.first - source_.rows.begin) * steps.row + i * planes.from);
+        pass.cell = steps.column;
+        pass.result = results.pixel;
+        pass.depth.rows = height.cells;
+        note(AxisDriver(p_, loops_, loops_.input, pass, grid)
+                 .reduce(p_.x, outputs_.columns, tiling_.columns, columns_,
+                         pass.target + length(outputs_.columns) * results.pixel));
+      }
+    }
+  }
+
+  /// Both passes, for Across::shifts.
+  NNPOOL_OUTLINE Lines reduce_shifted_lines(AxisPass& pass, bool continues_band, bool may_skip_finish) {
+    const Offset lanes = loops_.lanes;
+    const Offset bytes = loops_.tile.bytes;
+    const Offset channels = p_.channels;
+    const Span& outputs = outputs_.columns;
+    // One gap is both the padding after a line and that before the next.
+    const auto start = static_cast<Offset>(window_start(p_.x, outputs.begin) - source_.columns.begin) * channels;
+    const Offset reach = (length(outputs) - 1) * p_.x.stride + static_cast<Offset>(extent_of(p_.x));
+    const Offset cells = length(source_.columns) * channels;
+    const Offset lead = larger<Offset>(-start, 0);
+    const Offset gap = larger(lead, start + reach * channels - cells);
+    const Lines lines = {
+        lines_ + round_up(lead, lanes) * bytes,
+        (cells < lanes && gap > 0 ? cells + round_up(gap, lanes) : line_pitch(cells + gap, lanes)) * bytes,
+        channels * bytes};
+
+    // Clearing stores whole vectors, and so does a pass on a narrow row. Each then comes before what it would spoil.
+    const Offset count = line_count();
+    if (cells < lanes) reduce_rows(pass, lines, continues_band);
+    loops_.tile.clear(lines_, lead * bytes, 1, 0);
+    if (gap > 0) loops_.tile.clear(lines.first + cells * bytes, lines.pitch - cells * bytes, count, lines.pitch);
+    if (cells >= lanes) reduce_rows(pass, lines, continues_band);
+
+    const Offset row = length(outputs) * channels;
+    const Offset windows = (count - 1) * lines.pitch + ((length(outputs) - 1) * p_.x.stride + 1) * lines.pixel;
+    Shifts shifts = {lines.first + start * bytes, p_.x.kernel, p_.x.dilation * lines.pixel, nullptr};
+    shorten_shifts(p_, loops_, shifts, windows, lines_, results_);
+    if (may_skip_finish && p_.x.stride == 1 && shifts.seed == nullptr) {
+      const Lines output = writer_.in_output(outputs_);
+      const AxisPass last = {{shifts.from, 0}, 0, output.first, {shifts.step, 0}, 0, no_depth};
+      const Grid grid = {evenly(count, {lines.pitch, 0}, output.pitch), vectors_over(loops_, row, {bytes, 0})};
+      AxisDriver(p_, loops_, loops_.tile, last, grid)
+          .reduce_stretch({0, 0, 1, static_cast<std::int32_t>(shifts.taps), 0}, 1, 1);
+      return {};
+    }
+    Lines results = {lines.first + start * bytes, lines.pitch, lines.pixel};
+    if (p_.x.kernel > 1) reduce_shifted(p_, loops_, shifts, windows, results.first = lines_);
+    // Short rows are packed together even without a stride, if the finish can then take them as one.
+    if (p_.x.stride == 1 && (row >= lanes || !writer_.can_join_rows(outputs_))) return results;
+    const Offset step = elements_per_vector(p_, lanes);
+    loops_.tile.pick({channels, p_.x.stride, step, (row - 1) / step + 1, count, lines.pitch, row * bytes},
+                     results.first, results_);
+    return {results_, row * bytes, lines.pixel};
+  }
+
+  Offset line_count() const { return source_.planes * length(outputs_.rows); }
+  Offset vector_bytes() const { return loops_.lanes * loops_.tile.bytes; }
+  void note(bool needs_repair) { needs_repair_ = needs_repair_ || needs_repair; }
+
+  const Problem& p_;
+  const Box& box_;
+  const GeneralLoops& loops_;
+  Fill fill_;
+  const Tiling& tiling_;
+  char *spare_, *lines_, *results_;
+  StretchList rows_, columns_;
+  SourceFinder finder_;
+  TileWriter writer_;
+  /// The present tile.
+  Source source_;
+  TileOutputs outputs_;
+  bool needs_repair_ = false;
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,295 @@
+// Chooses the shape of the general kernel's tile, and the method of each pass. The choice follows from the problem
+// alone, never from a box, because it decides the order of each window's additions.
+#pragma once
+
+#include <cstdint>
+
+#include "nnpool/detail/kernels/any_layout/axis_driver.hpp"
+
+namespace nnpool::detail {
+
+/// What the general kernel fills its lanes with.
+enum class Fill {
+  channels,  ///< The channels of a pixel, where there are enough.
+  rows,      ///< Neighbouring elements of a row, whatever pixel and channel they belong to.
+  planes,    ///< The same pixel of several planes, which are transposed into the tile and out again.
+  runs,      ///< Neighbouring elements of one long window. runs_driver.hpp drives this one.
+};
+
+/// How a tile is reduced along the width.
+enum class Across {
+  none,     ///< The width is not pooled, so the lines are the results.
+  pixels,   ///< Each vector holds one pixel, or part of one.
+  shifts,   ///< Loads from shifted places give the results for stride 1, of which the stride picks some.
+  at_once,  ///< There are no lines. One pass along the width reads the input, and takes in the depth and the height.
+};
+
+/// The outputs of one tile. With Fill::planes, `planes` are side by side in each pixel; otherwise they are stacked.
+struct TileShape {
+  Offset planes, slices, rows, columns, channels;
+};
+
+struct Tiling {
+  TileShape shape;
+  Across across;
+  Sharing rows, columns;
+  /// The bytes that are transposed as one, and the planes that then fill a vector. They are 0 and 1 if none are.
+  Offset unit, group;
+  /// Where each part starts in the tile, in bytes. A staged input comes before them all.
+  Offset spare, lines, results;
+  bool may_stage;
+};
+
+inline namespace NNPOOL_KERNELS {
+
+/// Whether each output is the cell with its own coordinate.
+NNPOOL_INLINE bool is_identity(const Axis& axis) { return axis.kernel == 1 && (axis.output == 1 || slides(axis)); }
+
+/// The distance between lines of `elements` lanes. Long lines start on whole vectors, so that no store straddles two
+/// cache lines. Short ones are packed, but each has room for one vector.
+template <class Number>
+NNPOOL_INLINE Number line_pitch(Number elements, Offset lanes) {
+  return elements >= 4 * lanes ? (elements + lanes - 1) & -Number{lanes} : larger<Number>(elements, lanes);
+}
+
+inline constexpr Offset index_bytes = sizeof(std::int64_t);
+
+/// The bytes that each staged output takes, with its index.
+NNPOOL_INLINE Offset staged_output_bytes(const GeneralLoops& loops) {
+  return loops.output_bytes + (loops.uses_positions ? index_bytes : 0);
+}
+
+class TilingChooser {
+ public:
+  TilingChooser(const Problem& p, const GeneralLoops& loops, Fill fill) : p_(p), loops_(loops), fill_(fill) {
+    tiling_.group = 1;
+    if (fill != Fill::planes) return;
+    const Offset pixel_bytes = p.channels * loops.input.bytes;
+    tiling_.unit = smaller<Offset>(pixel_bytes & -pixel_bytes, 16);
+    tiling_.group = (loops.lanes * loops.tile.bytes) >> builtin::lowest_bit(static_cast<std::uint32_t>(tiling_.unit));
+  }
+
+  /// Returns false if not even one output fits a tile.
+  bool choose() {
+    tiling_.across = preferred_across();
+    if (!fit_least_shape()) {
+      // Reading the input along the width needs no room for a window, only for results.
+      if (fill_ == Fill::rows || tiling_.across == Across::at_once) return false;
+      tiling_.across = Across::at_once;
+      if (!fit_least_shape()) return false;
+    }
+    grow_shape();
+    choose_bands();
+    return true;
+  }
+
+  const Tiling& tiling() const { return tiling_; }
+
+ private:
+  Across preferred_across() const {
+    const Axis& x = p_.x;
+    if (loops_.ordered) return Across::at_once;
+    if (is_identity(x)) return Across::none;
+    if (fill_ == Fill::rows) {
+      const bool has_two_windows_a_vector = x.stride < loops_.lanes && (x.stride + 1) * p_.channels <= loops_.lanes;
+      return !x.adaptive && x.output > 1 && (x.stride == 1 || has_two_windows_a_vector) ? Across::shifts
+                                                                                        : Across::pixels;
+    }
+    const bool skips_cells = !x.adaptive && x.kernel < x.stride;
+    return p_.z.kernel * p_.y.kernel == 1 || skips_cells ? Across::at_once : Across::pixels;
+  }
+
+  /// The longest band that the axis allows, or none if sharing would cost more than it saves. Each cell takes `depth`
+  /// loads from `reading`.
+  Sharing most_sharing(const Axis& axis, const ReduceLoops& reading, Offset depth) const {
+    if (loops_.tile.band == nullptr || !slides(axis)) return {};
+    Sharing sharing = {smaller(axis.kernel, axis.output), false, depth > 1 || reading.band == nullptr};
+    sharing.has_seed = sharing.stages_edges || (loops_.inexact && axis.kernel > float_budget::chain_levels);
+    if (loops_.inexact) {
+      sharing.band =
+          smaller(sharing.band, sharing.stages_edges ? float_budget::staged_band_levels : float_budget::chain_levels);
+    }
+    const Offset windows = smaller(sharing.band, least_band_rows);
+    const std::int64_t saved_loads = (windows - std::int64_t{1}) * (axis.kernel - 1) * depth;
+    const Offset overhead = band_overhead_loads + (sharing.stages_edges ? staged_band_overhead_loads : 0);
+    return saved_loads * (&reading == &loops_.input ? loops_.load_cost : 1) > overhead * windows ? sharing : Sharing{};
+  }
+
+  /// The results that an axis of `size` outputs takes in the tile.
+  static Offset results_for(Sharing sharing, Offset size) {
+    sharing.band = smaller(sharing.band, size);
+    return size + spare_results(sharing);
+  }
+
+  /// The most taps from the first of `outputs` neighbouring windows to the last.
+  static std::int64_t reach(const Axis& axis, Offset outputs) {
+    return (outputs - std::int64_t{1}) * (axis.adaptive ? axis.kernel : axis.stride) + extent_of(axis);
+  }
+  static std::int64_t cells(const Axis& axis, Offset outputs) {
+    return smaller<std::int64_t>(reach(axis, outputs), axis.input);
+  }
+
+  /// Holds a factor just above any that fits the tile, so that no product of a few overflows.
+  std::int64_t held(std::int64_t count) const { return smaller<std::int64_t>(count, loops_.tile_bytes + 1); }
+
+  /// Lays out a tile of the present shape, and returns its bytes.
+  std::int64_t bytes() {
+    const TileShape& shape = tiling_.shape;
+    const bool transposes = fill_ == Fill::planes;
+    const Offset lanes = loops_.lanes;
+    const std::int64_t pixel = std::int64_t{shape.channels} * (transposes ? shape.planes : 1);
+    const std::int64_t stacked = transposes ? 1 : shape.planes;
+    const std::int64_t lines = held(stacked * shape.rows);
+    // A short piece of a long row is widened to a whole vector.
+    const std::int64_t least_row = fill_ == Fill::rows ? smaller(lanes + pixel, p_.x.input * pixel) : 0;
+    const std::int64_t row = larger(held(held(cells(p_.x, shape.columns)) * pixel), least_row);
+    const std::int64_t results_row = held(results_for(tiling_.columns, shape.columns) * pixel);
+    // A transposition moves 16 bytes of each plane, even if it needs fewer.
+    const std::int64_t spare = general_spare_bytes + (transposes ? 16 * shape.planes : 0);
+
+    std::int64_t staged = 0;
+    if (transposes || (fill_ == Fill::rows && (p_.x.input_step != p_.channels || row < lanes || is_at_once()))) {
+      const std::int64_t rows = held(stacked * held(cells(p_.z, shape.slices))) * held(cells(p_.y, shape.rows));
+      staged = rows * row * loops_.input.bytes + spare;
+    }
+    std::int64_t pitch = is_at_once() ? 0 : line_pitch(row, lanes);
+    std::int64_t results = lines * (results_row + (pixel < lanes ? lanes : 0));
+    const bool stores_to_output = loops_.finish_only_copies && !p_.arithmetic.clamps && !tiling_.columns.has_seed &&
+                                  (shape.planes == 1 || p_.output_plane_step == shape.rows * p_.y.output_step);
+    if (fill_ == Fill::channels && (tiling_.across == Across::none || stores_to_output)) results = 0;
+    std::int64_t gap = 0;
+    if (tiling_.across == Across::shifts) {
+      const std::int64_t overhang = window_start(p_.x, p_.x.output - 1) + extent_of(p_.x) - p_.x.input;
+      gap = held(larger<std::int64_t>(p_.x.pad_begin, overhang)) * pixel;
+      if (row < lanes) gap = (gap + lanes - 1) & -lanes;
+      pitch = line_pitch(smaller(row + gap, larger(held(reach(p_.x, shape.columns)) * pixel, least_row + gap)), lanes);
+      // The taps that a round of shifts leaves over wait where the results will be.
+      if (p_.x.stride == 1 && (p_.x.kernel <= most_shifted_taps || loops_.idempotent)) results = lines * lanes;
+      if (p_.x.kernel > most_shifted_taps && !loops_.idempotent)
+        results = larger(results, (lines - 1) * pitch + results_row * p_.x.stride);
+    }
+    // Outputs are staged in whichever part does not hold the results.
+    const bool stages_rows = transposes || p_.x.output_step != p_.channels;
+    const std::int64_t staged_outputs =
+        fill_ == Fill::channels
+            ? 0
+            : lines * larger<std::int64_t>(stages_rows ? results_row : 0, lanes) * staged_output_bytes(loops_);
+    const auto part = [&](std::int64_t part_lanes) {
+      return (larger(part_lanes * loops_.tile.bytes, staged_outputs) + spare + cache_line_bytes - 1) &
+             -cache_line_bytes;
+    };
+    const auto aligned = [](std::int64_t size) { return (size + cache_line_bytes - 1) & -cache_line_bytes; };
+    const std::int64_t spare_lines = held(results_for(tiling_.rows, shape.rows) - shape.rows);
+    const std::int64_t lines_at = aligned(staged) + aligned(spare_lines * pitch * loops_.tile.bytes);
+    const std::int64_t results_at = lines_at + part(gap + lines * pitch);
+    tiling_.spare = static_cast<Offset>(held(aligned(staged)));
+    tiling_.may_stage = staged > 0;
+    tiling_.lines = static_cast<Offset>(held(lines_at));
+    tiling_.results = static_cast<Offset>(held(results_at));
+    return results_at + part(results);
+  }
+
+  bool is_at_once() const { return tiling_.across == Across::at_once; }
+
+  /// Starts from enough rows and columns that most of their cells are not also another tile's, with a few vectors of
+  /// channels, and halves that until it fits.
+  bool fit_least_shape() {
+    TileShape& shape = tiling_.shape;
+    const auto overlap = [](const Axis& axis) {
+      const std::int64_t shared = axis.adaptive ? 1 : extent_of(axis) - axis.stride;
+      return shared <= 0 ? 0 : static_cast<Offset>(smaller<std::int64_t>((shared - 1) / axis.stride + 1, 1 << 16));
+    };
+    tiling_.rows = tiling_.columns = {};
+    if (!is_at_once()) tiling_.rows = most_sharing(p_.y, loops_.input, p_.z.kernel);
+    if (tiling_.rows.band > 0 && p_.y.kernel >= least_seeded_taps) tiling_.rows.has_seed = true;
+    if (fill_ != Fill::rows && tiling_.across != Across::none) {
+      tiling_.columns = is_at_once() ? most_sharing(p_.x, loops_.input, p_.z.kernel * p_.y.kernel)
+                                     : most_sharing(p_.x, loops_.tile, 1);
+    }
+    const Offset rows = fill_ == Fill::planes ? 2 * overlap(p_.y) : smaller(tiling_.rows.band, least_band_rows);
+    const Offset columns = larger(tile_overlaps * overlap(p_.x), least_tile_columns);
+    shape = {tiling_.group, 1, bounded<Offset>(rows, 1, p_.y.output), smaller(columns, p_.x.output),
+             fill_ == Fill::channels ? smaller(least_tile_vectors * loops_.lanes, p_.channels & -loops_.lanes)
+                                     : p_.channels};
+    while (bytes() > loops_.tile_bytes) {
+      if (fill_ == Fill::channels && shape.channels > loops_.lanes &&
+          shape.rows <= smaller(rows, least_wide_tile_rows) + (rows == 0 ? 1 : 0)) {
+        shape.channels = round_up(shape.channels / 2, loops_.lanes);
+        continue;
+      }
+      if (shape.rows == 1 && shape.columns == 1) return false;
+      Offset& size = shape.rows > 2 || shape.columns == 1 ? shape.rows : shape.columns;
+      size = (size + 1) / 2;
+      if (shape.rows == 1) tiling_.rows = {};
+    }
+    return true;
+  }
+
+  /// Raises `size` by multiples of `unit`, toward `most`, while the tile stays within `budget`. Returns whether it got
+  /// there.
+  bool grow(Offset& size, Offset unit, Offset most, Offset budget) {
+    const Offset least = size;
+    if (least >= most) return true;
+    size = most;
+    if (most <= budget && bytes() <= budget) return true;
+    // A tile's bytes are close to linear in each size, so two points give an estimate that is seldom too high.
+    size = least;
+    const std::int64_t before = bytes();
+    size = least + 4 * unit;
+    const std::int64_t slope = larger<std::int64_t>(bytes() - before, 1);
+    Offset units = static_cast<Offset>(bounded<std::int64_t>(4 * (budget - before) / slope, 0, (most - least) / unit));
+    for (size = least + units * unit; units > 0 && bytes() > budget; size = least + units * unit) {
+      units -= units / 8 + 1;
+    }
+    return false;
+  }
+
+  void grow_shape() {
+    TileShape& shape = tiling_.shape;
+    // A tile that leaves room in the first-level cache for what streams past it is faster, unless windows are so large
+    // that they need it all.
+    const Offset budget =
+        2 * bytes() <= general_cached_bytes ? smaller(general_cached_bytes, loops_.tile_bytes) : loops_.tile_bytes;
+    const bool has_pixels = grow(shape.channels, loops_.lanes, p_.channels, budget);
+    if (!has_pixels && shape.channels >= 4 * loops_.lanes) shape.channels &= -4 * loops_.lanes;
+    const bool has_rows = grow(shape.columns, 1, p_.x.output, budget);
+    if (!has_rows) shape.columns = even_share(p_.x.output, shape.columns);
+    const bool has_slices = grow(shape.rows, 1, p_.y.output, budget);
+    if (!has_slices) shape.rows = even_share(p_.y.output, shape.rows);
+    if (!has_pixels || !has_rows || !has_slices) return;
+    if (!grow(shape.slices, 1, smaller(p_.z.output, most_tile_slices), budget)) return;
+    // Stacked planes are one more direction of a grid, which has no room for them beside separate pixels.
+    const bool stacks = has_dense_rows(p_) && !tiling_.rows.has_seed && (!loops_.uses_positions || fill_ == Fill::rows);
+    if (fill_ == Fill::planes || stacks) grow(shape.planes, tiling_.group, p_.planes & -tiling_.group, budget);
+  }
+
+  void choose_bands() {
+    TileShape& shape = tiling_.shape;
+    bytes();
+    share_out(tiling_.columns, shape.columns, p_.x.output);
+    Sharing& rows = tiling_.rows;
+    if (!rows.has_seed || rows.stages_edges || tiling_.may_stage || rows.band < 2 * shape.rows) {
+      share_out(rows, shape.rows, p_.y.output);
+      return;
+    }
+    // A band of n rows reads its core once, and about n more rows for each tile. That is least where the two are equal.
+    Offset tiles = 1;
+    while (tiles * tiles * shape.rows < p_.y.kernel && (tiles + 1) * shape.rows <= rows.band) ++tiles;
+    rows.band = tiles * shape.rows;
+  }
+
+  /// Shortens the band so that a tile holds a whole number of them.
+  static void share_out(Sharing& sharing, Offset& size, Offset outputs) {
+    if (sharing.band == 0) return;
+    sharing.band = even_share(size, sharing.band);
+    if (size < outputs) size -= size % sharing.band;
+  }
+
+  const Problem& p_;
+  const GeneralLoops& loops_;
+  Fill fill_;
+  Tiling tiling_ = {};
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

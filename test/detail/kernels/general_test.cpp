@@ -1,0 +1,95 @@
+// The general kernel on layers that take several tiles, bands or groups of planes, which the random calls seldom do.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+
+#include "nnpool/testing/reference_geometry.hpp"
+#include "support/compare.hpp"
+#include "support/each_type.hpp"
+#include "support/random_call.hpp"
+
+namespace nnpool::testing {
+namespace {
+
+Axis draw_padded(Random& random, std::int64_t size, std::int64_t kernel, std::int64_t stride) {
+  const auto padding = [&] {
+    return random.pick<std::int64_t>({kernel / 2, kernel / 2, 0, random.between(0, kernel - 1)});
+  };
+  return {size, kernel, stride, padding(), padding()};
+}
+
+// Small planes, or blocks of a few channels, in numbers around one or more transposed groups.
+void draw_many_planes(Random& random, Layer& layer) {
+  const std::int64_t planes = random.between(2, random.pick({40, 140}));
+  const bool is_blocked = layer.layout == Layout::channels_last;
+  layer.batch = is_blocked ? planes / 2 + 1 : 1;
+  layer.channels = is_blocked ? random.pick({2, 3, 4, 4, 6, 8, 16}) : planes;
+  if (random.one_in(4)) layer.mode = Mode::adaptive;
+  for (Axis& axis : layer.axes) {
+    const std::int64_t size =
+        random.between(2, layer.axes.size() == 1 ? random.pick({40, 700}) : random.pick({5, 9, 24}));
+    axis = draw_padded(random, size, random.between(1, std::min<std::int64_t>(size, 8)), random.between(1, 4));
+    if (layer.mode == Mode::adaptive) axis = {size, 1, 1, 0, 0, 1, random.between(1, 7)};
+  }
+}
+
+// Windows that share work in bands and shifts. Those above 27 taps outgrow the chain of a float sum.
+void draw_large_windows(Random& random, Layer& layer) {
+  layer.channels = random.pick({1, 1, 2, 3, 4, 7, 16, 33, 70});
+  const std::size_t rank = layer.axes.size();
+  for (Axis& axis : layer.axes) {
+    const std::int64_t kernel = random.between(2, rank == 1   ? random.pick({40, 300, 1700})
+                                                  : rank == 2 ? random.pick({9, 9, 30, 70})
+                                                              : random.pick({6, 18}));
+    const std::int64_t size = random.between(kernel / 2 + 1, kernel + random.pick({8, 40, rank == 1 ? 7000 : 150}));
+    axis = draw_padded(random, size, kernel, random.pick({1, 1, 1, 1, 2, 5}));
+  }
+}
+
+// Small windows on rows that are longer than a tile.
+void draw_long_rows(Random& random, Layer& layer) {
+  layer.channels = random.pick({1, 2, 3, 5, 8, 12, 20, 40});
+  for (Axis& axis : layer.axes) {
+    axis = draw_padded(random, random.between(2, 9), random.between(1, 5), random.between(1, 4));
+    axis.dilation = random.pick({1, 1, 1, 2});
+  }
+  layer.axes.back().size = random.between(500, 16000) / layer.channels;
+}
+
+Layer draw_layer(Random& random, void (*draw)(Random&, Layer&), const ElementType& type) {
+  constexpr double kMostVisits = 3e6;
+  while (true) {
+    Layer layer;
+    layer.op = random.pick({Op::max, Op::max, Op::average, Op::average, Op::average, Op::lp});
+    layer.layout = random.pick({Layout::channels_first, Layout::channels_last});
+    layer.axes.resize(random.pick<std::size_t>({1, 2, 2, 2, 3}));
+    draw(random, layer);
+    if (!has_valid_geometry(layer) || cost_of(layer) > kMostVisits) continue;
+    draw_options(random, type, layer);
+    if (layer.op != Op::lp || layer.p <= 2 || cost_of(layer) <= kMostVisits / 10) return layer;
+  }
+}
+
+void check_drawn_layers(void (*draw)(Random&, Layer&), const TestedType& type) {
+  const char* const setting = std::getenv("NNPOOL_GENERAL_LAYERS");
+  const std::uint64_t layers = setting != nullptr ? std::stoull(setting) : 40;
+  for (std::uint64_t seed = 0; seed < layers; ++seed) {
+    Random random(seed * 64 + type.bytes * 8 + (type.is_float() ? 1 : 0));
+    Layer layer = draw_layer(random, draw, type);
+    if (random.one_in(5)) layer.input_strides = draw_strides(random, layer.input_shape(), type.bytes);
+    if (random.one_in(5)) layer.output_strides = draw_strides(random, reference_shape(layer), type.bytes);
+    ASSERT_EQ(compare(layer, type, draw_conditions(random, layer, type, seed)), "");
+  }
+}
+
+NNPOOL_TYPED_SUITE(GeneralKernel, any);
+
+TEST_P(GeneralKernel, TakesManyPlanes) { check_drawn_layers(draw_many_planes, type()); }
+TEST_P(GeneralKernel, TakesLargeWindows) { check_drawn_layers(draw_large_windows, type()); }
+TEST_P(GeneralKernel, TakesLongRows) { check_drawn_layers(draw_long_rows, type()); }
+
+}  // namespace
+}  // namespace nnpool::testing
