@@ -69,10 +69,13 @@ TEST_P(KernelSweep, ReachesEveryKernelAndMatchesTheReference) {
       }
     }
   }
-  // The sums that need wider lanes have windows larger than any above.
+  // The sums and the ranks that need wider lanes have windows or planes larger than any above.
   for (const ListEntry& entry : all_entries(type())) {
-    if (entry.name.find("sum32_general") == 0 || entry.name.find("64_general") != std::string::npos) {
-      ASSERT_EQ(compare(entry.witness, type(), Conditions(), &coverage), "");
+    if (entry.name.find("sum32_general") == 0 || entry.name.find("argmax_general") == 0 ||
+        entry.name.find("64_general") != std::string::npos) {
+      Conditions conditions;
+      conditions.indices = entry.has_indices;
+      ASSERT_EQ(compare(entry.witness, type(), conditions, &coverage), "");
     }
   }
   EXPECT_EQ(coverage.unreached(), std::vector<std::string>()) << coverage.table();

@@ -54,6 +54,8 @@ struct Requantization {
   bool word_division;
   /// Whether, moreover, no window has more than `small_divisor_limit` taps, which allows a cheaper division still.
   bool small_division;
+  /// Whether Requantizer::estimate may stand in for Rounding::near_tie.
+  bool estimates_bytes;
   /// The stored value that stands for real zero. Under word_division, each tap of counted padding adds this.
   std::int32_t stored_zero;
   /// These restate `tie` for word_division, which works on bytes made unsigned: a result halfway between q and q + 1

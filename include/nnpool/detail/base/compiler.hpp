@@ -158,13 +158,6 @@ NNPOOL_INLINE T* opaque(T* pointer) noexcept {
   return pointer;
 }
 
-/// `Count` numbers that can be set one by one in a register, and then stored at once. `Count` is a power of two.
-template <class Number, std::size_t Count>
-struct Packed {
-  // NOLINTNEXTLINE(modernize-use-using): g++ ignores the attribute on an alias of a dependent type.
-  typedef Number Lanes __attribute__((vector_size(Count * sizeof(Number))));
-};
-
 #else
 
 inline constexpr float infinity = std::numeric_limits<float>::infinity();
@@ -200,11 +193,6 @@ template <class T>
 T* opaque(T* pointer) noexcept {
   return pointer;
 }
-
-template <class Number, std::size_t Count>
-struct Packed {
-  using Lanes = Number[Count];
-};
 
 /// A volatile copy is the one barrier that the standard offers.
 template <class Value>

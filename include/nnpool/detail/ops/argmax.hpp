@@ -70,8 +70,7 @@ struct CellKeys {
   }
 };
 
-/// Ranks are 32 bits wide, which limits the size of a plane: see suits(). A rank is twice the cell's position, plus its
-/// sign bit. That of a NaN is inverted, so that the last one wins.
+/// The accumulation of keys and ranks, each in a register of its own.
 template <class Simd>
 struct BestRanked : ReducerTraits {
   static constexpr int registers = 2;
@@ -93,43 +92,34 @@ struct BestRanked : ReducerTraits {
   }
 };
 
-template <class Simd, class T>
-struct ArgMax : BestRanked<Simd> {
-  static constexpr const char* op = "argmax";
-  static constexpr bool uses_positions = true;
-  using Element = T;
-  using Keys = CellKeys<Simd, T>;
+/// Numbers the cells of a plane for the vector reducers, and turns those numbers into indices.
+template <class Simd>
+struct Ranks {
   using I = Ints<Simd>;
-  using Acc = typename BestRanked<Simd>::Acc;
-  using Reading = ArgMax;
-  using Scale = NoScale;
-  using BestRanked<Simd>::lanes;
+  static constexpr Offset lanes = simd::lanes<I>;
 
-  const Problem& problem;
   /// What each lane adds to the rank of the first.
   I lane_ranks;
   /// Where a vector holds several pixels, positions count elements. Otherwise they count cells, and this is 1.
   std::int32_t positions_per_cell;
 
-  NNPOOL_INLINE explicit ArgMax(const Problem& p)
-      : problem(p),
-        lane_ranks(p.channels < lanes ? simd::shift_left<1>(simd::lane_numbers<I>()) : I(0)),
+  NNPOOL_INLINE explicit Ranks(const Problem& p)
+      : lane_ranks(p.channels < lanes ? simd::shift_left<1>(simd::lane_numbers<I>()) : I(0)),
         positions_per_cell(static_cast<std::int32_t>(p.channels < lanes ? p.channels : 1)) {}
 
-  /// The bound leaves ranks room in 31 bits, and keeps the division in store() exact.
-  static bool suits(const Problem& p) {
+  /// Whether every rank is below 2^bits, and the division in store_indices() exact.
+  static bool fit(const Problem& p, int bits) {
     const Offset per_cell = p.channels < lanes ? p.channels : 1;
-    return std::int64_t{p.z.input} * p.y.input * p.x.input < (1 << 29) / (per_cell * per_cell);
+    const std::int64_t cells = std::int64_t{p.z.input} * p.y.input * p.x.input;
+    return cells < (1 << 29) / (per_cell * per_cell) && cells <= (1 << (bits - 1)) / per_cell;
   }
 
-  NNPOOL_INLINE Acc load(const T* from, Offset position) const {
-    const typename Keys::Cell cell = Keys::load(from);
-    return {cell.key, (I(static_cast<std::int32_t>(2 * position)) + lane_ranks - cell.negative) ^ cell.nan};
+  /// Twice the position, plus the sign bit.
+  NNPOOL_INLINE I of(Offset position, I negative) const {
+    return I(static_cast<std::int32_t>(2 * position)) + lane_ranks - negative;
   }
 
-  NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
-  NNPOOL_INLINE void store(T* to, std::int64_t* indices, Acc acc) const {
-    const I rank = Keys::is_float ? acc.second ^ simd::shift_right<31>(acc.second) : acc.second;
+  NNPOOL_INLINE void store_indices(std::int64_t* indices, I rank) const {
     I cell = simd::shift_right<1>(rank);
     if (NNPOOL_RARELY(positions_per_cell > 1)) {
       // Rounding to nearest gives the floor, once half a cell less half a position is taken away.
@@ -137,9 +127,82 @@ struct ArgMax : BestRanked<Simd> {
       cell = simd::multiply_q31(cell + cell - I(positions_per_cell - 1), reciprocal);
     }
     simd::store_as_64_bits(indices, cell);
+  }
+};
+
+/// The rank of a NaN is inverted, so that the last one wins.
+template <class Simd, class T>
+struct ArgMax : BestRanked<Simd> {
+  static constexpr const char* op = "argmax";
+  static constexpr bool uses_positions = true;
+  /// PackedArgMax takes most layers of the narrower types.
+  static constexpr bool is_rare = sizeof(T) < 4;
+  using Element = T;
+  using Keys = CellKeys<Simd, T>;
+  using I = Ints<Simd>;
+  using Acc = typename BestRanked<Simd>::Acc;
+  using Reading = ArgMax;
+  using Scale = NoScale;
+
+  const Problem& problem;
+  Ranks<Simd> ranks;
+
+  NNPOOL_INLINE explicit ArgMax(const Problem& p) : problem(p), ranks(p) {}
+  static bool suits(const Problem& p) { return Ranks<Simd>::fit(p, 30); }
+
+  NNPOOL_INLINE Acc load(const T* from, Offset position) const {
+    const typename Keys::Cell cell = Keys::load(from);
+    return {cell.key, ranks.of(position, cell.negative) ^ cell.nan};
+  }
+
+  NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
+  NNPOOL_INLINE void store(T* to, std::int64_t* indices, Acc acc) const {
+    const I rank = Keys::is_float ? acc.second ^ simd::shift_right<31>(acc.second) : acc.second;
+    ranks.store_indices(indices, rank);
     Keys::store(problem.arithmetic, to, acc.first, rank);
   }
   /// A later pass adds what counts the planes before each.
+  NNPOOL_INLINE bool left_outputs() const { return problem.tensor_indices; }
+};
+
+/// The key of a narrower type leaves room below it for the rank, if the plane is small enough. With the rank's bits
+/// inverted, a plain max then finds the winner.
+template <class Simd, class T>
+struct PackedArgMax : Greatest<Simd, std::int32_t> {
+  static constexpr const char* op = "argmaxpacked";
+  static constexpr bool uses_positions = true;
+  using Element = T;
+  using Keys = CellKeys<Simd, T>;
+  using I = Ints<Simd>;
+  using Reading = PackedArgMax;
+  using Scale = NoScale;
+  static constexpr int rank_bits = 32 - 8 * sizeof(T);
+  static constexpr std::int32_t rank_mask = (1 << rank_bits) - 1;
+  /// Makes an unsigned key signed.
+  static constexpr std::int32_t flipped = std::is_same_v<T, std::uint8_t> ? INT32_MIN : 0;
+
+  const Problem& problem;
+  Ranks<Simd> ranks;
+
+  NNPOOL_INLINE explicit PackedArgMax(const Problem& p) : problem(p), ranks(p) {}
+  static bool suits(const Problem& p) { return Ranks<Simd>::fit(p, rank_bits); }
+
+  NNPOOL_INLINE I load(const T* from, Offset position) const {
+    const typename Keys::Cell cell = Keys::load(from);
+    const I rank = ranks.of(position, cell.negative);
+    if constexpr (Keys::is_float) return (cell.key | I(rank_mask)) ^ ((rank ^ cell.nan) & I(rank_mask));
+    return simd::shift_left<rank_bits>(cell.key) ^ (rank ^ I(rank_mask | flipped));
+  }
+
+  NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
+  NNPOOL_INLINE void store(T* to, std::int64_t* indices, I packed) const {
+    const I nan = Keys::is_float ? simd::greater(packed, I(INT32_MAX - rank_mask - 1)) : I(0);
+    const I rank = (packed ^ nan ^ I(-1)) & I(rank_mask);
+    ranks.store_indices(indices, rank);
+    const I key =
+        Keys::is_float ? packed & I(~rank_mask) : simd::shift_right<rank_bits>(packed) - I(flipped >> rank_bits);
+    Keys::store(problem.arithmetic, to, key, rank);
+  }
   NNPOOL_INLINE bool left_outputs() const { return problem.tensor_indices; }
 };
 

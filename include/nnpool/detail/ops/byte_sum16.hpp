@@ -85,8 +85,11 @@ struct ByteSum16<Simd, T, ByteLoad::half> : Lanes16<Simd, T> {
     }
   }
   NNPOOL_INLINE void store_wide(T* to, const Total& sums, const Scale& factors) const {
-    wide.store_inline(to, sums.low, factors.low);
-    wide.store_inline(to + half, sums.high, factors.high);
+    const I both[] = {sums.low, sums.high};
+    const auto scale_of = [&](int i) -> const typename Wide::Scale& { return i == 0 ? factors.low : factors.high; };
+    if (wide.template store_estimates<2>(to, both, scale_of)) return;
+    wide.store(to, sums.low, factors.low);
+    wide.store(to + half, sums.high, factors.high);
   }
 
   NNPOOL_INLINE static Total widened(Acc acc) {
@@ -219,15 +222,23 @@ struct ByteSum16<Simd, T, ByteLoad::full> : ReducerTraits {
 
   NNPOOL_OUTLINE static void finish(const Arithmetic& arithmetic, T* to, const Total& total,
                                     const typename Wide::Scale& factors) {
+    const Requantization& r = arithmetic.requantization;
     I parts[4];
+    Floats<Simd> furthest(0.5F);
+    if (r.estimates_bytes) {
+      furthest = Floats<Simd>(0.0F);
+      NNPOOL_UNROLL
+      for (int i = 0; i < 4; ++i) parts[i] = Wide::Finish::estimate(I(r.output_zero), total.part[i], factors, furthest);
+    }
+    if (Wide::Finish::is_doubtful(furthest)) {
+      NNPOOL_KEEP_ROLLED
+      for (int i = 0; i < 4; ++i) parts[i] = Wide::Finish::template finish<true>(r, total.part[i], factors);
+    }
     // The clamp's bounds are within the type even where it is open.
     const I lowest(static_cast<std::int32_t>(arithmetic.clamp_min));
     const I greatest(static_cast<std::int32_t>(arithmetic.clamp_max));
-    NNPOOL_KEEP_ROLLED
-    for (int i = 0; i < 4; ++i) {
-      const I result = Wide::Finish::template finish<true>(arithmetic.requantization, total.part[i], factors);
-      parts[i] = simd::min(simd::max(result, lowest), greatest) & I(0xFF);
-    }
+    NNPOOL_UNROLL
+    for (I& part : parts) part = simd::min(simd::max(part, lowest), greatest) & I(0xFF);
     const I bytes =
         parts[0] | simd::shift_left<8>(parts[1]) | simd::shift_left<16>(parts[2]) | simd::shift_left<24>(parts[3]);
     simd::store(to, simd::reinterpret<simd::Batch<T>>(bytes));

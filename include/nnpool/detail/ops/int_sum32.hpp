@@ -63,9 +63,20 @@ struct IntSum32 : AddedInts<Simd, std::int32_t> {
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
     simd::store(to, clamp(Finish::template finish<false>(arithmetic.requantization, acc, factors)));
   }
-  /// The same with no call for any Rounding, for a loop that does little else.
-  NNPOOL_INLINE void store_inline(T* to, Acc acc, const Scale& factors) const {
-    simd::store(to, clamp(Finish::template finish<true>(arithmetic.requantization, acc, factors)));
+
+  /// Stores `Count` neighbouring vectors of a byte type, if estimates settle them all. scale_of(i) gives each's Scale.
+  template <int Count, class ScaleOf>
+  NNPOOL_INLINE bool store_estimates(T* to, const Acc* sums, const ScaleOf& scale_of) const {
+    if (sizeof(T) > 1 || !Simd::is_vector || !arithmetic.requantization.estimates_bytes) return false;
+    const Acc output_zero(arithmetic.requantization.output_zero);
+    Floats<Simd> furthest(0.0F);
+    Array<Acc, Count> results;
+    NNPOOL_UNROLL
+    for (int i = 0; i < Count; ++i) results[i] = Finish::estimate(output_zero, sums[i], scale_of(i), furthest);
+    if (NNPOOL_RARELY(Finish::is_doubtful(furthest))) return false;
+    NNPOOL_UNROLL
+    for (int i = 0; i < Count; ++i) simd::store(to + i * IntSum32::lanes, clamp(results[i]));
+    return true;
   }
 
   NNPOOL_INLINE static Total empty_total() { return {}; }

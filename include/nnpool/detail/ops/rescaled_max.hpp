@@ -27,8 +27,14 @@ struct RescaledMax : GreatestValue<Simd, T> {
   NNPOOL_INLINE void store(T* to, Acc acc, const Scale& factors) const {
     Array<T, Reading::lanes> winners;
     simd::store(winners, acc);
+    Array<typename Sum::Acc, Reading::lanes / Sum::lanes> cells;
+    NNPOOL_UNROLL
+    for (Offset i = 0; i < Reading::lanes; i += Sum::lanes) cells[i / Sum::lanes] = Sum::load(winners + i);
+    if (sum.template store_estimates<Reading::lanes / Sum::lanes>(to, cells,
+                                                                  [&](int) -> const Scale& { return factors; }))
+      return;
     NNPOOL_KEEP_ROLLED
-    for (Offset i = 0; i < Reading::lanes; i += Sum::lanes) sum.store_inline(to + i, Sum::load(winners + i), factors);
+    for (Offset i = 0; i < Reading::lanes; i += Sum::lanes) sum.store(to + i, Sum::load(winners + i), factors);
   }
   NNPOOL_OUTLINE void store_total(T* to, const Acc& total, const Footprint& f) const { store(to, total, scale(f)); }
 };

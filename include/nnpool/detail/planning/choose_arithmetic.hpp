@@ -166,6 +166,9 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
       break;
   }
 
+  const float most_cells = given ? static_cast<float>(geometry.taps) : 1;
+  r.estimates_bytes = type.bytes == 1 && r.rounding == Rounding::near_tie && r.ratio * most_cells < 0x1p12F;
+
   // Up to the small limit, PyTorch's T * (1 / D) in float32 lands on a tie exactly when T / D is one.
   const bool few_taps = geometry.taps <= small_divisor_limit;
   const bool true_mean =

@@ -122,17 +122,6 @@ NNPOOL_INLINE std::uintptr_t prefetch(std::uintptr_t address) {
   return address + Bytes;
 }
 
-/// Copies from[offsets[i]] to to[i] with one store, so that a vector load of `to` need not wait for memory.
-template <std::ptrdiff_t Count, class T>
-NNPOOL_INLINE void gather(T* to, const T* from, const std::ptrdiff_t* offsets) {
-  using Bits =
-      std::conditional_t<sizeof(T) == 1, std::uint8_t, std::conditional_t<sizeof(T) == 2, std::uint16_t, float>>;
-  typename builtin::Packed<Bits, static_cast<std::size_t>(Count)>::Lanes packed{};
-  NNPOOL_UNROLL
-  for (std::ptrdiff_t i = 0; i < Count; ++i) packed[i] = reinterpret<Bits>(from[offsets[i]]);
-  builtin::copy_bytes(to, &packed, sizeof packed);
-}
-
 }  // namespace simd
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

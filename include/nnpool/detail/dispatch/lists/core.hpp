@@ -26,8 +26,10 @@ template <class R>
 inline constexpr bool is_core<Direct<R>> = true;
 
 #ifdef NNPOOL_VECTOR_ISA
+/// Byte sums are the largest core, so a fallback instruction set leaves out their unrolled lists.
 template <class R, int Only>
-inline constexpr bool is_core<TapListUnrolled<R, Only>> = true;
+inline constexpr bool is_core<TapListUnrolled<R, Only>> =
+    !simd::Native::is_fallback || sizeof(typename R::Element) > 1 || R::idempotent;
 template <class R>
 inline constexpr bool is_core<TapListLooped<R>> = true;
 template <class R>

@@ -12,7 +12,10 @@ template <class Simd, class T>
 struct KernelsOf<Operation::indices, Simd, T> {
   static constexpr void add_to(KernelList& list) {
     if constexpr (Simd::is_vector) {
-      list.add_general<ArgMax<Simd, T>, ArgMax<Simd, T>::suits>();
+      if constexpr (sizeof(T) < 4) list.add_general<PackedArgMax<Simd, T>, PackedArgMax<Simd, T>::suits>();
+      if constexpr (sizeof(T) > 1) {
+        list.add_general<ArgMax<Simd, T>, ArgMax<Simd, T>::suits>(Variant::usual, 7, sizeof(T) == 2 ? 184 : 0);
+      }
     } else {
       list.add_general<ArgMax64<T>, does<Reduction::max>>();
     }

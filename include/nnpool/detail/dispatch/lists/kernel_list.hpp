@@ -69,22 +69,22 @@ struct KernelList {
   }
 
   /// Adds the general kernel in each of the ways in which it can fill its lanes. The witnesses have that arithmetic,
-  /// and windows of at least `side` by `side` cells.
+  /// windows of at least `side` by `side` cells, and planes of at least `plane` by `plane`.
   template <class R, Condition Applies>
-  constexpr void add_general(Variant variant = Variant::usual, Offset side = 7) {
+  constexpr void add_general(Variant variant = Variant::usual, Offset side = 7, Offset plane = 0) {
+    const auto square = [&](Offset least, Offset channels) {
+      return nhwc(larger(least, plane), larger(least, plane), channels).under(variant);
+    };
     if constexpr (R::lanes == 1) {
-      add<General<R, Fill::channels>, Applies>(
-          (side < 32 ? nhwc(24, 24, 8).same(side, 1) : nchw(1, side, side).global()).under(variant));
+      add<General<R, Fill::channels>, Applies>(side < 32 ? square(24, 8).same(side, 1) : square(side, 1).global());
     } else {
-      if constexpr (!R::ordered) {
-        add<General<R, Fill::runs>, Applies>(nhwc(side + 8, side + 8, 3).batch_of(16).global().under(variant));
-      }
+      if constexpr (!R::ordered) add<General<R, Fill::runs>, Applies>(square(side + 8, 3).batch_of(4).global());
       if constexpr (can_transpose<R>) {
-        add<General<R, Fill::planes>, Applies>(
-            nchw(64, side * side / 3 + 6, 3).window(side * side / 3 + 1, 3, 1).under(variant));
+        const Offset rows = side * side / 3 + 1;
+        add<General<R, Fill::planes>, Applies>(nchw(64, rows + 5, 3).window(rows, 3, 1).under(variant));
       }
-      add<General<R, Fill::rows>, Applies>(nhwc(64, 64, 3).same(side, 1).under(variant));
-      add<General<R, Fill::channels>, Applies>(nhwc(24, 24, 4 * R::lanes).same(side, 1).under(variant));
+      add<General<R, Fill::rows>, Applies>(square(64, 3).same(side, 1));
+      add<General<R, Fill::channels>, Applies>(square(24, plane > 0 ? R::lanes : 4 * R::lanes).same(side, 1));
     }
   }
 

@@ -7,6 +7,7 @@
 // shapes. Plans never run it.
 #pragma once
 
+#include "nnpool/detail/kernels/any_layout/direct_driver.hpp"
 #include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
@@ -48,23 +49,23 @@ struct Direct : Divisible {
   /// An exact sum must also fit one accumulator, which the list's condition sees to.
   static bool suits(const Problem& p) { return p.channels >= lanes; }
 
-  static bool run(const Problem& p, const Job& job) noexcept {
+  static bool visit(const Problem& p, const Job& job, const AlikePixels& pixels) {
     const R reducer(p.arithmetic);
+    const typename R::Scale scale = reducer.scale(footprint_of(pixels.cells));
     const Span& channels = job.box.channels;
     NanWatch<R> watch;
-    for_each_stretch(p, job.box, [&](const Cells& cells, Offset input, Offset output, Offset pixels) {
-      const typename R::Scale scale = reducer.scale(footprint_of(cells));
-      for (Offset pixel = 0; pixel < pixels; ++pixel) {
-        const T* const from = static_cast<const T*>(job.input) + input + pixel * p.x.window_step;
-        T* const to = static_cast<T*>(job.output) + output + pixel * p.x.output_step;
-        for (Offset left = length(channels); left > 0; left -= lanes) {
-          const Offset c = channels.end - larger(left, lanes);
-          reducer.store(to + c, reduce(p, reducer, cells, from + c, watch), scale);
-        }
+    for (Offset pixel = 0; pixel < pixels.count; ++pixel) {
+      const T* const from = static_cast<const T*>(job.input) + pixels.input + pixel * p.x.window_step;
+      T* const to = static_cast<T*>(job.output) + pixels.output + pixel * p.x.output_step;
+      for (Offset left = length(channels); left > 0; left -= lanes) {
+        const Offset c = channels.end - larger(left, lanes);
+        reducer.store(to + c, reduce(p, reducer, pixels.cells, from + c, watch), scale);
       }
-    });
+    }
     return watch.fired();
   }
+
+  static bool run(const Problem& p, const Job& job) noexcept { return for_each_alike_pixels(p, job, visit); }
 };
 
 }  // namespace NNPOOL_KERNELS

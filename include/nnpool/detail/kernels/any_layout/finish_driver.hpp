@@ -52,15 +52,15 @@ class LaneStretchList {
 
   /// Lists one vector's counts at `to`, from channel `channel` of the first of `outputs` on.
   void list_counts(const Problem& p, Offset lanes, const Span& outputs, Offset channel, Offset to) {
+    const Axis& x = p.x;
+    const bool is_plain = !x.adaptive && x.dilation == 1;
     for (Offset lane = 0, output = outputs.begin; lane < lanes; channel = 0) {
-      const Taps taps = taps_at(p.x, output);
-      const Offset next = end_of_alike(p.x, output, outputs.end);
-      const Offset end = next == outputs.end ? lanes : smaller(lane + (next - output) * p.channels - channel, lanes);
+      const Taps taps = is_plain ? undilated_taps(x, output) : taps_at(x, output);
+      const Offset end = ++output == outputs.end ? lanes : smaller(lane + p.channels - channel, lanes);
       for (; lane < end; ++lane) {
         cells_[to + lane] = taps.cells;
         counted_[to + lane] = taps.counted;
       }
-      output = next;
     }
   }
 

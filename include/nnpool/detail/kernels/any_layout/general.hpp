@@ -73,7 +73,7 @@ inline constexpr GeneralLoops general_loops = make_general_loops<R>();
 
 template <class R, Fill How>
 struct General : Divisible {
-  static constexpr const char* variants[] = {"channels", "rows", "planes", "runs"};
+  static constexpr const char* variants[4] = {"channels", "rows", "planes", "runs"};
   static constexpr Name name = Name(R::op, "_general_", R::lanes == 1 ? "scalar" : variants[static_cast<int>(How)]);
 
   static bool suits(const Problem& p) { return suits_general(p, general_loops<R>, How); }

@@ -29,16 +29,15 @@ inline bool prefers_runs(const Problem& p, const GeneralLoops& loops) {
 }
 
 /// Transposing costs a few shuffles for each vector, so it pays only where rows would leave many lanes idle.
-inline bool prefers_planes(const Problem& p, const GeneralLoops& loops, const Tiling& tiling) {
+inline bool prefers_planes(const Problem& p, const GeneralLoops& loops, Offset group) {
   if (loops.ordered) return p.channels < loops.lanes;
-  if (p.planes < tiling.group) return false;
+  if (p.planes < group) return false;
   const Offset pixel_bytes = p.channels * loops.input.bytes;
-  const bool is_one_tile = tiling.shape.columns == p.x.output && tiling.shape.rows == p.y.output;
-  if (p.z.kernel * p.y.kernel == 1 && (p.x.adaptive || p.x.stride > 1))
-    return pixel_bytes < 16 || p.x.input * pixel_bytes < 64;
-  if (p.x.adaptive && is_one_tile) return 3 * p.x.kernel * p.channels < 2 * loops.lanes;
+  const std::int64_t plane_bytes = std::int64_t{p.z.input} * p.y.input * p.x.input * pixel_bytes;
+  if (p.z.kernel * p.y.kernel == 1 && (p.x.adaptive || p.x.stride > 1)) return pixel_bytes < 16 || p.x.input < 4;
+  if (p.x.adaptive && plane_bytes <= most_binned_plane_bytes) return 3 * p.x.kernel * p.channels < 2 * loops.lanes;
   if (p.x.input * p.channels < loops.lanes + (is_all_interior(p.x) ? 0 : 1)) return true;
-  return is_one_tile && pixel_bytes <= 4 && p.z.input * p.y.input * p.x.input * pixel_bytes <= most_tiny_plane_bytes;
+  return pixel_bytes <= 4 && plane_bytes <= most_tiny_plane_bytes;
 }
 
 }  // namespace NNPOOL_KERNELS
@@ -52,14 +51,14 @@ NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fi
     const bool is_narrow = p.channels * loops.input.bytes < loops.lanes * loops.tile.bytes;
     if (p.planes == 1 || !is_narrow || !has_dense_rows(p)) return false;
     TilingChooser chooser(p, loops, fill);
-    return chooser.choose() && prefers_planes(p, loops, chooser.tiling());
+    return prefers_planes(p, loops, chooser.tiling().group) && chooser.fit();
   }
   if (p.channels >= loops.lanes) return fill == Fill::channels;
-  if (fill != Fill::rows) return false;
-  // A window that all but fills the tile would be read again for every few outputs. Narrower vectors do better.
   TilingChooser chooser(p, loops, fill);
-  const Offset columns = chooser.choose() ? chooser.tiling().shape.columns : 0;
-  return columns == p.x.output || columns > p.x.kernel / p.x.stride / 2;
+  if (fill != Fill::rows || !chooser.fit()) return false;
+  // A window that all but fills the tile would be read again for every few outputs. Narrower vectors do better.
+  const Offset columns = chooser.tiling().shape.columns;
+  return columns == p.x.output || columns > p.x.kernel / p.x.stride / 4;
 }
 
 NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill) {
@@ -71,8 +70,7 @@ NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& lo
   // A plan has one grid of work items, which the kernel without indices chooses.
   if (loops.uses_positions) return granules;
   TilingChooser chooser(p, loops, fill);
-  chooser.choose();
-  const Tiling& tiling = chooser.tiling();
+  const Tiling& tiling = chooser.choose();
   granules.planes = tiling.group;
   granules.y = larger<Offset>(tiling.rows.band, 1);
   // A piece of a row repeats a window's worth of cells, and a short one wastes lanes.
@@ -86,9 +84,8 @@ NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLo
   alignas(cache_line_bytes) Array<char, general_tile_bytes> tile;
   if (fill == Fill::runs) return RunWalk(p, job, loops, tile).run();
   TilingChooser chooser(p, loops, fill);
-  [[maybe_unused]] const bool fits = chooser.choose();
-  NNPOOL_ASSERT(fits);
-  return TileWalk(p, job, loops, fill, chooser.tiling(), tile).run();
+  const Tiling& tiling = chooser.choose();
+  return TileWalk(p, job, loops, fill, tiling, tile).run();
 }
 
 }  // namespace NNPOOL_DRIVERS

@@ -9,7 +9,7 @@ inline namespace NNPOOL_KERNELS {
 
 #ifdef NNPOOL_VECTOR_ISA
 
-/// GeneralLoops::clear.
+/// TileLoops::clear.
 template <class Tile>
 void clear_lanes(char* tile, Offset bytes, Offset lines, Offset pitch) {
   using Lane = typename Tile::Lane;
@@ -20,7 +20,26 @@ void clear_lanes(char* tile, Offset bytes, Offset lines, Offset pitch) {
   }
 }
 
-/// GeneralLoops::pick.
+/// TileLoops::trim.
+template <class Tile>
+void trim_lanes(char* tile, Offset kept, Offset lines, Offset pitch) {
+  using Lane = typename Tile::Lane;
+  using Register = typename Tile::Register;
+  const auto mask = simd::lane_range<Register>(0, kept);
+  const auto trimmed = [&](Register lanes, Register identity) { return identity ^ ((lanes ^ identity) & mask); };
+  NNPOOL_KEEP_ROLLED
+  for (; lines != 0; --lines, tile += pitch) {
+    Lane* const line = reinterpret_cast<Lane*>(tile);
+    const typename Tile::Acc acc = Tile::load(line);
+    if constexpr (Tile::is_pair) {
+      Tile::put(line, {trimmed(acc.first, Tile::identity().first), trimmed(acc.second, Tile::identity().second)});
+    } else {
+      Tile::put(line, trimmed(acc, Tile::identity()));
+    }
+  }
+}
+
+/// TileLoops::pick.
 template <class Tile>
 void pick_lanes(const Picking& given, const char* source, char* target) {
   using Lane = typename Tile::Lane;

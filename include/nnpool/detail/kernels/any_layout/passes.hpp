@@ -152,9 +152,11 @@ struct ReduceLoops {
 
 /// The loops that work within the tile. All that accumulate alike share them.
 struct TileLoops : ReduceLoops {
-  /// Sets whole vectors up to `bytes` to the identity, in each of `lines` places `pitch` bytes apart. This and the next
-  /// are null where a vector has one lane.
+  /// Sets whole vectors up to `bytes` to the identity, in each of `lines` places `pitch` bytes apart. These
+  /// three are null where a vector has one lane.
   void (*clear)(char* tile, Offset bytes, Offset lines, Offset pitch);
+  /// The same for the lanes of one vector from `kept` on.
+  void (*trim)(char* tile, Offset kept, Offset lines, Offset pitch);
   void (*pick)(const Picking&, const char* from, char* to);
 };
 

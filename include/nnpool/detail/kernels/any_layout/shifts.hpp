@@ -25,12 +25,22 @@ NNPOOL_OUTLINE inline void reduce_shifted(const Problem& p, const GeneralLoops& 
   const Offset vector = loops.lanes * loops.tile.bytes;
   const Offset group = loops.tile.width * vector;
   const Offset groups = ((bytes - 1) >> builtin::lowest_bit(static_cast<std::uint32_t>(group))) + 1;
-  const Sweep sweep = {one_place,
-                       evenly(groups, {group, 0}, group),
-                       {{}, {vector, 0}, {2 * vector, 0}, {3 * vector, 0}},
-                       {0, vector, 2 * vector, 3 * vector}};
-  const Reducing window = {{shifts.from, 0}, to,          {shifts.step, 0},          shifts.taps,
-                           no_depth,         shifts.seed, float_budget::chain_levels};
+  Sweep sweep;
+  sweep.lines = sweep.groups = evenly(groups, {group, 0}, group);
+  sweep.lines.count = 1;
+  NNPOOL_UNROLL
+  for (Offset i = 0; i < widest_group; ++i) {
+    sweep.from[i] = {i * vector, 0};
+    sweep.to[i] = i * vector;
+  }
+  Reducing window;
+  window.first = {shifts.from, 0};
+  window.target = to;
+  window.tap = {shifts.step, 0};
+  window.taps = shifts.taps;
+  window.depth = no_depth;
+  window.seed = shifts.seed;
+  window.chain = float_budget::chain_levels;
   const ReduceLoops& tile = loops.tile;
   (shifts.seed != nullptr ? tile.deep : tile.shallow[shifts.taps <= most_unrolled_taps ? shifts.taps : 0])(p, window,
                                                                                                            sweep);

@@ -47,15 +47,15 @@ class SourceFinder {
 
   NNPOOL_OUTLINE void find(const Box& outputs, Source& source) const {
     const InputSteps steps = input_steps(p_, loops_, fill_);
-    source = {static_cast<const char*>(job_.input),
-              cells_under(p_.z, outputs.z),
-              cells_under(p_.y, outputs.y),
-              cells_under(p_.x, outputs.x),
-              {},
-              steps,
-              length(outputs.planes),
-              length(outputs.channels)};
+    source.data = static_cast<const char*>(job_.input);
+    source.slices = cells_under(p_.z, outputs.z);
+    source.rows = cells_under(p_.y, outputs.y);
+    source.columns = cells_under(p_.x, outputs.x);
+    source.steps = steps;
+    source.planes = length(outputs.planes);
+    source.channels = length(outputs.channels);
     Span& columns = source.columns;
+    if (reads_whole_rows(p_, loops_, fill_, tiling_.shape)) columns = {0, p_.x.input};
     // A short piece of a long row is widened to a whole vector.
     while (fill_ == Fill::rows && length(columns) * p_.channels < loops_.lanes && length(columns) < p_.x.input) {
       columns.end < p_.x.input ? ++columns.end : --columns.begin;

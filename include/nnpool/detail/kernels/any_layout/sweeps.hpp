@@ -37,7 +37,6 @@ NNPOOL_INLINE bool absorb(Spacing& inner, const Spacing& outer, bool uses_positi
 /// Whether groups of `width` repeat so much less along `other` than along `first` that it repays reading out of order.
 NNPOOL_INLINE bool groups_better(const Spacing& other, const Spacing& first, Offset width) {
   if (first.count >= 4 * width || other.count == 1) return false;
-  if (first.count < 2 * width && other.count >= 4 * width) return true;
   return 8 * round_up(other.count, width) * first.count < 7 * round_up(first.count, width) * other.count;
 }
 

@@ -16,7 +16,7 @@
 
 namespace nnpool::detail {
 
-inline constexpr int most_shared_accumulations = 8;
+inline constexpr int most_shared_accumulations = 9;
 
 struct SharedLoops {
   TileLoops tiles[most_shared_accumulations];
@@ -33,12 +33,14 @@ inline namespace NNPOOL_KERNELS {
 template <class Accumulation>
 constexpr TileLoops make_tile_loops() {
   using Tile = Partials<Accumulation>;
-  TileLoops loops = {
-      {{}, nullptr, nullptr, nullptr, Group<Tile, Tile>::width, sizeof(typename Tile::Lane)}, nullptr, nullptr};
-  if constexpr (!Tile::ordered) loops = {make_reduce_loops<Tile, Tile>(), nullptr, nullptr};
+  TileLoops loops = {};
+  loops.width = Group<Tile, Tile>::width;
+  loops.bytes = sizeof(typename Tile::Lane);
+  if constexpr (!Tile::ordered) static_cast<ReduceLoops&>(loops) = make_reduce_loops<Tile, Tile>();
 #ifdef NNPOOL_VECTOR_ISA
   if constexpr (Tile::lanes > 1) {
     loops.clear = clear_lanes<Tile>;
+    loops.trim = trim_lanes<Tile>;
     loops.pick = pick_lanes<Tile>;
   }
 #endif
@@ -67,10 +69,10 @@ struct AccumulationList {
 };
 
 #ifdef NNPOOL_VECTOR_ISA
-using SharedAccumulations = AccumulationList<Greatest<simd::Native, float>, Greatest<simd::Native, std::int8_t>,
-                                             Greatest<simd::Native, std::uint8_t>, Greatest<simd::Native, std::int16_t>,
-                                             AddedFloats<simd::Native>, AddedInts<simd::Native, std::int16_t>,
-                                             AddedInts<simd::Native, std::int32_t>, BestRanked<simd::Native>>;
+using SharedAccumulations = AccumulationList<
+    Greatest<simd::Native, float>, Greatest<simd::Native, std::int8_t>, Greatest<simd::Native, std::uint8_t>,
+    Greatest<simd::Native, std::int16_t>, AddedFloats<simd::Native>, AddedInts<simd::Native, std::int16_t>,
+    AddedInts<simd::Native, std::int32_t>, BestRanked<simd::Native>, Greatest<simd::Native, std::int32_t>>;
 #else
 using SharedAccumulations =
     AccumulationList<Greatest<simd::Portable, float>, Greatest<simd::Portable, std::int32_t>,

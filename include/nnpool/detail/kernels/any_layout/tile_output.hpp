@@ -65,19 +65,18 @@ class TileWriter {
     const Offset first_index = outputs.planes.begin * index_plane +
                                (outputs.z * p_.y.output + outputs.rows.begin) * index_row +
                                outputs.columns.begin * p_.channels + outputs.channels.begin;
-    Finishing f = {results.first,
-                   output.first,
-                   loops_.uses_positions ? job_.indices + first_index : nullptr,
-                   depth,
-                   {},
-                   {},
-                   {source.planes, rows * results.pitch, {p_.output_plane_step * bytes, index_plane}},
-                   {rows, results.pitch, {output.pitch, index_row}},
-                   {length(outputs.columns), results.pixel, {output.pixel, p_.channels}},
-                   source.channels,
-                   output.pixel == source.channels * bytes,
-                   nullptr,
-                   nullptr};
+    Finishing f;
+    f.results = results.first;
+    f.output = output.first;
+    f.indices = loops_.uses_positions ? job_.indices + first_index : nullptr;
+    f.depth = depth;
+    f.rows = f.columns = {};
+    f.plane = {source.planes, rows * results.pitch, {p_.output_plane_step * bytes, index_plane}};
+    f.row = {rows, results.pitch, {output.pitch, index_row}};
+    f.column = {length(outputs.columns), results.pixel, {output.pixel, p_.channels}};
+    f.channels = source.channels;
+    f.is_flat = output.pixel == source.channels * bytes;
+    f.lane_cells = f.lane_counted = nullptr;
     const bool is_packed = results.pitch == length(outputs.columns) * results.pixel;
     const bool has_runs = f.is_flat && (row >= loops_.lanes || (is_packed && can_join_rows(outputs)));
     if (fill_ == Fill::channels || (fill_ == Fill::rows && has_runs))

@@ -75,12 +75,10 @@ class TileWalk {
   /// Returns the results, or none if they are the outputs already.
   NNPOOL_INLINE Lines reduce_tile(const Taps& depth, bool continues_band) {
     const InputSteps& steps = source_.steps;
-    AxisPass pass = {Cursor{source_.data, 0} + source_.first + (depth.first - source_.slices.begin) * steps.slice,
-                     0,
-                     nullptr,
-                     {},
-                     0,
-                     {depth.cells, 1, tap_of(p_.z, steps.slice), tap_of(p_.y, steps.row)}};
+    // Each pass fills in the rest.
+    AxisPass pass;
+    pass.first = Cursor{source_.data, 0} + source_.first + (depth.first - source_.slices.begin) * steps.slice;
+    pass.depth = {depth.cells, 1, tap_of(p_.z, steps.slice), tap_of(p_.y, steps.row)};
     const bool may_skip_finish = writer_.can_skip_finish(outputs_);
     if (tiling_.across == Across::shifts) return reduce_shifted_lines(pass, continues_band, may_skip_finish);
 
@@ -111,25 +109,58 @@ class TileWalk {
     return is_last ? Lines{} : results;
   }
 
-  /// Reduces the input down the depth and the height.
-  NNPOOL_OUTLINE void reduce_rows(AxisPass& pass, const Lines& lines, bool continues_band) {
-    const InputSteps& steps = source_.steps;
+  /// The vectors of one row of the source, on their way to `lines`, which have `rows` rows to a plane.
+  NNPOOL_INLINE Grid grid_of_rows(const InputSteps& steps, Offset element_bytes, const Lines& lines,
+                                  Offset rows) const {
     const Offset channels = source_.channels;
     const Offset columns = length(source_.columns);
     // If all the lanes of a pixel have one position, a vector that started within a pixel would have the wrong ones.
-    const bool is_flat = steps.column.bytes == channels * loops_.input.bytes &&
+    const bool is_flat = steps.column.bytes == channels * element_bytes &&
                          lines.pixel == channels * loops_.tile.bytes &&
                          (!loops_.uses_positions || steps.column.position == channels);
-    const Grid grid = is_flat ? Grid{evenly(source_.planes, steps.plane, length(outputs_.rows) * lines.pitch),
-                                     vectors_over(loops_, columns * channels, {loops_.input.bytes, 1})}
-                              : Grid{evenly(columns, steps.column, lines.pixel),
-                                     vectors_over(loops_, channels, {loops_.input.bytes, 0})};
-    pass.target = lines.first;
+    if (!is_flat)
+      return {evenly(columns, steps.column, lines.pixel), vectors_over(loops_, channels, {element_bytes, 0})};
+    return {evenly(source_.planes, steps.plane, rows * lines.pitch),
+            vectors_over(loops_, columns * channels, {element_bytes, 1})};
+  }
+
+  /// Reduces the input down the depth and the height.
+  NNPOOL_OUTLINE void reduce_rows(AxisPass& pass, const Lines& lines, bool continues_band) {
     pass.origin = source_.rows.begin;
+    InputSteps staged;
+    if (tiling_.stages_rows) stage_rows(pass, staged);
+    const InputSteps& steps = tiling_.stages_rows ? staged : source_.steps;
+    const ReduceLoops& reading = tiling_.stages_rows ? loops_.tile : loops_.input;
+    pass.target = lines.first;
+    pass.cell = steps.row;
+    pass.result = lines.pitch;
+    const Grid grid = grid_of_rows(steps, reading.bytes, lines, length(outputs_.rows));
+    note(AxisDriver(p_, loops_, reading, pass, grid)
+             .reduce(p_.y, outputs_.rows, tiling_.rows, rows_, spare_, continues_band));
+  }
+
+  /// Reduces the input down the depth alone, into the spare part. It points `pass` there, and sets `staged` to its
+  /// steps.
+  NNPOOL_OUTLINE void stage_rows(AxisPass& pass, InputSteps& staged) {
+    const InputSteps& steps = source_.steps;
+    const Span rows = cells_under(p_.y, outputs_.rows);
+    const Offset row = length(source_.columns) * source_.channels;
+    const Offset bytes = loops_.tile.bytes;
+    const bool is_one_run = steps.column.bytes == source_.channels * loops_.input.bytes &&
+                            steps.row.bytes == row * loops_.input.bytes &&
+                            (!loops_.uses_positions || steps.row.position == row) && length(rows) * row >= loops_.lanes;
+    const Lines lines = {spare_, (is_one_run ? row : line_pitch(row, loops_.lanes)) * bytes, source_.channels * bytes};
+    Grid grid = grid_of_rows(steps, loops_.input.bytes, lines, length(rows));
+    if (is_one_run) grid.vectors = vectors_over(loops_, length(rows) * row, {loops_.input.bytes, 1});
+    pass.target = spare_;
     pass.cell = steps.row;
     pass.result = lines.pitch;
     note(AxisDriver(p_, loops_, loops_.input, pass, grid)
-             .reduce(p_.y, outputs_.rows, tiling_.rows, rows_, spare_, continues_band));
+             .reduce_stretch({rows.begin, 0, is_one_run ? 1 : length(rows), 1, 0}, 1, 1));
+    pass.first = {spare_, 0};
+    pass.origin = rows.begin;
+    pass.depth = no_depth;
+    staged = {{length(rows) * lines.pitch, 0}, {}, {lines.pitch, 0}, {lines.pixel, source_.channels}};
   }
 
   /// Reduces lines along the width, with one pixel or part of one in each vector.
@@ -156,7 +187,8 @@ class TileWalk {
       const Offset calls = absorb(lines, planes, loops_.uses_positions) ? 1 : planes.count;
       const Grid grid = {lines, vectors_over(loops_, source_.channels, {loops_.input.bytes, 0})};
       for (Offset i = 0; i < calls; ++i) {
-        AxisPass pass = slice;
+        AxisPass pass;
+        pass.depth = slice.depth;
         pass.target = results.first + (y - all.begin) * results.pitch + i * planes.to;
         pass.origin = source_.columns.begin;
         pass.first = slice.first + ((height.first - source_.rows.begin) * steps.row + i * planes.from);
@@ -182,17 +214,15 @@ class TileWalk {
     const Offset cells = length(source_.columns) * channels;
     const Offset lead = larger<Offset>(-start, 0);
     const Offset gap = larger(lead, start + reach * channels - cells);
-    const Lines lines = {
-        lines_ + round_up(lead, lanes) * bytes,
-        (cells < lanes && gap > 0 ? cells + round_up(gap, lanes) : line_pitch(cells + gap, lanes)) * bytes,
-        channels * bytes};
+    const Lines lines = {lines_ + round_up(lead, lanes) * bytes, line_pitch(cells + gap, lanes) * bytes,
+                         channels * bytes};
 
-    // Clearing stores whole vectors, and so does a pass on a narrow row. Each then comes before what it would spoil.
+    // Clearing stores whole vectors, so it comes first. A pass on a narrow row does too, and must be trimmed.
     const Offset count = line_count();
-    if (cells < lanes) reduce_rows(pass, lines, continues_band);
     loops_.tile.clear(lines_, lead * bytes, 1, 0);
     if (gap > 0) loops_.tile.clear(lines.first + cells * bytes, lines.pitch - cells * bytes, count, lines.pitch);
-    if (cells >= lanes) reduce_rows(pass, lines, continues_band);
+    reduce_rows(pass, lines, continues_band);
+    if (gap > 0 && cells < lanes) loops_.tile.trim(lines.first, cells, count, lines.pitch);
 
     const Offset row = length(outputs) * channels;
     const Offset windows = (count - 1) * lines.pitch + ((length(outputs) - 1) * p_.x.stride + 1) * lines.pixel;

@@ -38,6 +38,9 @@ struct Tiling {
   /// Where each part starts in the tile, in bytes. A staged input comes before them all.
   Offset spare, lines, results;
   bool may_stage;
+  /// Whether each row of cells is first read into the spare part, with its depth. Windows that overlap then share the
+  /// work of reading it.
+  bool stages_rows;
 };
 
 inline namespace NNPOOL_KERNELS {
@@ -59,6 +62,12 @@ NNPOOL_INLINE Offset staged_output_bytes(const GeneralLoops& loops) {
   return loops.output_bytes + (loops.uses_positions ? index_bytes : 0);
 }
 
+/// Whether to transpose the few cells that no window holds too, so that the rows are one run.
+NNPOOL_INLINE bool reads_whole_rows(const Problem& p, const GeneralLoops& loops, Fill fill, const TileShape& shape) {
+  return fill == Fill::planes && shape.columns == p.x.output && p.x.stride <= 16 / loops.input.bytes &&
+         p.x.input - window_start(p.x, p.x.output - 1) - extent_of(p.x) < p.x.stride;
+}
+
 class TilingChooser {
  public:
   TilingChooser(const Problem& p, const GeneralLoops& loops, Fill fill) : p_(p), loops_(loops), fill_(fill) {
@@ -69,18 +78,24 @@ class TilingChooser {
     tiling_.group = (loops.lanes * loops.tile.bytes) >> builtin::lowest_bit(static_cast<std::uint32_t>(tiling_.unit));
   }
 
-  /// Returns false if not even one output fits a tile.
-  bool choose() {
+  /// Finds the least tile worth having. Returns false if not even one output fits.
+  bool fit() {
     tiling_.across = preferred_across();
-    if (!fit_least_shape()) {
-      // Reading the input along the width needs no room for a window, only for results.
-      if (fill_ == Fill::rows || tiling_.across == Across::at_once) return false;
-      tiling_.across = Across::at_once;
-      if (!fit_least_shape()) return false;
-    }
+    if (prefers_staged_rows() && fit_least_shape(true)) return true;
+    if (fit_least_shape(false)) return true;
+    // Reading the input along the width needs no room for a window, only for results.
+    if (fill_ == Fill::rows || is_at_once()) return false;
+    tiling_.across = Across::at_once;
+    return fit_least_shape(false);
+  }
+
+  /// Completes the choice, for a problem that fits.
+  const Tiling& choose() {
+    [[maybe_unused]] const bool fits = fit();
+    NNPOOL_ASSERT(fits);
     grow_shape();
     choose_bands();
-    return true;
+    return tiling_;
   }
 
   const Tiling& tiling() const { return tiling_; }
@@ -99,6 +114,15 @@ class TilingChooser {
     return p_.z.kernel * p_.y.kernel == 1 || skips_cells ? Across::at_once : Across::pixels;
   }
 
+  bool prefers_staged_rows() const {
+    const Axis& y = p_.y;
+    if (is_at_once() || y.adaptive || y.output == 1 || y.dilation > 1 || y.kernel <= y.stride) return false;
+    if (loops_.inexact && p_.z.kernel > float_budget::chain_levels - y.kernel) return false;
+    if (p_.z.kernel == 1 && most_sharing(y, loops_.input, 1).band > 0 && loops_.input.band != nullptr) return false;
+    const std::int64_t reading = std::int64_t{p_.z.kernel} * loops_.load_cost;
+    return (y.kernel - y.stride) * reading > std::int64_t{y.stride} * staged_row_loads + y.kernel;
+  }
+
   /// The longest band that the axis allows, or none if sharing would cost more than it saves. Each cell takes `depth`
   /// loads from `reading`.
   Sharing most_sharing(const Axis& axis, const ReduceLoops& reading, Offset depth) const {
@@ -112,7 +136,7 @@ class TilingChooser {
     const Offset windows = smaller(sharing.band, least_band_rows);
     const std::int64_t saved_loads = (windows - std::int64_t{1}) * (axis.kernel - 1) * depth;
     const Offset overhead = band_overhead_loads + (sharing.stages_edges ? staged_band_overhead_loads : 0);
-    return saved_loads * (&reading == &loops_.input ? loops_.load_cost : 1) > overhead * windows ? sharing : Sharing{};
+    return saved_loads * (&reading == &loops_.tile ? 1 : loops_.load_cost) > overhead * windows ? sharing : Sharing{};
   }
 
   /// The results that an axis of `size` outputs takes in the tile.
@@ -142,7 +166,9 @@ class TilingChooser {
     const std::int64_t lines = held(stacked * shape.rows);
     // A short piece of a long row is widened to a whole vector.
     const std::int64_t least_row = fill_ == Fill::rows ? smaller(lanes + pixel, p_.x.input * pixel) : 0;
-    const std::int64_t row = larger(held(held(cells(p_.x, shape.columns)) * pixel), least_row);
+    const std::int64_t row =
+        larger(held(held(reads_whole_rows(p_, loops_, fill_, shape) ? p_.x.input : cells(p_.x, shape.columns)) * pixel),
+               least_row);
     const std::int64_t results_row = held(results_for(tiling_.columns, shape.columns) * pixel);
     // A transposition moves 16 bytes of each plane, even if it needs fewer.
     const std::int64_t spare = general_spare_bytes + (transposes ? 16 * shape.planes : 0);
@@ -161,7 +187,6 @@ class TilingChooser {
     if (tiling_.across == Across::shifts) {
       const std::int64_t overhang = window_start(p_.x, p_.x.output - 1) + extent_of(p_.x) - p_.x.input;
       gap = held(larger<std::int64_t>(p_.x.pad_begin, overhang)) * pixel;
-      if (row < lanes) gap = (gap + lanes - 1) & -lanes;
       pitch = line_pitch(smaller(row + gap, larger(held(reach(p_.x, shape.columns)) * pixel, least_row + gap)), lanes);
       // The taps that a round of shifts leaves over wait where the results will be.
       if (p_.x.stride == 1 && (p_.x.kernel <= most_shifted_taps || loops_.idempotent)) results = lines * lanes;
@@ -169,18 +194,20 @@ class TilingChooser {
         results = larger(results, (lines - 1) * pitch + results_row * p_.x.stride);
     }
     // Outputs are staged in whichever part does not hold the results.
-    const bool stages_rows = transposes || p_.x.output_step != p_.channels;
+    const bool stages_whole_rows = transposes || p_.x.output_step != p_.channels;
     const std::int64_t staged_outputs =
         fill_ == Fill::channels
             ? 0
-            : lines * larger<std::int64_t>(stages_rows ? results_row : 0, lanes) * staged_output_bytes(loops_);
+            : lines * larger<std::int64_t>(stages_whole_rows ? results_row : 0, lanes) * staged_output_bytes(loops_);
     const auto part = [&](std::int64_t part_lanes) {
       return (larger(part_lanes * loops_.tile.bytes, staged_outputs) + spare + cache_line_bytes - 1) &
              -cache_line_bytes;
     };
     const auto aligned = [](std::int64_t size) { return (size + cache_line_bytes - 1) & -cache_line_bytes; };
-    const std::int64_t spare_lines = held(results_for(tiling_.rows, shape.rows) - shape.rows);
-    const std::int64_t lines_at = aligned(staged) + aligned(spare_lines * pitch * loops_.tile.bytes);
+    const std::int64_t spare_lanes =
+        tiling_.stages_rows ? held(stacked * held(cells(p_.y, shape.rows))) * line_pitch(row, lanes) + lanes
+                            : held(results_for(tiling_.rows, shape.rows) - shape.rows) * pitch;
+    const std::int64_t lines_at = aligned(staged) + aligned(spare_lanes * loops_.tile.bytes);
     const std::int64_t results_at = lines_at + part(gap + lines * pitch);
     tiling_.spare = static_cast<Offset>(held(aligned(staged)));
     tiling_.may_stage = staged > 0;
@@ -193,20 +220,23 @@ class TilingChooser {
 
   /// Starts from enough rows and columns that most of their cells are not also another tile's, with a few vectors of
   /// channels, and halves that until it fits.
-  bool fit_least_shape() {
+  bool fit_least_shape(bool stages_rows) {
     TileShape& shape = tiling_.shape;
+    tiling_.stages_rows = stages_rows;
     const auto overlap = [](const Axis& axis) {
       const std::int64_t shared = axis.adaptive ? 1 : extent_of(axis) - axis.stride;
       return shared <= 0 ? 0 : static_cast<Offset>(smaller<std::int64_t>((shared - 1) / axis.stride + 1, 1 << 16));
     };
     tiling_.rows = tiling_.columns = {};
-    if (!is_at_once()) tiling_.rows = most_sharing(p_.y, loops_.input, p_.z.kernel);
-    if (tiling_.rows.band > 0 && p_.y.kernel >= least_seeded_taps) tiling_.rows.has_seed = true;
+    if (!is_at_once())
+      tiling_.rows = stages_rows ? most_sharing(p_.y, loops_.tile, 1) : most_sharing(p_.y, loops_.input, p_.z.kernel);
+    if (!stages_rows && tiling_.rows.band > 0 && p_.y.kernel >= least_seeded_taps) tiling_.rows.has_seed = true;
     if (fill_ != Fill::rows && tiling_.across != Across::none) {
       tiling_.columns = is_at_once() ? most_sharing(p_.x, loops_.input, p_.z.kernel * p_.y.kernel)
                                      : most_sharing(p_.x, loops_.tile, 1);
     }
-    const Offset rows = fill_ == Fill::planes ? 2 * overlap(p_.y) : smaller(tiling_.rows.band, least_band_rows);
+    const Offset rows =
+        fill_ == Fill::planes || stages_rows ? 2 * overlap(p_.y) : smaller(tiling_.rows.band, least_band_rows);
     const Offset columns = larger(tile_overlaps * overlap(p_.x), least_tile_columns);
     shape = {tiling_.group, 1, bounded<Offset>(rows, 1, p_.y.output), smaller(columns, p_.x.output),
              fill_ == Fill::channels ? smaller(least_tile_vectors * loops_.lanes, p_.channels & -loops_.lanes)
@@ -217,6 +247,8 @@ class TilingChooser {
         shape.channels = round_up(shape.channels / 2, loops_.lanes);
         continue;
       }
+      // With fewer rows, most of those that are staged would be another tile's too.
+      if (stages_rows && shape.rows < overlap(p_.y) + 2) return false;
       if (shape.rows == 1 && shape.columns == 1) return false;
       Offset& size = shape.rows > 2 || shape.columns == 1 ? shape.rows : shape.columns;
       size = (size + 1) / 2;
@@ -225,9 +257,10 @@ class TilingChooser {
     return true;
   }
 
-  /// Raises `size` by multiples of `unit`, toward `most`, while the tile stays within `budget`. Returns whether it got
+  /// Raises `size` by multiples of `unit`, toward `most`, while the tile fits. Returns whether it got
   /// there.
-  bool grow(Offset& size, Offset unit, Offset most, Offset budget) {
+  bool grow(Offset& size, Offset unit, Offset most) {
+    const Offset budget = loops_.tile_bytes;
     const Offset least = size;
     if (least >= most) return true;
     size = most;
@@ -246,21 +279,17 @@ class TilingChooser {
 
   void grow_shape() {
     TileShape& shape = tiling_.shape;
-    // A tile that leaves room in the first-level cache for what streams past it is faster, unless windows are so large
-    // that they need it all.
-    const Offset budget =
-        2 * bytes() <= general_cached_bytes ? smaller(general_cached_bytes, loops_.tile_bytes) : loops_.tile_bytes;
-    const bool has_pixels = grow(shape.channels, loops_.lanes, p_.channels, budget);
+    const bool has_pixels = grow(shape.channels, loops_.lanes, p_.channels);
     if (!has_pixels && shape.channels >= 4 * loops_.lanes) shape.channels &= -4 * loops_.lanes;
-    const bool has_rows = grow(shape.columns, 1, p_.x.output, budget);
+    const bool has_rows = grow(shape.columns, 1, p_.x.output);
     if (!has_rows) shape.columns = even_share(p_.x.output, shape.columns);
-    const bool has_slices = grow(shape.rows, 1, p_.y.output, budget);
+    const bool has_slices = grow(shape.rows, 1, p_.y.output);
     if (!has_slices) shape.rows = even_share(p_.y.output, shape.rows);
     if (!has_pixels || !has_rows || !has_slices) return;
-    if (!grow(shape.slices, 1, smaller(p_.z.output, most_tile_slices), budget)) return;
+    if (!grow(shape.slices, 1, smaller(p_.z.output, most_tile_slices))) return;
     // Stacked planes are one more direction of a grid, which has no room for them beside separate pixels.
     const bool stacks = has_dense_rows(p_) && !tiling_.rows.has_seed && (!loops_.uses_positions || fill_ == Fill::rows);
-    if (fill_ == Fill::planes || stacks) grow(shape.planes, tiling_.group, p_.planes & -tiling_.group, budget);
+    if (fill_ == Fill::planes || stacks) grow(shape.planes, tiling_.group, p_.planes & -tiling_.group);
   }
 
   void choose_bands() {

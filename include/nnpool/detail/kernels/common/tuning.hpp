@@ -36,9 +36,7 @@ inline constexpr bool fits_stack = TileBytes + stack_frames_bytes <= stack_promi
 // any_layout
 
 /// All that the stack has room for beside the driver's lists, since the cells at a tile's edges are read again.
-inline constexpr Offset general_tile_bytes = 23040;
-/// A tile of this size stays in the first-level cache while the input and the output stream past it.
-inline constexpr Offset general_cached_bytes = 16384;
+inline constexpr Offset general_tile_bytes = 22528;
 /// Loads and stores may run on this far past each part of the tile.
 inline constexpr Offset general_spare_bytes = 6 * widest_vector_bytes;
 /// A tile is at least this many times as wide as the overlap with its neighbour, where there is room. Where windows do
@@ -56,9 +54,11 @@ inline constexpr Offset least_band_rows = 8;
 /// Beyond this, a staged tile's slices share little more.
 inline constexpr Offset most_tile_slices = 64;
 /// A band stores each result twice and loads it once, which costs as much as this many more plain loads.
-inline constexpr Offset band_overhead_loads = 3;
+inline constexpr Offset band_overhead_loads = 4;
 /// Sending a band's cells through the tile first costs this much more.
 inline constexpr Offset staged_band_overhead_loads = 7;
+/// Staging a row of cells in the tile costs this many plain loads, beside reading it.
+inline constexpr Offset staged_row_loads = 3;
 /// No tile holds many rows of a band this long, so it pays to keep the band's core as a seed from tile to tile.
 inline constexpr Offset least_seeded_taps = 28;
 /// Up to this many shifted loads cost less than another round through the tile.
@@ -69,10 +69,12 @@ inline constexpr Offset least_general_run_vectors = 8;
 inline constexpr Offset least_general_run_pixels = 128;
 /// The rows of a plane this small are too few to repay the passes over them, so planes are transposed.
 inline constexpr Offset most_tiny_plane_bytes = 384;
-/// These lists hold the borders of a window of 15, or of 4 vectors. Longer borders are listed a piece at a time.
+/// Adaptive bins take a call each, so the same holds for larger planes.
+inline constexpr Offset most_binned_plane_bytes = 1280;
+/// These lists hold the borders of a window of 15, or of a few vectors. Longer borders are listed a piece at a time.
 inline constexpr Offset most_stretches = 16;
-inline constexpr Offset most_lane_stretches = 6;
-inline constexpr Offset most_lane_counts = 2 * widest_vector_bytes;
+inline constexpr Offset most_lane_stretches = 12;
+inline constexpr Offset most_lane_counts = 3 * widest_vector_bytes;
 
 // passes/mark_nans
 

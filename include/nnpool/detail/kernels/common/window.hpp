@@ -91,6 +91,16 @@ NNPOOL_INLINE Taps interior_taps(const Axis& axis, Offset first = 0) {
   return {first, kernel, kernel};
 }
 
+/// Any output's window, on an axis that is neither adaptive nor dilated.
+NNPOOL_INLINE Taps undilated_taps(const Axis& axis, Offset output) {
+  const std::int64_t start = window_start(axis, output);
+  const std::int64_t first = larger<std::int64_t>(start, 0);
+  const std::int64_t cells = smaller<std::int64_t>(start + axis.kernel, axis.input) - first;
+  const std::int64_t counted = smaller<std::int64_t>(axis.kernel, std::int64_t{axis.input} + axis.pad_end - start);
+  return {static_cast<Offset>(first), static_cast<std::int32_t>(cells),
+          static_cast<std::int32_t>(axis.counts_padding ? counted : cells)};
+}
+
 NNPOOL_INLINE Taps taps_at(const Axis& axis, Offset output) {
   if (!is_interior(axis, output)) return border_taps(axis, output);
   return interior_taps(axis, static_cast<Offset>(window_start(axis, output)));
@@ -150,10 +160,11 @@ NNPOOL_DRIVER Taps border_taps(const Axis& axis, Offset output) {
         static_cast<std::int32_t>(((output + std::int64_t{1}) * axis.input - 1) / axis.output + 1 - first);
     return {static_cast<Offset>(first), cells, cells};
   }
+  if (axis.dilation == 1) return undilated_taps(axis, output);
   const std::int64_t start = window_start(axis, output);
   const auto taps_before = [&](std::int64_t coordinate) {
     const std::int64_t distance = larger<std::int64_t>(coordinate - start, 0);
-    const std::int64_t taps = axis.dilation == 1 ? distance : (distance + axis.dilation - 1) / axis.dilation;
+    const std::int64_t taps = (distance + axis.dilation - 1) / axis.dilation;
     return static_cast<std::int32_t>(smaller<std::int64_t>(taps, axis.kernel));
   };
   const std::int32_t skipped = taps_before(0);

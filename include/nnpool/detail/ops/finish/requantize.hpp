@@ -147,7 +147,18 @@ struct Requantizer {
     return rounded + I(r.output_zero);
   }
 
-  /// The same for sums of any size, lane by lane.
+  /// A quicker finish under Requantization::estimates_bytes, which keeps results below 2^20. Only those below 2^9
+  /// escape saturation, and their estimates are within 2^-12. So they are right unless is_doubtful(`furthest`), which
+  /// gathers the distances that they were rounded by.
+  NNPOOL_INLINE static I estimate(I output_zero, I stored_sum, const Scale& scale, F& furthest) {
+    const F result = simd::to_float(stored_sum - scale.zeros) * scale.multiplier;
+    const I nearest = simd::nearest_int(result);
+    furthest = simd::max(furthest, simd::magnitude(result - simd::to_float(nearest)));
+    return nearest + output_zero;
+  }
+  NNPOOL_INLINE static bool is_doubtful(F furthest) { return simd::any(simd::greater(furthest, F(0.5F - 0x1p-12F))); }
+
+  /// As finish(), for sums of any size, lane by lane.
   NNPOOL_OUTLINE static I finish_wide(const Arithmetic& arithmetic, std::int32_t zero, const std::int64_t* stored_sums,
                                       const Footprint& f) {
     const Requantization& r = arithmetic.requantization;
