@@ -78,8 +78,10 @@ struct TapListLooped : Divisible {
     const auto holders = [](const Axis& axis) {
       return axis.adaptive || axis.output == 1 ? 1 : (axis.kernel - 1) / axis.stride + 1;
     };
-    return p.taps >= 4 && p.channels / lanes >= least_listed_vectors / p.taps &&
-           holders(p.z) * holders(p.y) * holders(p.x) <= 4;
+    const std::int64_t most_holders = holders(p.z) * holders(p.y) * holders(p.x);
+    const Offset least_vectors =
+        most_holders == 1 && is_all_interior(p.x) && p.planes == 1 ? least_tiled_vectors : least_listed_vectors;
+    return p.taps >= 4 && p.channels / lanes >= least_vectors / p.taps && most_holders <= 4;
   }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };
@@ -226,6 +228,11 @@ struct TapListUnrolled : Divisible {
   static bool suits(const Problem& p) {
     if (Only != 0) return p.channels >= lanes && p.taps == Only && p.plain_windows;
     return p.channels >= lanes && (p.taps <= 4 || (p.taps == 8 && p.plain_windows));
+  }
+  /// With one vector to a pixel, the general kernel has less overhead on all but long rows of the commonest windows.
+  static bool pays(const Problem& p) {
+    return p.channels >= 2 * lanes || (p.plain_windows && p.taps >= 4 && p.x.output >= 8) ||
+           (p.planes == 1 && p.x.stride > 1);
   }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };

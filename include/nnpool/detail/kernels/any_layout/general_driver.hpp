@@ -34,10 +34,14 @@ inline bool prefers_planes(const Problem& p, const GeneralLoops& loops, Offset g
   if (p.planes < group) return false;
   const Offset pixel_bytes = p.channels * loops.input.bytes;
   const std::int64_t plane_bytes = std::int64_t{p.z.input} * p.y.input * p.x.input * pixel_bytes;
-  if (p.z.kernel * p.y.kernel == 1 && (p.x.adaptive || p.x.stride > 1)) return pixel_bytes < 16 || p.x.input < 4;
-  if (p.x.adaptive && plane_bytes <= most_binned_plane_bytes) return 3 * p.x.kernel * p.channels < 2 * loops.lanes;
-  if (p.x.input * p.channels < loops.lanes + (is_all_interior(p.x) ? 0 : 1)) return true;
-  return pixel_bytes <= 4 && plane_bytes <= most_tiny_plane_bytes;
+  const Offset row = p.x.input * p.channels;
+  if (p.z.kernel * p.y.kernel == 1 && (p.x.adaptive || p.x.stride > 1))
+    return pixel_bytes < 8 || (!p.x.adaptive && pixel_bytes < 16);
+  if (p.x.adaptive && plane_bytes <= most_binned_plane_bytes) return p.taps * p.channels <= 4 * loops.lanes;
+  // A row of one vector takes two once it is padded, and counts for each lane.
+  if (row < loops.lanes || (row == loops.lanes && !is_all_interior(p.x) && loops.counts != Counts::nothing))
+    return true;
+  return pixel_bytes <= 4 && plane_bytes <= most_tiny_plane_bytes && (p.x.stride > 1 || row < 2 * loops.lanes);
 }
 
 }  // namespace NNPOOL_KERNELS

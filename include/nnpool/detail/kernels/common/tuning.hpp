@@ -85,8 +85,10 @@ inline constexpr Offset marks_per_nan = 32;
 
 /// A 6x6 window. Beyond it, making the list costs more than a stream's two counters.
 inline constexpr int most_listed_taps = 36;
-/// On a window of fewer vectors than this, the general kernel has less overhead.
+/// On a window of fewer vectors than this, the general kernel has less overhead. Windows that tile one plane have
+/// a lower limit, since one list serves a whole row of them.
 inline constexpr Offset least_listed_vectors = 112;
+inline constexpr Offset least_tiled_vectors = 24;
 
 // across_channels/row_pair
 
@@ -165,7 +167,7 @@ inline constexpr Offset least_merged_rows = 6;
 // along_rows/lines_direct
 
 /// It beats the general kernel on planes of this size, and on output rows of this many vectors.
-inline constexpr Offset least_direct_plane_bytes = 1024;
+inline constexpr Offset least_direct_plane_bytes = 512;
 inline constexpr Offset least_direct_row_vectors = 5;
 
 // along_rows/long_run

@@ -40,9 +40,15 @@ class NanMarker {
   NanMarker(const Problem& p, const Job& job)
       : p_(p),
         job_(job),
-        cells_{job.box.planes, cells_under(p.z, job.box.z), cells_under(p.y, job.box.y), cells_under(p.x, job.box.x),
-               job.box.channels},
+        cells_{job.box.planes, cells_to_read(p.z, job.box.z), cells_to_read(p.y, job.box.y),
+               cells_to_read(p.x, job.box.x), job.box.channels},
         steps_{p.input_plane_step, p.z.input_step, p.y.input_step, p.x.input_step, 1} {}
+
+  /// An axis that is not cut is read whole, so that it can join the run inside it.
+  static Span cells_to_read(const Axis& axis, const Span& outputs) {
+    const Span cells = cells_under(axis, outputs);
+    return length(outputs) == axis.output && axis.input - length(cells) <= length(cells) ? Span{0, axis.input} : cells;
+  }
 
   /// Returns false if it gave up.
   bool mark_each() {
