@@ -1,5 +1,5 @@
-// CMSIS-NN's integer pooling calls, with the results of its plain C path. They run the kernels that plans run, and a
-// program links only the types and operations that it calls.
+// CMSIS-NN's integer pooling calls, with the results of its plain C path. On Cortex-M they run the lean kernels, and
+// elsewhere kernels that plans run too. A program links only the types and operations that it calls.
 //
 // Qualify each call, as in nnpool::cmsis_nn::arm_avgpool_s8. The calls are templates over the caller's own structs, so
 // wherever arm_nnfunctions.h is included, an unqualified one binds to CMSIS-NN's function without a warning.
@@ -12,7 +12,14 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "nnpool/detail/base/cmsis_layer.hpp"
+#include "nnpool/detail/simd/select.hpp"
 #include "nnpool/plan.hpp"
+
+#ifdef NNPOOL_LEAN
+#include "nnpool/detail/kernels/lean/layer.hpp"
+#include "nnpool/detail/planning/check_cmsis_layer.hpp"
+#endif
 
 namespace nnpool {
 namespace cmsis_nn {
@@ -56,43 +63,76 @@ constexpr bool operator!=(Enum other, ArmStatus status) noexcept {
 
 namespace detail {
 
-/// Pairs are height, then width.
-struct CmsisLayer {
-  Dims input_shape, kernel, stride, padding, output_size;
-  std::int32_t activation_min, activation_max;
-};
-
 inline constexpr int cmsis_success = 0;
 inline constexpr int cmsis_argument_error = -1;
 
 inline namespace NNPOOL_FLAGS {
 
-/// Does what pool() does for a dense layer, but names the kernels of one operation alone. Returns false if it refuses.
-template <Operation operation, class T>
-bool pool_with(const Descriptor& descriptor, const T* input, T* output) noexcept {
+#ifdef NNPOOL_LEAN
+
+/// Pools the layer, or returns false if it refuses. Inlined, it would keep a second copy of the layer on the stack.
+template <Op op, class T>
+NNPOOL_OUTLINE bool try_cmsis_layer(const CmsisLayer& layer, const T* input, T* output) noexcept {
+  if (!is_valid(layer, sizeof(T))) return false;
+  constexpr lean::Pooling pooling = op == Op::max ? lean::Pooling::max : lean::Pooling::average;
+  if (layer.channels != 0) lean::pool_layer<pooling>(layer, input, output);
+  return true;
+}
+
+#else
+
+/// Does what pool() does, but names the kernels of one operation alone. Returns false if it refuses.
+template <Op op, class T>
+bool try_cmsis_layer(const CmsisLayer& layer, const T* input, T* output) noexcept {
+  const CmsisAxis &y = layer.y, &x = layer.x;
+  Descriptor descriptor(op, Layout::channels_last, {layer.batch, y.input, x.input, layer.channels});
+  descriptor
+      .window(Window({y.kernel, x.kernel})
+                  .stride({y.stride, x.stride})
+                  .padding({y.padding, x.padding}, {})
+                  .output_size({y.output, x.output}))
+      .clamp(layer.activation_min, layer.activation_max)
+      .convention(Convention::tflite);
+  constexpr Operation operation = op == Op::max ? Operation::max : Operation::sum;
   const KernelTable* table = core_table<T, operation>(best_isa());
-  PreparedLayer layer{};
+  PreparedLayer prepared{};
   Dims output_shape;
-  if (table == nullptr || !prepare(descriptor.fields(), element_of<T>(), Extent::layer, layer, output_shape))
+  if (table == nullptr || !prepare(descriptor.fields(), element_of<T>(), Extent::layer, prepared, output_shape))
     return false;
-  const Problem& p = layer.problem;
-  if (!is_empty(layer)) {
+  const Problem& p = prepared.problem;
+  if (!is_empty(prepared)) {
     const Kernel& kernel = select_kernel(p, table);
     run_job(*table, kernel, p, {input, output, whole_box(p), nullptr, 0});
   }
   return true;
 }
 
+#endif
+
 template <Op op, class T>
 cmsis_nn::ArmStatus cmsis_pool(const CmsisLayer& layer, const T* input, T* output) noexcept {
-  Descriptor descriptor(op, Layout::channels_last, layer.input_shape);
-  descriptor.window(Window(layer.kernel).stride(layer.stride).padding(layer.padding, {}).output_size(layer.output_size))
-      .clamp(layer.activation_min, layer.activation_max)
-      .convention(Convention::tflite);
-  const bool usable = layer.input_shape[0] >= 1 && input != nullptr && output != nullptr && input != output;
-  constexpr Operation operation = op == Op::max ? Operation::max : Operation::sum;
-  return cmsis_nn::ArmStatus(usable && pool_with<operation>(descriptor, input, output) ? cmsis_success
-                                                                                       : cmsis_argument_error);
+  const bool usable = layer.batch >= 1 && input != nullptr && output != nullptr && input != output;
+  return cmsis_nn::ArmStatus(usable && try_cmsis_layer<op>(layer, input, output) ? cmsis_success
+                                                                                 : cmsis_argument_error);
+}
+
+/// A caller's structs may have wider members than CMSIS-NN's. A size that does not fit becomes one that is refused.
+constexpr std::int32_t cmsis_size(std::int64_t size) noexcept {
+  return size == static_cast<std::int32_t>(size) ? static_cast<std::int32_t>(size) : -1;
+}
+
+/// Inlined, its temporaries would stay on the stack for the whole call.
+template <class Params, class Sizes>
+NNPOOL_OUTLINE CmsisLayer cmsis_layer_of(const Params& params, const Sizes& input_dims, const Sizes& filter_dims,
+                                         const Sizes& output_dims) noexcept {
+  return {cmsis_size(input_dims.n),
+          cmsis_size(input_dims.c),
+          {cmsis_size(input_dims.h), cmsis_size(output_dims.h), cmsis_size(filter_dims.h), cmsis_size(params.stride.h),
+           cmsis_size(params.padding.h)},
+          {cmsis_size(input_dims.w), cmsis_size(output_dims.w), cmsis_size(filter_dims.w), cmsis_size(params.stride.w),
+           cmsis_size(params.padding.w)},
+          params.activation.min,
+          params.activation.max};
 }
 
 template <Op op, class T, class Params, class Sizes>
@@ -101,14 +141,7 @@ cmsis_nn::ArmStatus cmsis_pool(const Params* params, const Sizes* input_dims, co
   if (params == nullptr || input_dims == nullptr || filter_dims == nullptr || output_dims == nullptr) {
     return cmsis_nn::ArmStatus(cmsis_argument_error);
   }
-  const CmsisLayer layer = {{input_dims->n, input_dims->h, input_dims->w, input_dims->c},
-                            {filter_dims->h, filter_dims->w},
-                            {params->stride.h, params->stride.w},
-                            {params->padding.h, params->padding.w},
-                            {output_dims->h, output_dims->w},
-                            params->activation.min,
-                            params->activation.max};
-  return cmsis_pool<op>(layer, input, output);
+  return cmsis_pool<op>(cmsis_layer_of(*params, *input_dims, *filter_dims, *output_dims), input, output);
 }
 
 }  // namespace NNPOOL_FLAGS
@@ -151,11 +184,10 @@ ArmStatus arm_avgpool_s8(int input_height, int input_width, int output_height, i
                          int stride_width, int kernel_height, int kernel_width, int padding_height, int padding_width,
                          int activation_min, int activation_max, int channels, const std::int8_t* input,
                          std::int16_t* /*scratch*/, std::int8_t* output) noexcept {
-  const detail::CmsisLayer layer = {{1, input_height, input_width, channels},
-                                    {kernel_height, kernel_width},
-                                    {stride_height, stride_width},
-                                    {padding_height, padding_width},
-                                    {output_height, output_width},
+  const detail::CmsisLayer layer = {1,
+                                    channels,
+                                    {input_height, output_height, kernel_height, stride_height, padding_height},
+                                    {input_width, output_width, kernel_width, stride_width, padding_width},
                                     activation_min,
                                     activation_max};
   return detail::cmsis_pool<Op::average, Int8>(layer, input, output);

@@ -34,6 +34,8 @@
                   NNPOOL_DIGITS(__AVX2__, __FMA__, __F16C__, __MOVBE__),                        \
                   NNPOOL_DIGITS(__BMI__, __BMI2__, __LZCNT__, __AVX512F__)),                    \
     NNPOOL_DIGITS(__AVX512BW__, __AVX512DQ__, __AVX512VL__, __AVX512VBMI__))
+#elif defined(__ARM_FEATURE_MVE)
+#define NNPOOL_CPU_DIGITS NNPOOL_JOIN(helium, __ARM_FEATURE_MVE)
 #else
 #define NNPOOL_CPU_DIGITS NNPOOL_JOIN(                                                          \
     NNPOOL_DIGITS(__ARM_NEON, __ARM_FEATURE_FMA, __ARM_FEATURE_DOTPROD, __ARM_FEATURE_DSP),     \

@@ -25,3 +25,14 @@
 #elif defined(__ARM_NEON) && defined(NNPOOL_ARM)
 #define NNPOOL_VECTOR_ISA neon
 #endif
+
+// On Cortex-M the CMSIS-NN calls run the lean kernels, whose back ends in lean/ assume little-endian lanes.
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#define NNPOOL_LEAN 1
+#if defined(NNPOOL_SCALAR_ONLY) || defined(__ARM_BIG_ENDIAN)
+#elif defined(__ARM_FEATURE_MVE)
+#define NNPOOL_LEAN_HELIUM 1
+#elif defined(__ARM_FEATURE_DSP)
+#define NNPOOL_LEAN_DSP 1
+#endif
+#endif
