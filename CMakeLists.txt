@@ -14,8 +14,9 @@ include(tools/cmake/targets.cmake)
 include(tools/cmake/fetch.cmake)
 
 nnpool_find_instruction_sets("${PROJECT_SOURCE_DIR}/include")
+nnpool_has_scalar_alone(xsimd_is_needless)
 nnpool_find_xsimd(xsimd_includes)
-if(NOT xsimd_includes)
+if(NOT xsimd_includes AND NOT xsimd_is_needless)
   nnpool_fetch_xsimd(xsimd_includes)
 endif()
 

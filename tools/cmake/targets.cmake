@@ -90,8 +90,12 @@ endfunction()
 # code from one instruction set's object into another's.
 function(nnpool_add_dispatch_library name)
   add_library(${name} STATIC EXCLUDE_FROM_ALL ${ARGN})
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF
                                            CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  # Bare metal has no shared libraries, and its linker scripts have no place for a global offset table.
+  if(NOT CMAKE_SYSTEM_NAME MATCHES "^Generic")
+    set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  endif()
   target_link_libraries(${name} PRIVATE nnpool::nnpool)
   target_compile_definitions(${name} PRIVATE NNPOOL_DISPATCH)
   if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
@@ -211,7 +215,10 @@ function(nnpool_define_targets include_directory xsimd_includes)
       target_compile_options(${target} INTERFACE -msse2 -mfpmath=sse)
     endif()
   endforeach()
-  target_include_directories(nnpool::nnpool SYSTEM INTERFACE ${xsimd_includes})
+  nnpool_has_scalar_alone(xsimd_is_needless)
+  if(NOT xsimd_is_needless)
+    target_include_directories(nnpool::nnpool SYSTEM INTERFACE ${xsimd_includes})
+  endif()
   target_link_libraries(nnpool::testing INTERFACE $<TARGET_NAME_IF_EXISTS:GTest::gtest>)
   target_compile_definitions(nnpool::dispatch INTERFACE NNPOOL_DISPATCH)
 
