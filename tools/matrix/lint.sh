@@ -35,7 +35,7 @@ tidy_kernels() {
 step_tidy() {
   configure release release -DNNPOOL_WERROR=ON
   # A file that this build leaves out borrows a neighbour's flags, unless it needs libraries that may be absent.
-  project_files '*.cpp' | grep -vE '^(bench/peers|docs/examples/onnxruntime)/|dispatch/(scalar|sse2|avx2|neon)' |
+  project_files '*.cpp' | grep -vE '^(bench/peers|docs/examples/onnxruntime)/|/cortex_m/|dispatch/(scalar|sse2|avx2|neon)' |
     run_tidy -p "$builds/release"
   # Each back end once, and each kind of element once: the other pairs instantiate the same lines.
   tidy_kernels scalar BF16
@@ -45,6 +45,7 @@ step_tidy() {
     tidy_kernels avx2 F32 -DNNPOOL_PART_FIXED -mavx2 -mfma -mf16c
   fi
   tidy_kernels neon S8 --target=aarch64-linux-gnu
+  tidy_cortex_m
 }
 
 step_tidy_peers() {

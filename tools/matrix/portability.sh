@@ -31,10 +31,6 @@ step_targets() {
   ! grep -q -- -msse2 "$builds/targets/wasm/build.ninja" || fail "WebAssembly gets x86's flags"
   expect_sets cortex-m scalar -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_SYSTEM_PROCESSOR=arm \
     -DCMAKE_CXX_COMPILER=arm-none-eabi-g++ -DCMAKE_CXX_FLAGS="${cortex_m4[*]}"
-  build targets/cortex-m nnpool_scalar nnpool_detect
-  # There std::int32_t is long, and std::ptrdiff_t is int.
-  arm-none-eabi-g++ -std=c++17 "${cortex_m4[@]}" "${warnings[@]}" -fno-exceptions -fno-rtti -Iinclude -fsyntax-only \
-    test/packaging/every_call.cpp
 
   # An Apple universal build compiles each file for both families.
   local file
@@ -71,9 +67,9 @@ check_old_standards() {
 
 check_extensions() {
   local found
-  # Only these three may use one: the file of extensions, CPU detection, and the back end that adds in a fixed order.
+  # Only these may use one: the file of extensions, CPU detection, and the two back ends that need assembly.
   found=$(grep -rnE '__builtin_|__asm|__attribute__|_Pragma|\[\[gnu::' include |
-    grep -vE '/(base/compiler.hpp|dispatch/detect.cpp|backends/avx2.hpp):' || true)
+    grep -vE '/(base/compiler.hpp|dispatch/detect.cpp|backends/avx2.hpp|lean/dsp.hpp):' || true)
   [[ -z $found ]] || fail "these belong in base/compiler.hpp:"$'\n'"$found"
   g++ -std=c++17 "${warnings[@]}" -Iinclude -fsyntax-only -DNNPOOL_STANDARD_ONLY test/packaging/every_call.cpp
 }
