@@ -56,6 +56,7 @@ run_cross_suite() {
 step_aarch64() { run_cross_suite aarch64 aarch64-linux-gnu; }
 step_armv7() { run_cross_suite armv7 arm-linux-gnueabihf; }
 step_i686() { run_cross_suite i686 i686-linux-gnu; }
+step_riscv64() { run_cross_suite riscv64 riscv64-linux-gnu; }
 
 # run_on_cpu NAME MODEL INSTRUCTION_SETS: the build finds just those on that CPU, and is right on each.
 run_on_cpu() {
