@@ -4,28 +4,9 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 #include <nnpool/nnpool.hpp>
-#include <regex>
 
-#include "cases/layer_file.hpp"
 #include "contenders.hpp"
 #include "race.hpp"
-
-namespace {
-
-// The forms that some peer has: f32, and 8-bit max and average.
-std::vector<nnpool::tools::Layer> select_layers(const std::regex& filter) {
-  std::vector<nnpool::tools::Layer> selected;
-  for (const auto& written : nnpool::tools::built_in_layers()) {
-    for (const auto& layer : nnpool::tools::in_every_form(written)) {
-      const bool has_peers = layer.type->bytes == 4 || (layer.type->bytes == 1 && layer.op != nnpool::Op::lp);
-      if (has_peers && std::regex_search(layer.label(), filter)) selected.push_back(layer);
-    }
-  }
-  if (selected.empty()) throw std::invalid_argument("--filter matches no layer");
-  return selected;
-}
-
-}  // namespace
 
 int main(int argc, char** argv) try {
   CLI::App app("Times nnpool beside its peers, and prints CSV.");
@@ -35,7 +16,7 @@ int main(int argc, char** argv) try {
   app.add_option("--passes", passes, "How often to go through the layers")->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
   if (!nnpool::isa_available(nnpool::Isa::avx2)) throw std::runtime_error("the comparison needs a CPU with AVX2");
-  const auto layers = select_layers(std::regex(filter));
+  const auto layers = nnpool::peers::layers_with_peers(filter);
 
   std::cout << "# oneDNN: " << nnpool::peers::onednn_version() << '\n'
             << "# ONNX Runtime: " << nnpool::peers::onnxruntime_version() << '\n'

@@ -1,7 +1,12 @@
 #include "problem.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 #include <nnpool/nnpool.hpp>
+#include <regex>
+
+#include "cases/layer_file.hpp"
 
 namespace nnpool::peers {
 namespace {
@@ -78,5 +83,27 @@ Sizes Problem::shape(Sizes spatial, bool channels_are_last) const {
 
 std::size_t Problem::input_bytes() const { return bytes_of(input_size, channels, type); }
 std::size_t Problem::output_bytes() const { return bytes_of(output_size, channels, type); }
+
+bool agrees(const Problem& problem, const tools::Tensor& output, const tools::Tensor& expected) {
+  if (std::memcmp(output.data(), expected.data(), expected.bytes()) == 0) return true;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    const double tolerance = problem.type == Type::f32 ? 1e-5 * std::max(1.0, expected[i]) : 1;
+    if (!(std::fabs(output[i] - expected[i]) <= (problem.op == Op::max ? 0 : tolerance))) return false;
+  }
+  return true;
+}
+
+std::vector<tools::Layer> layers_with_peers(const std::string& filter) {
+  const std::regex pattern(filter);
+  std::vector<tools::Layer> selected;
+  for (const tools::Layer& written : tools::built_in_layers()) {
+    for (const tools::Layer& layer : tools::in_every_form(written)) {
+      const bool has_peers = layer.type->bytes == 4 || (layer.type->bytes == 1 && layer.op != Op::lp);
+      if (has_peers && std::regex_search(layer.label(), pattern)) selected.push_back(layer);
+    }
+  }
+  if (selected.empty()) throw std::invalid_argument("--filter matches no layer");
+  return selected;
+}
 
 }  // namespace nnpool::peers

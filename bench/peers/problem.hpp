@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "cases/layer.hpp"
+#include "cases/tensor.hpp"
 
 namespace nnpool::peers {
 
@@ -41,6 +43,12 @@ struct Problem {
   const void* input = nullptr;
   void* output = nullptr;
 };
+
+// Max must be exact. Anything else may be off by one integer step, or by 1e-5 on inputs that lie in [-1, 1].
+bool agrees(const Problem& problem, const tools::Tensor& output, const tools::Tensor& expected);
+
+// The forms that some peer has, which are f32, and 8-bit max and average. `filter` is a regular expression over labels.
+std::vector<tools::Layer> layers_with_peers(const std::string& filter);
 
 // One way to compute a problem, set up and ready to be timed.
 struct Entry {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <cstring>
 #include <memory>
 #include <nnpool/nnpool.hpp>
@@ -36,16 +35,6 @@ struct Standing {
   double best;
   double spent;
 };
-
-// Max must be exact. Anything else may be off by one integer step, or by 1e-5 on inputs that lie in [-1, 1].
-bool agrees(const Problem& problem, const Tensor& output, const Tensor& expected) {
-  if (std::memcmp(output.data(), expected.data(), expected.bytes()) == 0) return true;
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    const double tolerance = problem.type == Type::f32 ? 1e-5 * std::max(1.0, expected[i]) : 1;
-    if (!(std::fabs(output[i] - expected[i]) <= (problem.op == Op::max ? 0 : tolerance))) return false;
-  }
-  return true;
-}
 
 // A peer whose first call took over a millisecond, and ten times the leading peer's, cannot become the best.
 void retire_stragglers(std::vector<Standing>& standings) {
