@@ -8,7 +8,7 @@ target_link_libraries(nnpool_limits PUBLIC nnpool_bare_loops nnpool_cases)
 target_compile_options(nnpool_limits PRIVATE -O1)
 
 file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
-add_executable(nnpool-bench main.cpp ${sources})
+add_executable(nnpool-bench main.cpp plain/nested_loop.cpp plain/report.cpp ${sources})
 target_link_libraries(nnpool-bench PRIVATE nnpool_cases nnpool_limits benchmark::benchmark CLI11::CLI11)
 target_compile_options(nnpool-bench PRIVATE -O2)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -12,6 +12,7 @@
 
 #include "cases/layer_file.hpp"
 #include "limits/report.hpp"
+#include "plain/report.hpp"
 #include "registration.hpp"
 
 namespace nnpool::bench {
@@ -23,6 +24,7 @@ struct Options {
   std::optional<std::string> layer_file;
   bool limits = false;
   bool cliffs = false;
+  bool plain = false;
   bool list = false;
   std::uint32_t seed = 1;
   int passes = 3;
@@ -33,10 +35,12 @@ void print_help() {
   std::cout << "nnpool-bench [--layers FILE] [Google Benchmark's options]\n"
                "nnpool-bench --limits [--seed N | --layers FILE] [--filter REGEX] [--passes N] [--list]\n"
                "nnpool-bench --cliffs [--filter REGEX] [--passes N] [--list]\n"
+               "nnpool-bench --plain [--filter REGEX] [--passes N]\n"
                "  --layers FILE  Time the layers of a case file, with or without its data, and nothing else.\n"
                "  --limits       Time the tuned layers, and layers drawn from the seed, beside their limits.\n"
                "  --cliffs       Do the same for large windows and other layers that are easily slow.\n"
-               "  --list         Print what each of those layers reads, writes and computes, and time nothing.\n\n";
+               "  --list         Print what each of those layers reads, writes and computes, and time nothing.\n"
+               "  --plain        Time the scalar back end beside a plain nested loop.\n\n";
   benchmark::PrintDefaultHelp();
 }
 
@@ -50,10 +54,12 @@ Options parse_options(int argc, char** argv) {
   app.add_option("--seed", options.seed)->needs(limits)->excludes(layers);
   const CLI::Option* shared[] = {app.add_flag("--list", options.list), app.add_option("--filter", options.filter),
                                  app.add_option("--passes", options.passes)->check(CLI::Range(1, 1000))};
+  app.add_flag("--plain", options.plain)->excludes("--limits", "--cliffs", "--layers", "--list");
   app.parse(argc, argv);
   for (const CLI::Option* option : shared) {
-    if (*option && !options.limits && !options.cliffs) {
-      throw std::invalid_argument(option->get_name() + " requires --limits or --cliffs");
+    if (*option && !options.limits && !options.cliffs && !options.plain) {
+      throw std::invalid_argument(option->get_name() + " requires --limits or --cliffs" +
+                                  (option == shared[0] ? "" : ", or --plain"));
     }
   }
   return options;
@@ -87,6 +93,11 @@ int run_limits(const Options& options) {
   return 0;
 }
 
+int run_plain(const Options& options) {
+  report_plain(options.filter, options.passes);
+  return 0;
+}
+
 int run_rows(const Options& options) {
   if (options.layer_file) {
     benchmark::ClearRegisteredBenchmarks();
@@ -109,6 +120,7 @@ int main(int argc, char** argv) {
   try {
     benchmark::Initialize(&argc, argv, bench::print_help);
     const bench::Options options = bench::parse_options(argc, argv);
+    if (options.plain) return bench::run_plain(options);
     return options.limits || options.cliffs ? bench::run_limits(options) : bench::run_rows(options);
   } catch (const std::bad_alloc&) {
     std::cerr << "there is not enough memory for so many layers, or for such large ones\n";

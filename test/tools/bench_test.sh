@@ -12,6 +12,9 @@ done
 expect 0 bytes_per_second --benchmark_min_time=0 --benchmark_filter='lenet5|^microkernel/'
 expect 0 'no successor' --benchmark_min_time=0 --benchmark_filter='^kernel/.*/u8/scalar'
 expect 0 over_plan= --benchmark_min_time=0 --benchmark_filter=tiny_row
+expect 0 'geo. mean' --plain --passes 1 --filter 'cmsis|lenet5|dscnn|(grn|pvt_v2.*|mvit.*)/(bf16/first|s8/last)'
+expect 2 'matches no layer' --plain --filter no_such_layer
+expect 2 'excludes' --plain --limits
 expect 2 'Failed to match' --benchmark_filter=no_such_row
 
 save_untidily
