@@ -51,8 +51,8 @@ NNPOOL_INLINE typename R::Acc reduce_loaded(NanWatch<R>& watch, const V* v) {
 }
 
 /// Combines `acc` with four loads `step` apart, or with four spans. A float addition takes one operand from memory,
-/// so a chain of them is shorter than a tree.
-template <bool Spans = false, class R>
+/// so a chain of them is shorter than a tree. Where loads go in pairs, ask for the `Tree`, which keeps a pair together.
+template <bool Spans = false, bool Tree = false, class R>
 NNPOOL_INLINE typename R::Acc add_four(NanWatch<R>& watch, typename R::Acc acc, const typename R::Element* from,
                                        Offset step) {
   const auto load = [](const typename R::Element* first) NNPOOL_ALWAYS_INLINE {
@@ -62,7 +62,7 @@ NNPOOL_INLINE typename R::Acc add_four(NanWatch<R>& watch, typename R::Acc acc, 
       return R::load(first);
     }
   };
-  if constexpr (R::has_take) {
+  if constexpr (R::has_take && !Tree) {
     return R::combine(R::take(R::take(R::take(load(from), from + step), from + 2 * step), from + 3 * step), acc);
   } else {
     const typename R::Acc v[] = {load(from), load(from + step), load(from + 2 * step), load(from + 3 * step)};

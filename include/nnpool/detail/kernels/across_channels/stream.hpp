@@ -51,6 +51,17 @@ struct Stream : Divisible {
       NNPOOL_UNROLL
       for (int i = 0; i < Width; ++i) acc[i] = R::combine(sums[i], acc[i]);
       return from;
+    } else if constexpr (simd::Native::loads_pairs && !R::inexact && !R::loses_nan) {
+      NNPOOL_UNROLL
+      for (int pixel = 0; pixel < 4; ++pixel, from = as_base(from + step)) {
+        NNPOOL_UNROLL
+        for (int i = 0; i < Width; ++i) {
+          acc[i] = R::combine(acc[i], R::load(from + i * lanes));
+          // g++ would turn the chain into a tree, and so lose the instruction that shifts and adds at once.
+          if constexpr (R::registers == 2) acc[i].part[1] = simd::in_register(acc[i].part[1]);
+        }
+      }
+      return from;
     } else {
       NNPOOL_UNROLL
       for (int i = 0; i < Width; ++i) acc[i] = add_four(watch, acc[i], from + i * lanes, step);
@@ -117,6 +128,14 @@ struct Stream : Divisible {
     for (int i = 0; i < Width; ++i) tile[i] = chunk.first ? acc[i] : R::combine(tile[i], acc[i]);
   }
 
+  /// Adds four pixels to four neighbours in the tile, whose loads and stores can then go in pairs.
+  NNPOOL_INLINE static void sweep_four(NanWatch<R>& watch, const T* from, Offset step, Acc* tile) {
+    Acc acc[] = {tile[0], tile[1], tile[2], tile[3]};
+    add_four_pixels<4>(watch, from, step, acc);
+    NNPOOL_UNROLL
+    for (int i = 0; i < 4; ++i) tile[i] = acc[i];
+  }
+
   /// StreamLoops explains this function and the next four.
   static bool add_chunk(const void* memory, Offset channels, const Chunk& given, void* accumulators) {
     NNPOOL_ASSERT(channels >= lanes && given.rows > 0);
@@ -142,8 +161,14 @@ struct Stream : Divisible {
     for (Acc* acc = tile; chunk.first && acc <= last; ++acc) *acc = R::identity();
     for (Offset row = 0, rows = chunk.rows; row < rows; ++row) {
       const T* from = static_cast<const T*>(input) + row * step;
+      Acc* acc = tile;
+      if constexpr (simd::Native::loads_pairs) {
+        for (Acc* const end = tile + channels / (4 * lanes) * 4; acc != end; acc += 4, from += 4 * lanes)
+          sweep_four(watch, from = as_base(from), apart, acc);
+        if (acc > last) continue;
+      }
       NNPOOL_KEEP_ROLLED
-      for (Acc* acc = tile; acc != last; ++acc, from += lanes) *acc = add_four(watch, *acc, from, apart);
+      for (; acc != last; ++acc, from += lanes) *acc = add_four(watch, *acc, from, apart);
       *last = add_four(watch, *last, from - overlap, apart);
     }
     return watch.fired();

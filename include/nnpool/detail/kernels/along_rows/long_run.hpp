@@ -70,7 +70,8 @@ struct LongRun : Divisible {
     Offset left = shape.last;
     for (; left > 3 * span; left -= 4 * span, from += 4 * span) {
       NNPOOL_UNROLL
-      for (int i = 0; i < Runs; ++i) acc[i] = add_four<true>(watch, acc[i], from + i * step, span);
+      for (int i = 0; i < Runs; ++i)
+        acc[i] = add_four<true, simd::Native::loads_pairs>(watch, acc[i], from + i * step, span);
     }
     NNPOOL_KEEP_ROLLED
     for (; left > 0; left -= span, from += span) {

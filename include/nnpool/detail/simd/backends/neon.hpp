@@ -20,7 +20,9 @@ namespace simd {
 
 struct Native : NativeDefaults {
   static constexpr bool max_keeps_nan = true;
-#ifndef __aarch64__
+#ifdef __aarch64__
+  static constexpr bool loads_pairs = true;
+#else
   static constexpr bool flushes_subnormals = true;
 #endif
 };
@@ -132,8 +134,12 @@ NNPOOL_INLINE I32 partial_sums(U8 v) { return vreinterpretq_s32_u32(vpaddlq_u16(
 NNPOOL_INLINE I32 partial_sums(I16 v) { return vpaddlq_s16(v); }
 
 NNPOOL_INLINE I32 add_neighbours(I32 a, I32 b) {
+#ifdef __aarch64__
+  return vpaddq_s32(a, b);
+#else
   const int32x4x2_t both = vuzpq_s32(a, b);
   return vaddq_s32(both.val[0], both.val[1]);
+#endif
 }
 
 NNPOOL_INLINE U8 average_up(U8 a, U8 b) { return vrhaddq_u8(a, b); }

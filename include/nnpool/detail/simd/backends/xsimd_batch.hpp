@@ -35,6 +35,8 @@ struct NativeDefaults {
   static constexpr bool max_keeps_nan = false;
   /// Vector arithmetic treats subnormal floats as zero.
   static constexpr bool flushes_subnormals = false;
+  /// One instruction loads or stores two neighbouring vectors.
+  static constexpr bool loads_pairs = false;
 };
 
 /// A back end may specialise this for U8, and generic.hpp has the default.
