@@ -63,6 +63,9 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
     layers.push_back({op, Layout::channels_last, Mode::window, 1, 448 + length, {{4, 3, 3, 1, 1}, {7, 3, 3, 1, 1}}});
   add(Mode::adaptive, {{5, 1, 1, 0, 0, 1, 2}, {7, 1, 1, 0, 0, 1, 3}},
       {{2, 1, 1, 0, 0, 1, 3}, {2 * length + 1, 1, 1, 0, 0, 1, length}});
+  // Uneven bins whose rows are long.
+  const std::vector<Axis> halves = {{5, 1, 1, 0, 0, 1, 2}, {6 * length + 1, 1, 1, 0, 0, 1, 2}};
+  layers.push_back({op, Layout::channels_first, Mode::adaptive, 1, 2, halves});
   return layers;
 }
 

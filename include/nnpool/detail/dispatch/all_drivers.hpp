@@ -7,3 +7,4 @@
 #include "nnpool/detail/kernels/along_rows/lines_direct_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_driver.hpp"
 #include "nnpool/detail/kernels/any_layout/general_driver.hpp"
+#include "nnpool/detail/kernels/one_lane/grid_driver.hpp"

@@ -75,7 +75,7 @@ struct FloatSum : FloatMean<Simd> {
   static constexpr bool has_take = true;
   static constexpr bool stores_partials = std::is_same_v<T, float> && Adds == Term::value;
   static constexpr bool converts = !stores_partials;
-  static constexpr bool is_rare = Adds == Term::magnitude || (Adds == Term::square && !Simd::is_vector);
+  static constexpr bool is_rare = Adds == Term::magnitude;
   using Element = T;
   using Reading = FloatSum;
   using Acc = Floats<Simd>;

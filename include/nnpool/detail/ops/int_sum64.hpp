@@ -21,6 +21,7 @@ struct AddedInt64 : ReducerTraits {
 template <class T, Term Adds>
 struct IntSum64 : AddedInt64 {
   static constexpr const char* op = Adds == Term::value ? "sum64" : Adds == Term::magnitude ? "l1in64" : "l2in64";
+  static constexpr bool is_rare = Adds != Term::square;
   using Element = T;
   using Reading = IntSum64;
   using Scale = Footprint;

@@ -43,6 +43,27 @@ NNPOOL_OUTLINE void narrow(float16* to, V v) {
   narrow(reinterpret_cast<std::int16_t*>(to), half | (shift_right<31>(reinterpret<I>(v)) & I(-0x8000)));
 }
 
+/// A single lane can branch, so it converts zeros and normal numbers on the spot.
+NNPOOL_INLINE void widen(const float16* from, SingleFloat& to) {
+  SingleInt half;
+  widen(reinterpret_cast<const std::int16_t*>(from), half);
+  const std::uint32_t size = half.wrapping() & 0x7FFF;
+  if (NNPOOL_RARELY(size - 1 < 0x3FF || size >= 0x7C00)) {
+    to = emulate_widen<SingleFloat>(from);
+  } else {
+    to = reinterpret<SingleFloat>(half.wrapping() << 13 & 0x8FFFE000) * SingleFloat(0x1p112F);
+  }
+}
+
+NNPOOL_INLINE void narrow(float16* to, SingleFloat v) {
+  const auto bits = reinterpret<std::uint32_t>(v);
+  const std::uint32_t size = bits & 0x7FFFFFFF;
+  if (NNPOOL_RARELY(size < 0x38800000 || size >= 0x47800000)) return narrow<SingleFloat>(to, v);
+  const std::uint32_t nearest = (size - (112U << 23) + 0xFFF + (size >> 13 & 1)) >> 13;
+  const auto half = static_cast<std::uint16_t>(nearest | (bits >> 16 & 0x8000));
+  builtin::copy_bytes(to, &half, sizeof half);
+}
+
 template <class V>
 NNPOOL_INLINE void widen(const bfloat16* from, V& to) {
   IntsLike<V> bits;

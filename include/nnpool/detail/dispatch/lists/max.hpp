@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nnpool/detail/dispatch/lists/kernel_list.hpp"
+#include "nnpool/detail/dispatch/lists/one_lane.hpp"
 #include "nnpool/detail/kernels/passes/mark_nans.hpp"
 #include "nnpool/detail/ops/extremum.hpp"
 #include "nnpool/detail/ops/rescaled_max.hpp"
@@ -77,6 +78,7 @@ struct KernelsOf<Operation::max, Simd, T> {
       }
     }
 #endif
+    if constexpr (!Simd::is_vector) add_one_lane_max<T, is_max>(list);
     list.add_general<Max<Simd, T>, is_max>();
     if constexpr (!Simd::is_vector) list.add_direct<Max<Simd, T>, is_max>();
     if constexpr (std::is_integral_v<T>) {

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "nnpool/detail/dispatch/lists/kernel_list.hpp"
+#include "nnpool/detail/dispatch/lists/one_lane.hpp"
 #include "nnpool/detail/ops/float_sum.hpp"
 #include "nnpool/detail/ops/int_sum32.hpp"
 #include "nnpool/detail/ops/int_sum64.hpp"
@@ -129,6 +130,7 @@ struct KernelsOf<Operation::sum, Simd, T> {
       }
     }
 #endif
+    if constexpr (!Simd::is_vector) add_one_lane_sums<T>(list);
     constexpr Condition is_sum = does<Reduction::sum>;
     if constexpr (std::is_integral_v<T>) {
       using Sum = IntSum32<Simd, T>;

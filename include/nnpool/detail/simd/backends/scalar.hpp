@@ -71,6 +71,21 @@ NNPOOL_INLINE void narrow(T* to, SingleInt from) {
   builtin::copy_bytes(to, &element, sizeof element);
 }
 
+NNPOOL_INLINE SingleFloat rounded(SingleFloat v) {
+#if defined(__SSE2_MATH__)
+  NNPOOL_OPAQUE("x", v.value);
+#elif defined(__aarch64__)
+  NNPOOL_OPAQUE("w", v.value);
+#elif defined(__ARM_FP) && (__ARM_FP & 4)
+  NNPOOL_OPAQUE("t", v.value);
+#elif defined(__riscv_flen)
+  NNPOOL_OPAQUE("f", v.value);
+#else
+  NNPOOL_OPAQUE("m", v.value);
+#endif
+  return v;
+}
+
 NNPOOL_INLINE SingleInt mask_of(bool condition) { return SingleInt(condition ? -1 : 0); }
 NNPOOL_INLINE bool any(SingleInt mask) { return mask.value != 0; }
 NNPOOL_INLINE SingleInt unordered(SingleFloat a, SingleFloat b) {
@@ -90,9 +105,32 @@ NNPOOL_INLINE Single<L> min(Single<L> a, Single<L> b) {
   return a.value < b.value ? a : b;
 }
 NNPOOL_INLINE SingleInt max(SingleInt a, SingleInt b) { return a.value > b.value ? a : b; }
+/// rounded() keeps the test a branch. g++ would else choose between the two in integer registers, which is slow.
 NNPOOL_INLINE SingleFloat max(SingleFloat a, SingleFloat b) {
-  const SingleFloat larger = a.value > b.value ? a : b;
-  return builtin::is_nan(a.value) ? a : larger;
+  if (NNPOOL_RARELY(builtin::is_nan(a.value))) return rounded(a);
+  return a.value > b.value ? a : b;
+}
+
+/// The greatest of `Count` floats, none of which is NaN.
+template <int Count>
+NNPOOL_INLINE float max_of_numbers(const SingleFloat* v) {
+  if constexpr (Count == 1) {
+    return v->value;
+  } else {
+    const float a = max_of_numbers<Count / 2>(v), b = max_of_numbers<Count - Count / 2>(v + Count / 2);
+    return a > b ? a : b;
+  }
+}
+
+/// The greatest of `Count` floats, or a NaN if there is one. It looks for a NaN in two of them at a time.
+template <int Count>
+NNPOOL_INLINE SingleFloat max_of(const SingleFloat* v) {
+  NNPOOL_UNROLL
+  for (int i = 0; i < Count; i += 2) {
+    const SingleFloat next = v[i + 1 < Count ? i + 1 : i];
+    if (NNPOOL_RARELY(builtin::either_is_nan(v[i].value, next.value))) return max(v[i], next);
+  }
+  return SingleFloat(max_of_numbers<Count>(v));
 }
 
 template <int Bits>
@@ -108,17 +146,6 @@ NNPOOL_INLINE SingleInt shift_right_unsigned(SingleInt v, int bits) { return Sin
 NNPOOL_INLINE SingleInt multiply_low(SingleInt a, SingleInt b) { return a * b; }
 NNPOOL_INLINE SingleInt multiply_q31(SingleInt v, std::int32_t multiplier) {
   return SingleInt(static_cast<std::int32_t>((std::int64_t{v.value} * multiplier + (1 << 30)) >> 31));
-}
-
-NNPOOL_INLINE SingleFloat rounded(SingleFloat v) {
-#if defined(__SSE2_MATH__)
-  NNPOOL_OPAQUE("x", v.value);
-#elif defined(__aarch64__)
-  NNPOOL_OPAQUE("w", v.value);
-#else
-  NNPOOL_OPAQUE("m", v.value);
-#endif
-  return v;
 }
 
 NNPOOL_INLINE SingleFloat divide(SingleFloat a, SingleFloat b) { return rounded(SingleFloat(a.value / b.value)); }
