@@ -30,6 +30,12 @@ NNPOOL_INLINE V merge_pairs(V a, V b, const Merge& merge) {
   return reinterpret<V>(restore_order(reinterpret<U8>(merge(even, odd))));
 }
 
+/// merge_pairs with max. A back end that has one instruction for it overloads this.
+template <class V>
+NNPOOL_INLINE V max_pairs(V a, V b) {
+  return merge_pairs(a, b, [](V even, V odd) NNPOOL_ALWAYS_INLINE { return simd::max(even, odd); });
+}
+
 /// One level of a transposing reduction. If a and b hold partial results for n vectors each, in groups of `Bytes`,
 /// the result holds half as many partial results for all 2n, in groups twice as wide.
 template <int Bytes, class V, class Merge>

@@ -6,7 +6,10 @@
 //   finish(line)   Does the rest, and leaves one output in each lane.
 #pragma once
 
+#include <type_traits>
+
 #include "nnpool/detail/kernels/common/kernel.hpp"
+#include "nnpool/detail/ops/extremum.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -76,8 +79,12 @@ struct PairedRow : Section<R, 2> {
   }
   NNPOOL_INLINE Acc finish(const Bundle<typename R::Acc, 2>& line) const {
     if constexpr (K == 1) return simd::evens(line.part[0], line.part[1]);
-    return simd::merge_pairs(R::keep(line.part[0], pairs[0]), R::keep(line.part[1], pairs[1]),
-                             [](Acc a, Acc b) NNPOOL_ALWAYS_INLINE { return R::combine(a, b); });
+    const Acc low = R::keep(line.part[0], pairs[0]), high = R::keep(line.part[1], pairs[1]);
+    if constexpr (std::is_same_v<typename R::Accumulation, Greatest<simd::Native, simd::LaneOf<Acc>>>) {
+      return simd::max_pairs(low, high);
+    } else {
+      return simd::merge_pairs(low, high, [](Acc a, Acc b) NNPOOL_ALWAYS_INLINE { return R::combine(a, b); });
+    }
   }
 };
 

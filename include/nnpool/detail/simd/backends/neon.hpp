@@ -91,6 +91,11 @@ NNPOOL_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return vfmaq_f32(c, a, b);
 NNPOOL_INLINE F32 divide(F32 a, F32 b) { return vdivq_f32(a, b); }
 NNPOOL_INLINE F32 square_root(F32 v) { return vsqrtq_f32(v); }
 NNPOOL_INLINE I32 nearest_int(F32 v) { return vcvtnq_s32_f32(v); }
+
+NNPOOL_INLINE F32 max_pairs(F32 a, F32 b) { return vpmaxq_f32(a, b); }
+NNPOOL_INLINE I16 max_pairs(I16 a, I16 b) { return vpmaxq_s16(a, b); }
+NNPOOL_INLINE I8 max_pairs(I8 a, I8 b) { return vpmaxq_s8(a, b); }
+NNPOOL_INLINE U8 max_pairs(U8 a, U8 b) { return vpmaxq_u8(a, b); }
 #else
 // ARMv7's NEON has estimates only, so these two go lane by lane through the scalar unit.
 NNPOOL_INLINE F32 divide(F32 a, F32 b) {
