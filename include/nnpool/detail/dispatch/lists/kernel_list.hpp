@@ -91,13 +91,11 @@ struct KernelList {
   /// Adds the entry that a core has in place of the general kernel. The whole list goes without it.
   template <class R, Condition Applies>
   constexpr void add_direct() {
-#ifdef NNPOOL_ISA_SOURCE
     if (core_only) {
       add<Direct<R>, Applies>({});
     } else if (borrows) {
       ++borrowed;
     }
-#endif
   }
 };
 
