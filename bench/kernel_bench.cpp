@@ -25,7 +25,8 @@ void time_entry(benchmark::State& state, const ListEntry& entry, const char* typ
   const std::optional<Subject> successor = successor_subject(entry);
   const tools::DataType& type = tools::data_type_named(type_name);
   const auto input = tools::Tensor::random(type, entry.witness.input_shape().elements());
-  const tools::Tensor output(type, own->output_shape.elements());
+  const tools::Tensor output(entry.witness.float_output ? tools::data_type_named("f32") : type,
+                             own->output_shape.elements());
   std::vector<std::int64_t> indices(entry.has_indices ? output.size() : 0);
   const auto call_of = [&](const Subject& subject) {
     return [&] { subject.run(input.data(), output.data(), indices.empty() ? nullptr : indices.data(), nullptr); };

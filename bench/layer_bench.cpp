@@ -1,4 +1,4 @@
-// Whole layers: running a plan, with indices, on threads, and making the plan.
+// Whole layers: running a plan, with indices or a mask, on threads, and making the plan.
 
 #include <benchmark/benchmark.h>
 
@@ -19,9 +19,9 @@ using tools::Tensor;
 // Times `call(plan, input, output)`. The bytes counted are one read of the input and one write of each output.
 template <class Call>
 void time_layer(benchmark::State& state, const Layer& layer, Isa isa, std::size_t index_bytes, const Call& call) {
-  const auto plan = layer.type->plan(layer.descriptor(), isa);
+  const auto plan = layer.plan(isa);
   const Tensor input = Tensor::random(*layer.type, tools::to_dims(layer.shape).elements());
-  const Tensor output(*layer.type, plan->output_shape().elements());
+  const Tensor output(layer.output_type(), plan->output_shape().elements());
   call(*plan, input, output);
   for ([[maybe_unused]] auto iteration : state) {
     call(*plan, input, output);
@@ -29,7 +29,13 @@ void time_layer(benchmark::State& state, const Layer& layer, Isa isa, std::size_
   }
   const std::size_t bytes = input.bytes() + output.bytes() + output.size() * index_bytes;
   state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(bytes));
-  state.SetLabel(index_bytes == 0 ? plan->kernel_name() : plan->indices_kernel_name());
+  state.SetLabel(layer.mask ? "masked" : index_bytes == 0 ? plan->kernel_name() : plan->indices_kernel_name());
+}
+
+void time_masked(benchmark::State& state, const Layer& layer, Isa isa) {
+  time_layer(state, layer, isa, 0, [&](const AnyPlan& plan, const Tensor& input, const Tensor& output) {
+    plan.run_masked(input.data(), layer.mask->data(), output.data(), 0, 1);
+  });
 }
 
 void time_run(benchmark::State& state, const Layer& layer, Isa isa) {
@@ -38,8 +44,9 @@ void time_run(benchmark::State& state, const Layer& layer, Isa isa) {
   });
 }
 
+template <class Index>
 void time_indices(benchmark::State& state, const Layer& layer, Isa isa) {
-  tools::Sizes indices(static_cast<std::size_t>(output_shape(layer.descriptor())->elements()));
+  std::vector<Index> indices(static_cast<std::size_t>(output_shape(layer.descriptor())->elements()));
   time_layer(state, layer, isa, sizeof indices[0], [&](const AnyPlan& plan, const Tensor& input, const Tensor& output) {
     plan.run_with_indices(input.data(), output.data(), indices.data());
   });
@@ -56,9 +63,8 @@ void time_threads(benchmark::State& state, const Layer& layer, int threads) {
 
 void time_planning(benchmark::State& state, const Layer& layer) {
   const Descriptor descriptor = layer.descriptor();
-  for ([[maybe_unused]] auto iteration : state) {
-    benchmark::DoNotOptimize(layer.type->plan_and_discard(descriptor));
-  }
+  const auto make = layer.float_output ? layer.type->plan_to_float_and_discard : layer.type->plan_and_discard;
+  for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(make(descriptor));
 }
 
 template <class... Arguments>
@@ -70,11 +76,17 @@ void add_row(const std::string& name, const Arguments&... arguments) {
 
 void register_layers(const std::vector<Layer>& layers) {
   for (const Layer& written : layers) {
-    for (const Layer& layer : tools::in_every_form(written)) {
+    for (const Layer& form : tools::in_every_form(written)) {
+      // Only the masked row has the mask, so that the others show what it costs.
+      Layer layer = form;
+      layer.mask.reset();
       for (const Isa isa : tools::available_isas()) {
         const std::string name = layer.label() + "/" + isa_name(isa);
         add_row("run/" + name, time_run, layer, isa);
-        if (layer.op == Op::max) add_row("indices/" + name, time_indices, layer, isa);
+        if (form.mask) add_row("masked/" + name, time_masked, form, isa);
+        if (layer.op != Op::max && layer.op != Op::min) continue;
+        add_row("indices/" + name, time_indices<std::int64_t>, layer, isa);
+        if (isa == best_isa()) add_row("indices32/" + name, time_indices<std::int32_t>, layer, isa);
       }
       const std::string name = layer.label() + "/" + isa_name(best_isa());
 #ifdef _OPENMP

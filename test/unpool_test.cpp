@@ -26,7 +26,7 @@ TEST(MaxUnpool, StoresEachValueInItsOwnPlaneAndTheLastWins) {
   EXPECT_EQ(output, Bytes({9, 2, 9, 4, 3, 9}));
 }
 
-template <class T>
+template <class T, class Index = std::int64_t>
 void expect_round_trip(Layout layout, IndexBase base, const Dims& shape, const Dims& kernel) {
   const auto plan =
       make_plan<T>(Descriptor(Op::max, layout, shape).window(Window(kernel).stride(kernel)).index_base(base));
@@ -37,7 +37,7 @@ void expect_round_trip(Layout layout, IndexBase base, const Dims& shape, const D
   const GuardedBuffer<T> input(cells, Guard::after);
   const GuardedBuffer<T> maxima(outputs, Guard::after);
   const GuardedBuffer<T> restored(cells, Guard::after);
-  const GuardedBuffer<std::int64_t> indices(outputs, Guard::after);
+  const GuardedBuffer<Index> indices(outputs, Guard::after);
   for (std::size_t i = 0; i < cells; ++i) type.store(&input[i], static_cast<double>(1 + i * 37 % 101));
   ASSERT_TRUE(plan->run_with_indices(input.data(), maxima.data(), indices.data()));
   ASSERT_TRUE(
@@ -54,8 +54,9 @@ void expect_round_trip(Layout layout, IndexBase base, const Dims& shape, const D
 
 TEST(MaxUnpool, PutsEachMaximumBackWhereItWas) {
   for (const Layout layout : kLayouts) {
-    for (const IndexBase base : {IndexBase::plane, IndexBase::tensor}) {
+    for (const IndexBase base : kIndexBases) {
       expect_round_trip<float>(layout, base, {2, 5, 6, 7}, {2, 3});
+      expect_round_trip<float, std::int32_t>(layout, base, {2, 3, 4, 5, 6}, {1, 2, 3});
       expect_round_trip<float16>(layout, base, {2, 9, 4}, {2});
       expect_round_trip<bfloat16>(layout, base, {3, 4, 4, 4}, {2, 2});
       expect_round_trip<std::int8_t>(layout, base, {2, 3, 4, 5, 6}, {2, 2, 2});
@@ -79,6 +80,20 @@ TEST(MaxUnpool, AnIndexOutsideItsPlaneIsRefusedBeforeAnyWrite) {
   using Limits = std::numeric_limits<std::int64_t>;
   for (const std::int64_t index : Indices{-1, 3, Limits::min(), Limits::max()}) expect_refusal(index, IndexBase::plane);
   for (const std::int64_t index : Indices{2, 6, Limits::min()}) expect_refusal(index, IndexBase::tensor);
+}
+
+TEST(MaxUnpool, AnIndexInMemoryMustNameItsOwnChannel) {
+  const Bytes values{1, 2};
+  Bytes output(6);
+  const auto unpool = [&](const Indices& indices) {
+    return max_unpool(Layout::channels_last, {1, 1, 2}, values.data(), indices.data(), {1, 3, 2}, output.data(), 0,
+                      IndexBase::memory)
+        .ok();
+  };
+  for (const Indices& indices : {Indices{1, 1}, Indices{0, 2}, Indices{6, 1}, Indices{0, 7}})
+    EXPECT_FALSE(unpool(indices));
+  ASSERT_TRUE(unpool({4, 1}));
+  EXPECT_EQ(output, Bytes({0, 2, 0, 0, 1, 0}));
 }
 
 TEST(MaxUnpool, ChecksItsShapesEvenForAnEmptyBatch) {

@@ -17,7 +17,7 @@ constexpr double kFloatBytes = 4;
 double lane_bytes(const Workload& workload) {
   const auto element_bytes = static_cast<double>(workload.type->bytes);
   if (workload.with_indices || workload.layer.op == Op::lp) return kFloatBytes;
-  if (workload.layer.op == Op::max) return element_bytes;
+  if (workload.layer.is_extremum()) return element_bytes;
   return element_bytes == 1 ? 2 : kFloatBytes;
 }
 
@@ -61,7 +61,7 @@ Demand demand_of(const Workload& workload) {
 
   const auto outputs = static_cast<std::size_t>(testing::reference_shape(layer).elements());
   return {static_cast<std::size_t>(std::llround(covered)) * workload.type->bytes,
-          outputs * (workload.type->bytes + (workload.with_indices ? sizeof(std::int64_t) : 0)),
+          outputs * (layer.output_type(*workload.type).bytes + (workload.with_indices ? sizeof(std::int64_t) : 0)),
           reducing + values * bytes_to_finish(workload)};
 }
 

@@ -41,14 +41,15 @@ std::int64_t input_span(const testing::Layer& layer) {
 void measure(const Workload& workload, Timing& timing) {
   const tools::DataType& type = *workload.type;
   const testing::Layer& layer = workload.layer;
-  const auto plan = type.plan(layer.descriptor(), best_isa());
+  const auto plan = (layer.float_output ? type.plan_to_float : type.plan)(layer.descriptor(), best_isa());
   const Demand demand = demand_of(workload);
 
   const std::int64_t span = input_span(layer);
   const auto input = tools::Tensor::random(type, span + static_cast<std::int64_t>(kFloorSpareBytes));
   // The indices follow the output in one buffer, which the floor writes too.
   const tools::Tensor output(type, static_cast<std::int64_t>(demand.bytes_written / type.bytes + kFloorSpareBytes));
-  const std::size_t output_bytes = static_cast<std::size_t>(plan->output_shape().elements()) * type.bytes;
+  const std::size_t output_bytes =
+      static_cast<std::size_t>(plan->output_shape().elements()) * layer.output_type(type).bytes;
   auto* indices = reinterpret_cast<std::int64_t*>(output.data() + (output_bytes + 63) / 64 * 64);
   if (workload.with_nan) type.store(input.data() + static_cast<std::size_t>(span / 2) * type.bytes, testing::kNan);
 

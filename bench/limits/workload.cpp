@@ -36,11 +36,12 @@ std::string geometry_text(const testing::Layer& layer) {
 }  // namespace
 
 std::string Workload::label() const {
-  constexpr const char* kOps[] = {"max", "average", "sum", "l"};
+  constexpr const char* kOps[] = {"max", "average", "sum", "l", "min"};
   constexpr const char* kConventions[] = {"", " tflite", " tflite_mean", " onnxruntime", " pytorch"};
   std::ostringstream text;
-  text << set << '/' << group << (name.empty() ? "" : " ") << name << ' ' << type->name << ' '
-       << layout_name(layer.layout) << ' ' << kOps[static_cast<int>(layer.op)];
+  text << set << '/' << group << (name.empty() ? "" : " ") << name << ' ' << type->name
+       << (layer.float_output ? "_to_f32 " : " ") << layout_name(layer.layout) << ' '
+       << kOps[static_cast<int>(layer.op)];
   if (layer.op == Op::lp) text << layer.p << (layer.lp_mean ? "_mean" : "");
   text << ' ' << joined(layer.input_shape()) << ' ' << geometry_text(layer);
   if (layer.count_padding && layer.op == Op::average) text << " count_padding";
@@ -57,6 +58,7 @@ std::vector<Workload> workloads_of(const std::vector<tools::Layer>& layers, cons
   for (const tools::Layer& written : layers) {
     for (const tools::Layer& form : tools::in_every_form(written)) {
       workloads.push_back({set, layout_name(form.layout), form.type, testing::layer_of(form.descriptor())});
+      workloads.back().layer.float_output = form.float_output;
       workloads.back().name = form.name;
     }
   }

@@ -8,14 +8,20 @@
 
 namespace nnpool {
 
-enum class Op { max, average, sum, lp };
+enum class Op { max, average, sum, lp, min };
 /// N,C,spatial... or N,spatial...,C, with one to three spatial axes.
 enum class Layout { channels_first, channels_last };
 enum class AutoPad { none, valid, same_upper, same_lower };
 /// Whose integer rounding to reproduce. Float types ignore it.
 enum class Convention { exact, tflite, tflite_mean, onnxruntime, pytorch };
-/// `tensor` adds (batch * C + channel) * cells in a plane to each index, as ONNX does.
-enum class IndexBase { plane, tensor };
+/// How indices count. Below, b is the batch item, c the channel, P the cells in a plane, and i a cell's row-major
+/// position in its plane.
+enum class IndexBase {
+  plane,                ///< i, as in PyTorch.
+  tensor,               ///< (b * C + c) * P + i, as in ONNX.
+  tensor_column_major,  ///< The same with the first spatial axis fastest, as with ONNX's storage_order = 1.
+  memory,               ///< The position in the dense input, as with TensorFlow's include_batch_in_index.
+};
 
 /// A stored integer q means scale * (q - zero_point).
 struct Quantization {
@@ -40,9 +46,9 @@ struct DescriptorFields {
   Mode mode;
   WindowFields window;
   Dims adaptive_size, input_strides, output_strides;
-  bool count_padding, has_divisor, has_lp, lp_mean, has_quantization;
+  bool count_padding, has_divisor, has_lp, lp_mean, has_quantization, has_empty_value;
   std::int64_t divisor;
-  double p, clamp_min, clamp_max;
+  double p, clamp_min, clamp_max, empty_value;
   Quantization input_quantization, output_quantization;
   Convention convention;
   IndexBase index_base;
@@ -71,6 +77,8 @@ class Window {
     fields_.pad_end = end;
     return *this;
   }
+  /// The same padding at the begin and at the end.
+  NNPOOL_TAGGED Window& padding(const Dims& both) noexcept { return padding(both, both); }
   /// Anything but `none` overrides padding() and ceil_mode().
   NNPOOL_TAGGED Window& auto_pad(AutoPad rule) noexcept {
     fields_.auto_pad = rule;
@@ -161,12 +169,20 @@ class Descriptor {
     fields_.index_base = base;
     return *this;
   }
-  /// In elements, one per axis in the shape's order: the last is 1, and stride[i] >= shape[i+1] * stride[i+1].
-  /// Empty means dense.
+  /// The result of a window that holds no cell, as a stored output value, before the clamp. Its index is -1. Without
+  /// this such a window is refused, and a batch item that is all masked gives 0.
+  NNPOOL_TAGGED Descriptor& empty_value(double value) noexcept {
+    fields_.has_empty_value = true;
+    fields_.empty_value = value;
+    return *this;
+  }
+  /// In elements, one per axis in the shape's order; empty means dense. The last is 1, and the others are any that
+  /// are not negative, so the view may be permuted or broadcast.
   NNPOOL_TAGGED Descriptor& input_strides(const Dims& strides) noexcept {
     fields_.input_strides = strides;
     return *this;
   }
+  /// As input_strides(), in any order that keeps the elements apart.
   NNPOOL_TAGGED Descriptor& output_strides(const Dims& strides) noexcept {
     fields_.output_strides = strides;
     return *this;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <type_traits>
+#include <utility>
 
 #include "nnpool/detail/base/compiler.hpp"
 
@@ -30,6 +31,13 @@ class Dims {
       values_[i] = fits ? static_cast<std::int64_t>(values[i]) : INT64_MAX;
     }
   }
+
+  /// Any integers with data() and size(), such as a std::vector or a std::array.
+  template <class Container, class = decltype(std::declval<const Container&>().size()),
+            class Int = std::remove_pointer_t<decltype(std::declval<const Container&>().data())>,
+            std::enable_if_t<std::is_integral_v<Int>, int> = 0>
+  NNPOOL_TAGGED constexpr Dims(const Container& values) noexcept
+      : Dims(values.data(), static_cast<std::size_t>(values.size())) {}
 
   NNPOOL_TAGGED constexpr std::size_t size() const noexcept { return size_; }
   /// Whether more than five values were given.

@@ -1,4 +1,4 @@
-// How nnpool reports a refusal: it never throws, prints or aborts.
+// How nnpool reports a refusal: it never throws or prints.
 #pragma once
 
 #include "nnpool/detail/base/compiler.hpp"
@@ -23,7 +23,8 @@ class [[nodiscard]] Status {
   const char* message_;
 };
 
-/// A value, or the Status that explains its absence. After a refusal the value is a default-constructed `V`.
+/// A value, or the Status that explains its absence. Using the value after a refusal fails an assertion; under NDEBUG
+/// it gives a default-constructed `V`.
 template <class V>
 class [[nodiscard]] Result {
  public:
@@ -32,10 +33,13 @@ class [[nodiscard]] Result {
 
   NNPOOL_TAGGED explicit operator bool() const noexcept { return status_.ok(); }
   NNPOOL_TAGGED const Status& status() const noexcept { return status_; }
-  NNPOOL_TAGGED const V& operator*() const noexcept { return value_; }
-  NNPOOL_TAGGED V& operator*() noexcept { return value_; }
-  NNPOOL_TAGGED const V* operator->() const noexcept { return &value_; }
-  NNPOOL_TAGGED V* operator->() noexcept { return &value_; }
+  NNPOOL_TAGGED const V& operator*() const noexcept { return *operator->(); }
+  NNPOOL_TAGGED V& operator*() noexcept { return *operator->(); }
+  NNPOOL_TAGGED const V* operator->() const noexcept {
+    NNPOOL_ASSERT(status_.ok() && "this Result is a refusal: see its status().message()");
+    return &value_;
+  }
+  NNPOOL_TAGGED V* operator->() noexcept { return const_cast<V*>(static_cast<const Result*>(this)->operator->()); }
 
  private:
   Status status_;

@@ -76,6 +76,44 @@ TEST(CmsisNn, TheOutputSizeMayBeBelowAtOrAboveTheComputedOne) {
   }
 }
 
+template <class Real>
+struct FloatParams {
+  struct {
+    std::int32_t w, h;
+  } stride, padding;
+  struct {
+    Real min, max;
+  } activation;
+};
+
+// The window is 1x2, with one column of padding before the input and none of it counted.
+template <class Real, class Function>
+std::vector<float> pool_floats(Function function, std::int32_t padding = 1) {
+  const FloatParams<Real> params{{2, 1}, {padding, 0}, {Real(-2.5F), Real(6.0F)}};
+  const Sizes input_dims{1, 1, 5, 1}, filter{0, 1, 2, 0}, output_dims{0, 1, 3, 0};
+  const std::vector<Real> input{Real(-4.0F), Real(1.0F), Real(2.0F), Real(3.0F), Real(8.0F)};
+  std::vector<Real> output(3, Real(9.0F));
+  EXPECT_EQ(function(nullptr, &params, &input_dims, input.data(), &filter, &output_dims, output.data()),
+            padding == 1 ? kSuccess : kArgumentError);
+  return {static_cast<float>(output[0]), static_cast<float>(output[1]), static_cast<float>(output[2])};
+}
+
+TEST(CmsisNn, TheFloatCallsClampAndRefuseEmptyWindows) {
+  const std::vector<float> means{-2.5, 1.5, 5.5}, maxima{-2.5, 2, 6};
+  EXPECT_EQ(pool_floats<float>(arm_avg_pool_f32<FloatParams<float>, Sizes>), means);
+  EXPECT_EQ(pool_floats<float>(arm_max_pool_f32<FloatParams<float>, Sizes>), maxima);
+  EXPECT_EQ(pool_floats<float16>(arm_avg_pool_f16<FloatParams<float16>, Sizes>), means);
+  EXPECT_EQ(pool_floats<float16>(arm_max_pool_f16<FloatParams<float16>, Sizes>), maxima);
+  EXPECT_EQ(pool_floats<float>(arm_max_pool_f32<FloatParams<float>, Sizes>, 2), std::vector<float>(3, 9));
+}
+
+TEST(CmsisNn, NoCoreNeedsABuffer) {
+  for (const auto query : {arm_avgpool_s8_get_buffer_size_dsp, arm_avgpool_s8_get_buffer_size_mve,
+                           arm_avgpool_s16_get_buffer_size_dsp, arm_avgpool_s16_get_buffer_size_mve}) {
+    EXPECT_EQ(query(2, 101), 0);
+  }
+}
+
 TEST(CmsisNn, TheSixteenArgumentFormNeedsNoScratch) {
   const CmsisCall benchmark{{{2, 2}, {0, 0}, {-128, 127}}, {1, 2, 4, 101}, {0, 2, 2, 0}, {0, 1, 2, 0}};
   expect_reference<std::int8_t>(benchmark.layer(Op::average), [](std::int8_t* input, std::int8_t* output) {

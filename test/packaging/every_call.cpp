@@ -13,11 +13,16 @@ using nnpool::Op;
 
 nnpool::Descriptor describe(const nnpool::Dims& sizes) {
   nnpool::Window window(sizes);
-  window.stride(sizes).dilation(sizes).padding(sizes, sizes).auto_pad(nnpool::AutoPad::valid).ceil_mode();
+  window.stride(sizes)
+      .dilation(sizes)
+      .padding(sizes, sizes)
+      .padding(sizes)
+      .auto_pad(nnpool::AutoPad::valid)
+      .ceil_mode();
   nnpool::Descriptor descriptor(Op::max, Layout::channels_last, {sizes[0], sizes.elements()});
   descriptor.global().adaptive(sizes).window(window.output_size(sizes)).count_padding().divisor(2).lp(2).clamp(0, 1);
   descriptor.quantization({1, 0}, {1, 0}).convention(nnpool::Convention::exact).index_base(nnpool::IndexBase::plane);
-  return descriptor.input_strides(sizes).output_strides(sizes);
+  return descriptor.empty_value(0).input_strides(sizes).output_strides(sizes);
 }
 
 template <class T>
@@ -30,6 +35,14 @@ bool call_plans(const nnpool::Descriptor& descriptor, const T* input, T* output,
   return plan->kernel_name() != nnpool::isa_name(plan->isa()) && nnpool::pool(descriptor, input, output) &&
          plan->run_with_indices(input, output, indices) &&
          nnpool::max_unpool(Layout::channels_last, plan->output_shape(), input, indices, {1, 1, 1}, output);
+}
+
+bool call_float_output(const nnpool::Descriptor& descriptor, const nnpool::float16* input, float* output) {
+  const auto plan = nnpool::make_plan<nnpool::float16, float>(descriptor);
+  const std::uint8_t mask = 1;
+  std::int32_t index = 0;
+  return plan && plan->run_masked(input, &mask, output) && plan->run_with_indices(input, output, &index) &&
+         nnpool::max_unpool(Layout::channels_last, {1, 1, 1}, output, &index, {1, 1, 1}, output + 1);
 }
 
 template <class T>
@@ -57,6 +70,7 @@ bool call_everything(nnpool::float16* halves, std::int8_t* bytes, float* floats,
   halves[0] = nnpool::float16(static_cast<float>(nnpool::bfloat16(static_cast<float>(halves[0]))));
   call_microkernels(halves, halves + 1);
   return call_plans(descriptor, halves, halves + 1, indices) && call_plans(descriptor, bytes, bytes + 1, indices) &&
+         call_float_output(descriptor, halves, floats) && nnpool::pool(descriptor, bytes, floats) &&
          call_fixed_point(bytes, floats) &&
          nnpool::cmsis_nn::arm_avgpool_s8(1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 1, 1, bytes, nullptr, bytes + 1) == 0;
 }

@@ -47,7 +47,7 @@ Values to_channels_last(const Values& planes, const Layer& layer) {
 
 // Each of two results is within the promised error of the truth, and is then rounded to the type.
 double allowed_difference(const ElementType& type, const Layer& layer, double value) {
-  if (!type.is_float() || layer.op == Op::max) return 0;
+  if (!type.is_float() || layer.is_extremum()) return 0;
   const double error = 2 * kPromisedError / std::min(layer.p, 1.0) + 0x1p-20;
   return value * error + std::ldexp(std::max(value, std::ldexp(1.0, type.min_exponent)), 1 - type.precision);
 }
@@ -101,7 +101,7 @@ TEST_P(OneNonFiniteCell, ChangesOnlyTheOutputsWhoseWindowHoldsIt) {
     const Values clean = draw_values(random, type(), layer);
     const std::int64_t place = random.between(0, layer.input_shape().elements() - 1);
     const Dims cell = coordinate_of(layer.input_shape(), place);
-    const double intruder = random.pick({kNan, kInfinity});
+    const double intruder = random.pick({kNan, layer.op == Op::min ? -kInfinity : kInfinity});
     Values spoiled = clean;
     spoiled[static_cast<std::size_t>(place)] = intruder;
     std::vector<bool> is_held(static_cast<std::size_t>(shape.elements()));

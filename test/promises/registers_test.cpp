@@ -44,6 +44,12 @@ TEST_P(Registers, UpperHalvesAreClearAfterARun) {
         const Subject plan = type().plan(layer.descriptor(), Isa::avx2);
         EXPECT_TRUE(leaves_upper_halves_clear([&] { plan.run(input.data(), output.data(), nullptr, nullptr); }))
             << plan.kernel;
+        const Subject to_float = type().plan_to_float(layer.descriptor(), Isa::avx2);
+        EXPECT_TRUE(leaves_upper_halves_clear([&] { to_float.run(input.data(), output.data(), nullptr, nullptr); }))
+            << to_float.kernel << ", to float";
+        // Any bytes serve as a mask.
+        const auto* const mask = reinterpret_cast<const std::uint8_t*>(input.data());
+        EXPECT_TRUE(leaves_upper_halves_clear([&] { plan.run_masked(input.data(), mask, output.data(), nullptr); }));
       }
     }
   }

@@ -124,7 +124,7 @@ void expect_last_outputs(const Layer& layer, const TestedType& type, bool with_i
       const double got = type.load(output.data() + i * type.bytes);
       ASSERT_TRUE(want.accepts(got) && (!with_indices || indices[i] == want.index))
           << describe(layer) << ", kernel " << plan.kernel << " on " << isa_name(isa) << " at " << describe(place)
-          << ": " << got << " from " << indices[i] << ", not " << want.value << " from " << want.index;
+          << ": " << got << " from " << indices[i] << ", not " << want.value << " from " << want.index.value_or(-1);
     }
   }
 }

@@ -7,6 +7,7 @@
 #include <functional>
 #include <iostream>
 #include <nnpool/microkernels.hpp>
+#include <nnpool/testing/describe.hpp>
 #include <nnpool/testing/guarded_buffer.hpp>
 #include <nnpool/testing/reference_geometry.hpp>
 #include <vector>
@@ -115,12 +116,39 @@ TEST_P(Stack, EveryKernelStaysWithinThePromise) {
     std::vector<std::int64_t> indices(entry.has_indices ? output.size() : 0);
     std::int64_t* const wanted = entry.has_indices ? indices.data() : nullptr;
     const std::ptrdiff_t used = stack_used_by([&] {
-      const Subject plan = type().plan(layer, entry.isa);
+      const Subject plan = (entry.witness.float_output ? type().plan_to_float : type().plan)(layer, entry.isa);
       const Range most{1, plan.work_items};
       plan.run(input.data(), output.data(), wanted, nullptr);
       plan.run(input.data(), output.data(), wanted, &most);
     });
     EXPECT_LE(used, kPromisedBytes) << entry.name << " on " << isa_name(entry.isa);
+  }
+}
+
+// These run a kernel from a deeper frame, or have a tile of their own.
+TEST_P(Stack, MasksAndTheStepsRoundAKernelStayWithinThePromise) {
+  const std::vector<std::uint32_t> input = random_words(1 << 17);
+  std::vector<std::uint32_t> output(input.size());
+  std::vector<std::int32_t> indices(input.size());
+  const std::vector<std::uint8_t> mask(400, 1);
+  for (const Isa isa : available_isas()) {
+    for (const Layout layout : kLayouts) {
+      for (const std::int64_t channels : {3, 40}) {
+        Layer layer{Op::min, layout, Mode::window, 1, channels, {{20, 7, 1, 8, 8}, {20, 7, 1, 8, 8}}};
+        layer.empty_value = 0;
+        layer.index_base = IndexBase::tensor_column_major;
+        const Descriptor windows = layer.descriptor();
+        const Descriptor whole = Descriptor(windows).global();
+        const std::ptrdiff_t used = stack_used_by([&] {
+          const Subject plan = type().plan_to_float(windows, isa);
+          const Range most{1, plan.work_items};
+          plan.run(input.data(), output.data(), nullptr, &most);
+          plan.run_narrow(input.data(), output.data(), indices.data(), &most);
+          type().plan(whole, isa).run_masked(input.data(), mask.data(), output.data(), nullptr);
+        });
+        EXPECT_LE(used, kPromisedBytes) << describe(layer) << " on " << isa_name(isa);
+      }
+    }
   }
 }
 

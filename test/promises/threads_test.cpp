@@ -39,9 +39,10 @@ std::int64_t expect_same_bits(const Layer& layer, const TestedType& type, Isa is
   Random random(1);
   std::vector<unsigned char> input(static_cast<std::size_t>(layer.input_shape().elements()) * type.bytes);
   for (unsigned char& byte : input) byte = static_cast<unsigned char>(random.bits());
-  const Subject plan = type.plan(layer.descriptor(), isa);
+  const Subject plan = type.plan_layer(layer, isa);
   const auto count = static_cast<std::size_t>(plan.output_shape.elements());
-  Outputs alone{std::vector<unsigned char>(count * type.bytes), std::vector<std::int64_t>(indices ? count : 0)};
+  Outputs alone{std::vector<unsigned char>(count * layer.output_type(type).bytes),
+                std::vector<std::int64_t>(indices ? count : 0)};
   Outputs shared = alone;
   alone.run(plan, input, nullptr);
   on_each_thread([&](std::int64_t thread) {

@@ -92,13 +92,14 @@ std::string Coverage::table() const {
 
 std::string compare(const Layer& layer, const TestedType& type, const Conditions& conditions, Coverage* coverage) {
   Trial trial(layer, type, conditions);
-  const Descriptor descriptor = trial.layer().descriptor();
   for (const Isa isa : available_isas()) {
-    const Subject subject = type.plan(descriptor, isa);
+    const Subject subject = type.plan_layer(trial.layer(), isa);
     const CrashNote note(trial.context(subject));
     std::string fault = trial.check(subject);
     if (!fault.empty()) return fault;
-    if (coverage != nullptr) coverage->count(isa, subject.kernel_of(conditions.indices));
+    // Masked runs, and layers of empty windows alone, use no list.
+    const std::string& kernel = subject.kernel_of(conditions.indices);
+    if (coverage != nullptr && conditions.mask == Masking::none && kernel != "none") coverage->count(isa, kernel);
   }
   return "";
 }
@@ -113,7 +114,7 @@ std::string check_empty_forms(const Layer& layer, const TestedType& type) {
     multiplied.output_strides = strides_of(reference_shape(empty));
     for (const Layer& form : {empty, multiplied}) {
       for (const Isa isa : available_isas()) {
-        const Subject plan = type.plan(form.descriptor(), isa);
+        const Subject plan = type.plan_layer(form, isa);
         if (!plan.status) return std::string("refused: ") + plan.status.message() + "\n  " + describe(form);
         if (plan.output_shape != reference_shape(form)) return "wrong output shape: " + describe(form);
         if (plan.work_items != 0) return "work for an empty tensor: " + describe(form);
@@ -125,17 +126,18 @@ std::string check_empty_forms(const Layer& layer, const TestedType& type) {
 }
 
 std::vector<double> pool_values(const Layer& layer, const TestedType& type, Isa isa, const std::vector<double>& input) {
-  const Subject subject = type.plan(layer.descriptor(), isa);
+  const Subject subject = type.plan_layer(layer, isa);
   if (!subject.status) throw std::invalid_argument(subject.status.message());
   if (static_cast<std::int64_t>(input.size()) != layer.input_shape().elements()) {
     throw std::invalid_argument("the input does not fill the layer's shape");
   }
   std::vector<double> output(static_cast<std::size_t>(subject.output_shape.elements()));
   const GuardedBytes from(input.size() * type.bytes, Guard::after);
-  const GuardedBytes to(output.size() * type.bytes, Guard::after);
+  const ElementType output_type = layer.output_type(type);
+  const GuardedBytes to(output.size() * output_type.bytes, Guard::after);
   for (std::size_t i = 0; i < input.size(); ++i) type.store(from.data() + i * type.bytes, input[i]);
   subject.run(from.data(), to.data(), nullptr, nullptr);
-  for (std::size_t i = 0; i < output.size(); ++i) output[i] = type.load(to.data() + i * type.bytes);
+  for (std::size_t i = 0; i < output.size(); ++i) output[i] = output_type.load(to.data() + i * output_type.bytes);
   return output;
 }
 

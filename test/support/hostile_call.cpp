@@ -45,7 +45,7 @@ class Decoder {
     return {values.data(), count};
   }
 
-  // Each stride is what the axis inside it spans, give or take any number.
+  // Each stride is what the axis inside it spans, give or take any number. Sometimes two of them change places.
   Dims strides(const Dims& shape) {
     if (shape.size() == 0 || one_in(16)) return dims(shape.size(), 1, 200);
     std::array<std::uint64_t, Dims::capacity> values{};
@@ -53,6 +53,7 @@ class Decoder {
     for (std::size_t i = shape.size() - 1; i-- > 0;) {
       values[i] = values[i + 1] * static_cast<std::uint64_t>(shape[i + 1]) + static_cast<std::uint64_t>(number(0, 3));
     }
+    if (one_in(4)) std::swap(values[0], values[byte() % shape.size()]);
     return {values.data(), shape.size()};
   }
 
@@ -109,7 +110,8 @@ void decode_options(Decoder& in, Op op, const ElementType& type, Descriptor& des
   }
   if (in.one_in(3)) descriptor.convention(in.enumerator(Convention::pytorch));
   descriptor.count_padding(in.one_in(2));
-  descriptor.index_base(in.enumerator(IndexBase::tensor));
+  descriptor.index_base(in.enumerator(IndexBase::memory));
+  if (in.one_in(3)) descriptor.empty_value(in.real(0.0, in.one_in(8) ? 0.5 : 9.0));
 }
 
 // Kernels look for long axes and wide windows, and a fault there may also need an empty tensor. Edge values that are
@@ -123,7 +125,7 @@ Dims decode_shape(Decoder& in, Layout layout, std::size_t rank) {
 }
 
 Descriptor decode_descriptor(Decoder& in, const TestedType& type) {
-  const Op op = in.enumerator(Op::lp);
+  const Op op = in.enumerator(Op::min);
   const Layout layout = in.enumerator(Layout::channels_last);
   const std::size_t rank = 1 + in.byte() % 3U;
   const Dims shape = decode_shape(in, layout, rank);
@@ -134,7 +136,8 @@ Descriptor decode_descriptor(Decoder& in, const TestedType& type) {
   if (mode >= 216 && mode < 255) descriptor.global();
   decode_options(in, op, type, descriptor);
   if (in.one_in(4)) descriptor.input_strides(in.strides(shape));
-  if (in.one_in(4)) descriptor.output_strides(in.strides(*output_shape(descriptor)));
+  const Result<Dims> output = output_shape(descriptor);
+  if (in.one_in(4)) descriptor.output_strides(in.strides(output ? *output : Dims()));
   return descriptor;
 }
 
@@ -165,7 +168,9 @@ HostileOutcome run_accepted(Decoder& in, const Layer& layer, const TestedType& t
   conditions.seed = in.byte();
   conditions.data = static_cast<Data>(in.byte() % (static_cast<int>(Data::special) + 1));
   conditions.input.guard = conditions.output.guard = in.one_in(2) ? Guard::before : Guard::after;
-  conditions.indices = layer.op == Op::max && in.one_in(2);
+  conditions.indices = layer.is_extremum() && in.one_in(2);
+  conditions.narrow_indices = in.one_in(2);
+  if (!conditions.indices && takes_mask(layer, type)) conditions.mask = static_cast<Masking>(in.byte() % 5);
   conditions.pieces = in.byte() % 4;
   return {HostileOutcome::ran, compare(layer, type, conditions)};
 }
@@ -176,13 +181,18 @@ HostileOutcome try_hostile_call(const std::uint8_t* bytes, std::size_t size) {
   Decoder in(bytes, size);
   const TestedType& type = tested_types()[in.byte() % tested_types().size()];
   const Descriptor descriptor = decode_descriptor(in, type);
-  const Status status = type.validate(descriptor);
+  const bool float_output = type.bytes < sizeof(float) && in.one_in(4);
+  const Status status = (float_output ? type.validate_to_float : type.validate)(descriptor);
   Subject plan;
   for (const Isa isa : available_isas()) {
-    plan = type.plan(descriptor, isa);
+    plan = (float_output ? type.plan_to_float : type.plan)(descriptor, isa);
     if (plan.status.code() != status.code()) return {HostileOutcome::refused, "validate and make_plan disagree"};
   }
-  if (status) return run_accepted(in, layer_of(descriptor), type, plan);
+  if (status) {
+    Layer layer = layer_of(descriptor);
+    layer.float_output = float_output;
+    return run_accepted(in, layer, type, plan);
+  }
   const std::string message = status.message();
   const bool names_field_and_cause = message.find(": ") != std::string::npos;
   return {HostileOutcome::refused, names_field_and_cause ? "" : "a refusal without field and cause: " + message};

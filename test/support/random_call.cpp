@@ -65,10 +65,10 @@ void draw_integer_options(Random& random, const ElementType& type, Layer& layer)
   if (!random.one_in(5)) layer.input_quantization = draw_quantization(random, type);
   layer.output_quantization = layer.input_quantization;
   const bool may_differ = layer.convention != Convention::tflite && layer.convention != Convention::pytorch;
-  if (may_differ && random.one_in(layer.op == Op::max ? 3 : layer.op == Op::average ? 2 : 1)) {
+  if (may_differ && random.one_in(layer.is_extremum() ? 3 : layer.op == Op::average ? 2 : 1)) {
     layer.output_quantization = draw_quantization(random, type);
     layer.output_quantization.scale = draw_output_scale(random, layer);
-  } else if (layer.op == Op::max) {
+  } else if (layer.is_extremum()) {
     layer.convention = convention;
   }
 }
@@ -76,6 +76,28 @@ void draw_integer_options(Random& random, const ElementType& type, Layer& layer)
 Placement draw_placement(Random& random) {
   const Guard guard = random.pick({Guard::before, Guard::after});
   return {guard, static_cast<std::size_t>(random.one_in(6) ? random.between(1, 33) : 0)};
+}
+
+// The outer axes lie in memory in any order. In an input they may also be broadcast, or overlap.
+Dims draw_view(Random& random, const Dims& shape, bool is_input) {
+  std::vector<std::size_t> outer(shape.size() - 1);
+  for (std::size_t i = 0; i < outer.size(); ++i) {
+    outer[i] = i;
+    std::swap(outer[i], outer[random.bits() % (i + 1)]);
+  }
+  std::vector<std::int64_t> strides(shape.size(), 1);
+  std::int64_t span = shape[shape.size() - 1];
+  for (const std::size_t axis : outer) {
+    strides[axis] = span + (random.one_in(6) ? random.between(1, 5) : 0);
+    if (is_input && random.one_in(4)) strides[axis] = random.pick<std::int64_t>({0, 0, 1, random.between(0, span)});
+    span += (shape[axis] - 1) * strides[axis];
+  }
+  return strides;
+}
+
+double draw_empty_value(Random& random, const ElementType& type) {
+  if (type.is_float()) return random.pick({0.0, -0.0, 0.3, -7.0, 1e30, -1e300, kInfinity, -kInfinity, kNan});
+  return random.pick({0.0, 7.0, type.lowest, type.highest});
 }
 
 }  // namespace
@@ -114,7 +136,11 @@ Conditions draw_conditions(Random& random, const Layer& layer, const ElementType
   if (type.is_float() && random.one_in(10)) conditions.data = Data::zeros;
   conditions.input = draw_placement(random);
   conditions.output = draw_placement(random);
-  conditions.indices = layer.op == Op::max && random.one_in(3);
+  conditions.indices = layer.is_extremum() && random.one_in(3);
+  conditions.narrow_indices = random.one_in(3);
+  if (!conditions.indices && takes_mask(layer, type) && random.one_in(2)) {
+    conditions.mask = random.pick({Masking::full, Masking::padded, Masking::holes, Masking::sparse});
+  }
   conditions.pieces = random.pick({0, 2, 3, 5, reference_shape(layer).elements() < 2000 ? 40 : 2});
   if (random.one_in(4)) {
     conditions.qmin = static_cast<int>(random.one_in(3) ? 0 : random.between(1, 128));
@@ -125,7 +151,8 @@ Conditions draw_conditions(Random& random, const Layer& layer, const ElementType
 
 void draw_options(Random& random, const ElementType& type, Layer& layer) {
   layer.count_padding = random.one_in(2);
-  layer.index_base = random.pick({IndexBase::plane, IndexBase::tensor});
+  layer.index_base =
+      random.pick({IndexBase::plane, IndexBase::tensor, IndexBase::tensor_column_major, IndexBase::memory});
   if (layer.op == Op::lp) {
     layer.p = type.is_float() && random.one_in(4) ? random.pick({0.5, 1.5, 3.0, 4.0, 7.25, 16.0, 20.0})
                                                   : random.pick({1, 2, 2});
@@ -141,6 +168,10 @@ void draw_options(Random& random, const ElementType& type, Layer& layer) {
   }
 }
 
+bool takes_mask(const Layer& layer, const ElementType& type) {
+  return type.is_float() && layer.mode == Mode::global && layer.op != Op::lp;
+}
+
 Call draw_call(std::uint64_t seed, const ElementType& type) {
   // The data is drawn from the seed itself, so the call is drawn from another.
   Random random(~seed);
@@ -151,8 +182,13 @@ Call draw_call(std::uint64_t seed, const ElementType& type) {
     layer = draw_geometry(random, budget);
   }
   draw_options(random, type, layer);
+  layer.float_output = type.bytes < sizeof(float) && random.one_in(5);
+  const ElementType output = layer.output_type(type);
+  if (layer.empty_value || random.one_in(8)) layer.empty_value = draw_empty_value(random, output);
   if (random.one_in(4)) layer.input_strides = draw_strides(random, layer.input_shape(), type.bytes);
-  if (random.one_in(4)) layer.output_strides = draw_strides(random, reference_shape(layer), type.bytes);
+  if (random.one_in(4)) layer.output_strides = draw_strides(random, reference_shape(layer), output.bytes);
+  if (random.one_in(8)) layer.input_strides = draw_view(random, layer.input_shape(), true);
+  if (random.one_in(8)) layer.output_strides = draw_view(random, reference_shape(layer), false);
   return {layer, draw_conditions(random, layer, type, seed)};
 }
 

@@ -14,11 +14,15 @@ struct Call {
 };
 
 // Operation, layout, shape and window, with the default options. The geometry may be invalid.
+// It has an empty value of 0 where it is meant to hold empty windows.
 // `budget` bounds the cells that the reference has to visit.
 Layer draw_geometry(Random& random, std::int64_t budget);
 
 // Adds options that the type and the geometry allow: divisor, exponent, quantisation and convention.
 void draw_options(Random& random, const ElementType& type, Layer& layer);
+
+// Whether run_masked is defined for the layer.
+bool takes_mask(const Layer& layer, const ElementType& type);
 
 // The whole call, which depends on the seed and the type alone. Only its geometry can be invalid, and seldom is.
 Call draw_call(std::uint64_t seed, const ElementType& type);

@@ -66,7 +66,7 @@ void draw_small_window(Random& random, Layer& layer) {
 
 // The square windows of real networks, which have kernels of their own, on planes of a few rows or of many.
 void draw_network_window(Random& random, Layer& layer) {
-  layer.op = random.pick({Op::max, Op::average});
+  layer.op = random.pick({Op::max, Op::max, Op::average, Op::average, Op::min});
   layer.axes.resize(random.pick<std::size_t>({2, 2, 2, 3}));
   const Axis window = random.pick<Axis>({{1, 1, 2},
                                          {1, 2, 1, 0, 1},
@@ -90,7 +90,7 @@ void draw_network_window(Random& random, Layer& layer) {
 }
 
 void draw_large_sliding_window(Random& random, Layer& layer) {
-  if (!random.one_in(4)) layer.op = Op::max;
+  if (!random.one_in(4)) layer.op = random.pick({Op::max, Op::max, Op::min});
   const std::int64_t side = random.between(4, random.pick({7, 13, 40}));
   for (Axis& axis : layer.axes) {
     axis.kernel = random.one_in(4) ? random.between(1, side) : side;
@@ -163,6 +163,19 @@ void draw_output_rule(Random& random, Layer& layer) {
   }
 }
 
+// Windows of padding alone come at either end of an axis, or where a dilation steps over the whole input.
+void add_empty_windows(Random& random, Layer& layer) {
+  layer.auto_pad = AutoPad::none;
+  layer.empty_value = 0;
+  for (Axis& axis : layer.axes) {
+    if (axis.size < 12 && axis.kernel < 12 && random.one_in(4)) axis.dilation = axis.size + random.between(1, 3);
+    const std::int64_t extent = axis.dilation * (axis.kernel - 1) + 1;
+    if (random.one_in(2)) axis.pad_begin = random.between(extent - 1, extent + 2 * axis.stride);
+    if (random.one_in(2)) axis.pad_end = random.between(extent - 1, extent + 2 * axis.stride);
+    if (axis.output != 0) axis.output += random.between(0, 3);
+  }
+}
+
 }  // namespace
 
 double cost_of(const Layer& layer) {
@@ -184,7 +197,8 @@ double cost_of(const Layer& layer) {
 Layer draw_geometry(Random& random, std::int64_t budget) {
   while (true) {
     Layer layer;
-    layer.op = random.pick({Op::max, Op::max, Op::max, Op::average, Op::average, Op::average, Op::sum, Op::lp});
+    layer.op = random.pick(
+        {Op::max, Op::max, Op::max, Op::average, Op::average, Op::average, Op::sum, Op::lp, Op::min, Op::min});
     layer.layout = random.pick({Layout::channels_first, Layout::channels_last});
     layer.batch = random.pick({1, 1, 1, 2, 3});
     layer.axes.resize(draw_rank(random));
@@ -194,6 +208,7 @@ Layer draw_geometry(Random& random, std::int64_t budget) {
     if (random.one_in(10)) stretch(random, layer);
     shrink(random, layer, budget);
     if (layer.mode == Mode::window) draw_output_rule(random, layer);
+    if (layer.mode == Mode::window && random.one_in(10)) add_empty_windows(random, layer);
     if (cost_of(layer) <= static_cast<double>(budget)) return layer;
   }
 }

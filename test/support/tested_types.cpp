@@ -10,8 +10,12 @@ namespace {
 
 template <class T>
 TestedType make_type() {
-  return {element_type<T>(), plan_subject<T>, [](const Descriptor& descriptor) { return validate<T>(descriptor); },
-          list_entries<T>};
+  return {element_type<T>(),
+          plan_subject<T>,
+          [](const Descriptor& descriptor) { return validate<T>(descriptor); },
+          list_entries<T>,
+          plan_subject<T, float>,
+          [](const Descriptor& descriptor) { return validate<T, float>(descriptor); }};
 }
 
 template <class... Types>

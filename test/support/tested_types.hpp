@@ -15,6 +15,13 @@ struct TestedType : ElementType {
   Subject (*plan)(const Descriptor&, Isa);
   Status (*validate)(const Descriptor&);
   std::vector<ListEntry> (*entries)(Isa);
+  Subject (*plan_to_float)(const Descriptor&, Isa);
+  Status (*validate_to_float)(const Descriptor&);
+
+  // The plan whose output has the type that the layer asks for.
+  Subject plan_layer(const Layer& layer, Isa isa) const {
+    return (layer.float_output ? plan_to_float : plan)(layer.descriptor(), isa);
+  }
 };
 
 const std::vector<TestedType>& tested_types();
@@ -28,6 +35,8 @@ const std::vector<Isa>& available_isas();
 std::vector<ListEntry> all_entries(const TestedType& type);
 
 inline constexpr std::array kLayouts{Layout::channels_first, Layout::channels_last};
-inline constexpr std::array kOps{Op::max, Op::average, Op::sum, Op::lp};
+inline constexpr std::array kOps{Op::max, Op::average, Op::sum, Op::lp, Op::min};
+inline constexpr std::array kIndexBases{IndexBase::plane, IndexBase::tensor, IndexBase::tensor_column_major,
+                                        IndexBase::memory};
 
 }  // namespace nnpool::testing

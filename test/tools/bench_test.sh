@@ -16,6 +16,10 @@ expect 0 'geo. mean' --plain --passes 1 --filter 'cmsis|lenet5|dscnn|(grn|pvt_v2
 expect 2 'matches no layer' --plain --filter no_such_layer
 expect 2 'excludes' --plain --limits
 expect 2 'Failed to match' --benchmark_filter=no_such_row
+for row in masked/masked_sum/bf16/first/scalar run/real_mean/f16_to_f32/last/scalar indices32/least_in_memory/u8; do
+  expect 0 "$row" --layers "$(dirname "$cases")/engine_cases.jsonl" --benchmark_min_time=0 --benchmark_filter="^$row"
+done
+expect 0 masked/sentence_mean --layers "$(dirname "$cases")/../../bench/engine_layers.jsonl" --benchmark_list_tests
 
 save_untidily
 expect 0 'run/requantised_adaptive/f16/last/scalar' --layers saved.jsonl --benchmark_min_time=0

@@ -5,6 +5,9 @@ source "$(dirname "$0")/reader.sh"
 # shellcheck source=test/tools/expect.sh
 source "$(dirname "$0")/expect.sh"
 
+usual_cases=$cases
+engine_cases=$(dirname "$cases")/engine_cases.jsonl
+
 expect 0 '11 passed, 0 failed, 0 skipped' "$cases"
 expect 0 $'instruction sets: scalar\n22 passed' --isa scalar "$cases" "$cases"
 save_untidily
@@ -63,6 +66,18 @@ expect_briefly 1 'the output shape is [1, 1, 1, 2], expected [1, 1, 1, 1, 1' edi
 sed '1,2s/"name":"/&@/' "$cases" | inflate n >edited.jsonl
 expect 0 '11 passed, 0 failed, 0 skipped' edited.jsonl
 wrong '1s/max_with_indices/two\\nlines/; 1s/\[1,6\]/[1,7]/' ':1: two?lines [scalar]'
+
+cases=$engine_cases
+expect 0 '5 passed, 0 failed, 0 skipped' "$cases"
+wrong '1s/"memory"/"tensor"/' 'indices[0, 0, 0] is 1, expected 2'
+wrong '2s/-0.75/-1/' 'is -0.75, expected -1'
+wrong '3s/\[1,0,0,0\]/[1,0,0,1]/' 'with the mask, output[1, 0, 0] is 4, expected 0'
+wrong '4s/"empty_value":"-inf",//' 'there is no empty_value'
+malformed '2s/"f32"/"s16"/' ':2: output_dtype: expected "f32" or the dtype'
+malformed '3s/\[1,0,0,0\]/[1,0,0]/' ':3: mask: wrong count of values: 3 for the shape [2,2]'
+malformed '3s/\[1,0,0,0\]/[1,0,0,2]/' ':3: mask: expected 0 or 1'
+malformed '3s/"output"/"indices":[0,0],&/' ':3: indices: a masked call gives none'
+cases=$usual_cases
 
 check_reader --
 expect 2 'absent.jsonl: cannot be read' absent.jsonl

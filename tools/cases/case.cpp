@@ -97,6 +97,13 @@ std::vector<Value> to_list(const Json& list, Value (*convert)(const Json&)) {
   return values;
 }
 
+std::uint8_t to_mask_byte(const Json& value) {
+  const std::int64_t byte = to_integer(value);
+  if (byte != 0 && byte != 1) expected("0 or 1", value);
+  return static_cast<std::uint8_t>(byte);
+}
+
+std::vector<std::uint8_t> to_mask(const Json& list) { return to_list(list, to_mask_byte); }
 Sizes to_sizes(const Json& list) { return to_list(list, to_integer); }
 std::vector<double> to_numbers(const Json& list) { return to_list(list, to_number); }
 
@@ -146,7 +153,7 @@ std::pair<double, double> to_tolerance(const Json& object) {
 Layer read_layer(Members& members) {
   Layer layer;
   members.read("name", layer.name, to_text, kRequired);
-  members.read("op", layer.op, one_of<Op>({"max", "average", "sum", "lp"}), kRequired);
+  members.read("op", layer.op, one_of<Op>({"max", "average", "sum", "lp", "min"}), kRequired);
   members.read("dtype", layer.type, to_type, kRequired);
   members.read("layout", layer.layout, one_of<Layout>({"channels_first", "channels_last"}), kRequired);
   members.read("shape", layer.shape, to_sizes, kRequired);
@@ -170,6 +177,16 @@ Layer read_layer(Members& members) {
   members.read("output_quant", layer.output_quant, to_quantization);
   members.read("convention", layer.convention,
                one_of<Convention>({"exact", "tflite", "tflite_mean", "onnxruntime", "pytorch"}));
+  members.read("empty_value", layer.empty_value, to_number);
+  members.read("mask", layer.mask, to_mask);
+  members.read("index_base", layer.index_base, one_of<IndexBase>({"plane", "tensor", "tensor_column_major", "memory"}));
+  members.read("output_dtype", layer.float_output, [&](const Json& value) {
+    const DataType* const type = to_type(value);
+    if (layer.type != nullptr && type != layer.type && type != &data_type_named("f32")) {
+      expected("\"f32\" or the dtype", value);
+    }
+    return type != layer.type;
+  });
   return layer;
 }
 
@@ -189,6 +206,14 @@ void check_count(const std::string& key, std::size_t count, const Sizes& shape) 
     malformed(key + ": wrong count of values: " + std::to_string(count) + " for the shape " +
               excerpt(Json(shape).dump()));
   }
+}
+
+// A mask has the shape of the input, less its channels. The library refuses a shape that has no such axis.
+void check_mask(const Layer& layer) {
+  if (!layer.mask || layer.shape.size() < 3) return;
+  Sizes cells = layer.shape;
+  cells.erase(layer.layout == Layout::channels_last ? cells.end() - 1 : cells.begin() + 1);
+  check_count("mask", layer.mask->size(), cells);
 }
 
 // Floats are rounded to their type later, since decimal text is seldom exact.
@@ -226,7 +251,9 @@ Case parse_case(std::string_view line, Data data) {
   check_keys_of_mode(members, layer.mode);
   if (result.must_be_refused) return result;
   if (members.has("input")) check_values("input", result.input, layer.shape, *layer.type);
-  if (members.has("output")) check_values("output", result.output, result.output_shape, *layer.type);
+  if (members.has("output")) check_values("output", result.output, result.output_shape, layer.output_type());
+  check_mask(layer);
+  if (result.indices && layer.mask) malformed("indices: a masked call gives none");
   if (result.indices) check_count("indices", result.indices->size(), result.output_shape);
   return result;
 }

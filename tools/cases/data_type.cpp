@@ -11,13 +11,13 @@ void throw_if_refused(const Status& status) {
   if (!status) throw Refusal(status.message());
 }
 
-template <class T>
+template <class T, class Out>
 class TypedPlan final : public AnyPlan {
  public:
-  explicit TypedPlan(const Plan<T>& plan) : plan_(plan) {}
+  explicit TypedPlan(const Plan<T, Out>& plan) : plan_(plan) {}
 
   static std::unique_ptr<AnyPlan> make(const Descriptor& descriptor, Isa isa) {
-    const auto plan = make_plan<T>(descriptor, isa);
+    const auto plan = make_plan<T, Out>(descriptor, isa);
     throw_if_refused(plan.status());
     return std::make_unique<TypedPlan>(*plan);
   }
@@ -26,29 +26,37 @@ class TypedPlan final : public AnyPlan {
   const char* kernel_name() const override { return plan_.kernel_name(); }
   const char* indices_kernel_name() const override { return plan_.indices_kernel_name(); }
   void run(const void* input, void* output) const override {
-    plan_.run(static_cast<const T*>(input), static_cast<T*>(output));
+    plan_.run(static_cast<const T*>(input), static_cast<Out*>(output));
   }
   void run_part(const void* input, void* output, int index, int count) const override {
-    plan_.run(static_cast<const T*>(input), static_cast<T*>(output), plan_.part(index, count));
+    plan_.run(static_cast<const T*>(input), static_cast<Out*>(output), plan_.part(index, count));
   }
   void run_with_indices(const void* input, void* output, std::int64_t* indices) const override {
-    throw_if_refused(plan_.run_with_indices(static_cast<const T*>(input), static_cast<T*>(output), indices));
+    throw_if_refused(plan_.run_with_indices(static_cast<const T*>(input), static_cast<Out*>(output), indices));
+  }
+  void run_with_indices(const void* input, void* output, std::int32_t* indices) const override {
+    throw_if_refused(plan_.run_with_indices(static_cast<const T*>(input), static_cast<Out*>(output), indices));
+  }
+  void run_masked(const void* input, const std::uint8_t* mask, void* output, int index, int count) const override {
+    throw_if_refused(
+        plan_.run_masked(static_cast<const T*>(input), mask, static_cast<Out*>(output), plan_.part(index, count)));
   }
 
  private:
-  Plan<T> plan_;
+  Plan<T, Out> plan_;
 };
 
-template <class T>
+template <class T, class Out>
 bool plan_and_discard(const Descriptor& descriptor) {
-  const auto plan = make_plan<T>(descriptor);
+  const auto plan = make_plan<T, Out>(descriptor);
   asm volatile("" : : "r"(&plan) : "memory");  // keeps the compiler from leaving out any of the plan
   return plan.status().ok();
 }
 
 template <class T>
 constexpr DataType data_type() {
-  return {testing::element_type<T>(), TypedPlan<T>::make, plan_and_discard<T>};
+  return {testing::element_type<T>(), TypedPlan<T, T>::make, TypedPlan<T, float>::make, plan_and_discard<T, T>,
+          plan_and_discard<T, float>};
 }
 
 }  // namespace

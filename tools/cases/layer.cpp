@@ -19,7 +19,8 @@ Descriptor Layer::descriptor() const {
                       .ceil_mode(ceil_mode)
                       .output_size(to_dims(output_size)));
   }
-  result.count_padding(count_padding).convention(convention);
+  result.count_padding(count_padding).convention(convention).index_base(index_base);
+  if (empty_value) result.empty_value(*empty_value);
   if (divisor) result.divisor(*divisor);
   if (p || lp_mean) result.lp(p.value_or(2), lp_mean);
   if (clamp) result.clamp(clamp->front(), clamp->back());
@@ -34,7 +35,9 @@ Layer Layer::as(const DataType& new_type, Layout new_layout) const {
   Layer result = *this;
   if (&new_type != type) {
     result.type = &new_type;
+    result.float_output = float_output && new_type.bytes < sizeof(float);
     result.clamp.reset();
+    if (empty_value) result.empty_value = 0;
     result.input_quant = result.output_quant = std::nullopt;
     result.convention = Convention::exact;
   }
@@ -48,7 +51,8 @@ Layer Layer::as(const DataType& new_type, Layout new_layout) const {
 }
 
 std::string Layer::label() const {
-  return name + "/" + type->name + (layout == Layout::channels_last ? "/last" : "/first");
+  return name + "/" + type->name + (float_output ? "_to_f32" : "") +
+         (layout == Layout::channels_last ? "/last" : "/first");
 }
 
 }  // namespace nnpool::tools

@@ -33,14 +33,23 @@ struct Layer {
   std::optional<std::array<double, 2>> clamp;
   std::optional<Quantization> input_quant, output_quant;
   Convention convention = Convention::exact;
+  bool float_output = false;  // output_dtype is f32, and dtype is not
+  std::optional<double> empty_value;
+  std::optional<std::vector<std::uint8_t>> mask;
+  IndexBase index_base = IndexBase::plane;
 
   Descriptor descriptor() const;
+  const DataType& output_type() const { return float_output ? data_type_named("f32") : *type; }
+  // Throws Refusal.
+  std::unique_ptr<AnyPlan> plan(Isa isa) const {
+    return (float_output ? type->plan_to_float : type->plan)(descriptor(), isa);
+  }
 
   // The same layer in a given type and layout. Another type loses what is written in stored values: the clamp, the
-  // quantisation and its convention. The shape must have a batch and a channel axis.
+  // empty value, the quantisation and its convention. The shape must have a batch and a channel axis.
   Layer as(const DataType& new_type, Layout new_layout) const;
 
-  // Such as "resnet50_stem/f32/last".
+  // Such as "resnet50_stem/f32/last", or "head/s8_to_f32/last".
   std::string label() const;
 };
 

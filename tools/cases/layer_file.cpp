@@ -11,7 +11,8 @@ namespace {
 // Why the layer cannot be timed; empty if it can.
 std::string obstacle(const Layer& layer) {
   try {
-    const auto plan = layer.type->plan(layer.descriptor(), Isa::scalar);
+    const auto plan = layer.plan(Isa::scalar);
+    if (layer.mask) plan->check_masks();
     if (std::max(to_dims(layer.shape).elements(), plan->output_shape().elements()) <= kLargestTensor) return "";
     return "a tensor is over the limit of " + std::to_string(kLargestTensor) + " elements";
   } catch (const Refusal& refusal) {

@@ -99,8 +99,8 @@ step_packaging() {
   # libcpuinfo-dev is installed, and has no static library. A system's name without a processor is a cross build.
   build_consumer archive -DFROM=package -DCMAKE_PREFIX_PATH="$work/unpacked" -DCMAKE_EXE_LINKER_FLAGS=-static \
     -DCMAKE_SYSTEM_NAME=Linux -DNNPOOL_OPS=max
-  expect_operations archive 'max 4' "indices $no_indices" "average $left_out" 'average of one 3' "lp $left_out" \
-    'row_max present'
+  expect_operations archive 'max 4' "min $left_out" "indices $no_indices" "average $left_out" \
+    'average of one 3' "lp $left_out" 'row_max present'
 
   build_consumer subdirectory -DFROM=subdirectory -DSOURCE="$root" -DCMAKE_UNITY_BUILD=ON \
     -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
@@ -112,11 +112,11 @@ step_packaging() {
   git -C "$work/repository" -c user.name=test -c user.email=test@example.com commit -qm snapshot
   build_consumer fetched -DFROM=git -DSOURCE="file://$work/repository" -DBUILD_SHARED_LIBS=ON
   expect_no_tables "$work/fetched/libengine_dispatch.so"
-  expect_operations fetched 'max 4' 'indices 4' 'average 3.5' 'average of one 3' 'lp 5' 'row_max present'
+  expect_operations fetched 'max 4' 'min 3' 'indices 4' 'average 3.5' 'average of one 3' 'lp 5' 'row_max present'
 
   configure_consumer sums -DFROM=subdirectory -DSOURCE="$root" -DNNPOOL_OPS=average
-  expect_operations sums "max $left_out" "indices $left_out" 'average 3.5' 'average of one 3' "lp $left_out" \
-    'row_max null'
+  expect_operations sums "max $left_out" "min $left_out" "indices $left_out" 'average 3.5' 'average of one 3' \
+    "lp $left_out" 'row_max null'
 
   read -ra flags < <(PKG_CONFIG_PATH="$work/unpacked/share/pkgconfig" pkg-config --cflags nnpool)
   compile_consumer pkg-config "${flags[@]}"

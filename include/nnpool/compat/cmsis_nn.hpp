@@ -97,7 +97,8 @@ bool try_cmsis_layer(const CmsisLayer& layer, const T* input, T* output) noexcep
   const KernelTable* table = core_table<T, operation>(best_isa());
   PreparedLayer prepared{};
   Dims output_shape;
-  if (table == nullptr || !prepare(descriptor.fields(), element_of<T>(), Extent::layer, prepared, output_shape))
+  if (table == nullptr ||
+      !prepare<Descriptors::plain>(descriptor.fields(), element_of<T>(), Extent::layer, prepared, output_shape))
     return false;
   const Problem& p = prepared.problem;
   if (!is_empty(prepared)) {
@@ -199,3 +200,5 @@ constexpr std::int32_t arm_avgpool_s16_get_buffer_size(int /*output_width*/, int
 }  // namespace NNPOOL_FLAGS
 }  // namespace cmsis_nn
 }  // namespace nnpool
+
+#include "nnpool/compat/cmsis_nn_float.hpp"

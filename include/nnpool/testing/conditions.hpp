@@ -14,6 +14,15 @@ struct Placement {
   std::size_t margin = 0;  // elements between the tensor and the guard page
 };
 
+// The mask of each batch item, for run_masked.
+enum class Masking {
+  none,    // the call is not masked
+  full,    // every cell is kept
+  padded,  // the first cells are kept, and sometimes none or all
+  holes,   // most cells are kept
+  sparse,  // few cells are kept, and often none
+};
+
 struct Conditions {
   std::uint64_t seed = 1;
   Data data = Data::mixed;
@@ -25,6 +34,8 @@ struct Conditions {
   int qmin = 0;
   int qmax = 255;
   double relative_error = kPromisedError;
+  bool narrow_indices = false;  // any indices are 32 bits wide
+  Masking mask = Masking::none;
 };
 
 }  // namespace nnpool::testing

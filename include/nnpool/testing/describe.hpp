@@ -41,7 +41,8 @@ inline void describe_window(std::ostream& text, const Layer& layer) {
 
 // The C++ expression that makes the layer's descriptor.
 inline std::string describe(const Layer& layer) {
-  constexpr std::array kOpNames{"max", "average", "sum", "lp"};
+  constexpr std::array kOpNames{"max", "average", "sum", "lp", "min"};
+  constexpr std::array kBaseNames{"plane", "tensor", "tensor_column_major", "memory"};
   constexpr std::array kConventions{"exact", "tflite", "tflite_mean", "onnxruntime", "pytorch"};
   std::ostringstream text;
   text.precision(17);
@@ -62,7 +63,10 @@ inline std::string describe(const Layer& layer) {
   if (layer.convention != Convention::exact) {
     text << ".convention(Convention::" << kConventions.at(static_cast<std::size_t>(layer.convention)) << ")";
   }
-  if (layer.index_base == IndexBase::tensor) text << ".index_base(IndexBase::tensor)";
+  if (layer.index_base != IndexBase::plane) {
+    text << ".index_base(IndexBase::" << kBaseNames.at(static_cast<std::size_t>(layer.index_base)) << ")";
+  }
+  if (layer.empty_value) text << ".empty_value(" << *layer.empty_value << ")";
   if (layer.input_strides.size() != 0) text << ".input_strides(" << describe(layer.input_strides) << ")";
   if (layer.output_strides.size() != 0) text << ".output_strides(" << describe(layer.output_strides) << ")";
   return text.str();

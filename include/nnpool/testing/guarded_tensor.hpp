@@ -14,7 +14,8 @@
 
 namespace nnpool::testing {
 
-// Elements are numbered as in a dense tensor, of which there must be at least one.
+// Elements are numbered as in a dense tensor, of which there must be at least one. They may lie in any order, and
+// several may share a place.
 class GuardedTensor {
  public:
   GuardedTensor(const Dims& shape, const Dims& strides, std::size_t element_bytes, Placement placement,
@@ -25,12 +26,14 @@ class GuardedTensor {
         bytes_(offsets_.back() + element_bytes, placement.guard, placement.margin * element_bytes) {
     add_gap(data() - bytes_.room_before(), data());
     add_gap(data() + bytes_.size(), data() + bytes_.size() + bytes_.room_after());
-    for (std::size_t place = 1; place < size(); ++place) {
-      const std::size_t begin = offsets_[place - 1] + element_bytes;
-      if (begin == offsets_[place]) continue;
-      const auto [first, last] = bytes_.forbid(begin, offsets_[place]);
+    std::vector<std::size_t> in_order = offsets_;
+    if (!std::is_sorted(in_order.begin(), in_order.end())) std::sort(in_order.begin(), in_order.end());
+    for (std::size_t i = 1; i < size(); ++i) {
+      const std::size_t begin = in_order[i - 1] + element_bytes;
+      if (begin >= in_order[i]) continue;
+      const auto [first, last] = bytes_.forbid(begin, in_order[i]);
       add_gap(data() + begin, data() + first);
-      add_gap(data() + last, data() + offsets_[place]);
+      add_gap(data() + last, data() + in_order[i]);
     }
   }
 

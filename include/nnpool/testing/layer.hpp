@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "nnpool/descriptor.hpp"
@@ -45,6 +46,12 @@ struct Layer {
   IndexBase index_base = IndexBase::plane;
   Dims input_strides{};
   Dims output_strides{};
+  std::optional<double> empty_value{};
+  bool float_output = false;  // this is a template argument of a plan, so a descriptor does not hold it
+
+  bool is_extremum() const { return op == Op::max || op == Op::min; }
+
+  ElementType output_type(const ElementType& input) const { return float_output ? element_type<float>() : input; }
 
   bool is_clamped() const { return clamp_min != -kInfinity || clamp_max != kInfinity; }
 
@@ -88,6 +95,7 @@ struct Layer {
     if (op == Op::lp) result.lp(p, lp_mean);
     if (is_clamped()) result.clamp(clamp_min, clamp_max);
     if (is_quantized()) result.quantization(input_quantization, output_quantization);
+    if (empty_value) result.empty_value(*empty_value);
     result.count_padding(count_padding).convention(convention).index_base(index_base);
     result.input_strides(input_strides).output_strides(output_strides);
     return result;
@@ -132,6 +140,7 @@ inline Layer layer_of(const Descriptor& descriptor) {
   layer.index_base = given.index_base;
   layer.input_strides = given.input_strides;
   layer.output_strides = given.output_strides;
+  if (given.has_empty_value) layer.empty_value = given.empty_value;
   return layer;
 }
 

@@ -37,6 +37,9 @@ inline Layer witness_layer(const detail::Witness& witness, detail::Operation ope
   Layer layer;
   if (operation == detail::Operation::sum) layer.op = Op::average;
   if (operation == detail::Operation::norm) layer.op = Op::lp;
+  if (operation == detail::Operation::min) layer.op = Op::min;
+  layer.float_output = operation == detail::Operation::float_output;
+  if (layer.float_output) layer.op = witness.variant == Variant::usual ? Op::average : Op::lp;
   if (witness.windows == Windows::global) layer.mode = Mode::global;
   if (witness.windows == Windows::bins) layer.mode = Mode::adaptive;
   layer.layout = witness.channels_last ? Layout::channels_last : Layout::channels_first;
@@ -49,6 +52,7 @@ inline Layer witness_layer(const detail::Witness& witness, detail::Operation ope
   layer.lp_mean = layer.op == Op::lp;
   switch (witness.variant) {
     case Variant::usual:
+    case Variant::l2:
       break;
     case Variant::l1:
       layer.p = 1;
@@ -77,11 +81,14 @@ template <class T>
 std::vector<ListEntry> list_entries(Isa isa) {
   std::vector<ListEntry> entries;
   for (const detail::Operation operation : detail::all_operations) {
-    const detail::KernelTable* const table = detail::kernel_table<T>(isa, operation);
+    const bool to_float = operation == detail::Operation::float_output;
+    const detail::KernelTable* const table =
+        to_float ? detail::kernel_table<T, float>(isa, operation) : detail::kernel_table<T>(isa, operation);
     for (std::size_t place = 0; table != nullptr && place < table->count; ++place) {
       const detail::Kernel& kernel = table->kernels[place];
       entries.push_back({kernel.name, isa, operation == detail::Operation::indices,
-                         witness_layer(kernel.witness, operation), detail::element_of<T>(), table, &kernel});
+                         witness_layer(kernel.witness, operation),
+                         to_float ? detail::element_pair<T, float>() : detail::element_of<T>(), table, &kernel});
     }
   }
   return entries;
@@ -91,9 +98,10 @@ std::vector<ListEntry> list_entries(Isa isa) {
 inline std::optional<Subject> witness_subject(const ListEntry& entry, const detail::Kernel* first) {
   detail::Schedule schedule{};
   Dims shape;
-  const Status status =
-      detail::prepare(entry.witness.descriptor().fields(), entry.type, detail::Extent::layer, schedule.layer, shape);
+  const Descriptor descriptor = entry.witness.descriptor();
+  const Status status = detail::prepare(descriptor.fields(), entry.type, detail::Extent::layer, schedule.layer, shape);
   if (!status) return Subject{status, "none", entry.isa, {}, 0, {}};
+  detail::lay_out_outputs(schedule, descriptor.fields(), entry.type);
   const detail::Kernel* const end = entry.table->kernels + entry.table->count;
   while (first != end && !first->accepts(schedule.layer.problem)) ++first;
   if (first == end) return std::nullopt;

@@ -12,6 +12,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "nnpool/plan.hpp"
@@ -19,7 +20,7 @@
 
 namespace nnpool::testing {
 
-template <class Tester, class T>
+template <class Tester, class T, class Out = T>
 class PoolTester {
  public:
   // The clamp lies at these many 255ths of the range of the reference's results. 0 and 255 leave an end open.
@@ -54,9 +55,10 @@ class PoolTester {
     }
     descriptor.convention(convention_);
     if (quantization_) descriptor.quantization(quantization_->front(), quantization_->back());
-    const Status status = validate<T>(descriptor);
+    const Status status = validate<T, Out>(descriptor);
     if (!status) return fail(status.message());
-    const Layer layer = layer_of(descriptor);
+    Layer layer = layer_of(descriptor);
+    layer.float_output = !std::is_same_v<T, Out>;
     if (layer.input_shape().elements() == 0) return fail("the tensor is empty, so nothing would be tested");
 
     for (int iteration = 0; iteration < iterations_; ++iteration, ++conditions.seed) {

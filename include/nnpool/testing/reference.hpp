@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "nnpool/testing/describe.hpp"
 #include "nnpool/testing/element_type.hpp"
 #include "nnpool/testing/layer.hpp"
 #include "nnpool/testing/reference_float.hpp"
@@ -24,10 +25,14 @@ class Reference {
  public:
   using Position = std::array<std::int64_t, 3>;  // a layer with fewer axes has 0 for the outer ones
 
-  Reference(Layer layer, const ElementType& type, const void* input, const Tolerance& tolerance = {})
+  // `mask` is that of run_masked, or null.
+  Reference(Layer layer, const ElementType& type, const void* input, const Tolerance& tolerance = {},
+            const std::uint8_t* mask = nullptr)
       : layer_(std::move(layer)),
         type_(type),
+        output_type_(layer_.output_type(type)),
         input_(static_cast<const unsigned char*>(input)),
+        mask_(mask),
         tolerance_(tolerance),
         steps_(layer_.layout, strides_of(layer_.input_shape(), layer_.input_strides)) {
     axes_.fill({1, 1, 1, 0, 0, 1, 1});
@@ -75,20 +80,47 @@ class Reference {
             image * steps_.batch + channel * steps_.channel + z * steps_.spatial[0] + y * steps_.spatial[1];
         for (std::int64_t k = 0, x = width.first; k < width.cells; ++k, x += width.step) {
           const auto offset = static_cast<std::size_t>(row + x * steps_.spatial[2]);
-          visit(type_.load(input_ + offset * type_.bytes), (z * axes_[1].size + y) * axes_[2].size + x);
+          const std::int64_t index = (z * axes_[1].size + y) * axes_[2].size + x;
+          if (mask_ != nullptr && mask_[static_cast<std::size_t>(image * plane_cells() + index)] == 0) continue;
+          visit(type_.load(input_ + offset * type_.bytes), index);
         }
       }
     }
   }
 
+  std::int64_t plane_cells() const { return axes_[0].size * axes_[1].size * axes_[2].size; }
+
+  // The real number that a stored value stands for.
+  double real(double stored) const {
+    const Quantization& input = layer_.input_quantization;
+    return type_.is_float() ? stored : double{input.scale} * (stored - input.zero_point);
+  }
+
+  // The counts that a divisor is made from. Under a mask, they are those of the cells that it leaves.
+  Bin counts_of(std::int64_t image, const Bin& bin) const {
+    if (mask_ == nullptr) return bin;
+    std::int64_t cells = 0;
+    scan(image, 0, bin, [&](double /*cell*/, std::int64_t /*index*/) { ++cells; });
+    return {{Span{0, 1, 1, 1}, Span{0, 1, 1, 1}, Span{0, 1, cells, cells}}};
+  }
+
   Expected pool(std::int64_t image, std::int64_t channel, const Bin& bin) const {
-    if (layer_.op == Op::max) {
-      const Expected best = maximum(image, channel, bin);
+    const Bin counts = counts_of(image, bin);
+    if (counts.cells() == 0) {
+      Expected empty = finish(Expected::exactly(layer_.empty_value.value_or(0)));
+      empty.index = -1;
+      return empty;
+    }
+    if (tolerance_.flushes_subnormals && layer_.float_output && layer_.input_quantization.scale < FLT_MIN) {
+      return Expected::anything(0);
+    }
+    if (layer_.is_extremum()) {
+      const Expected best = extremum(image, channel, bin);
       return type_.is_float() && !layer_.is_clamped() ? best : finish(best);
     }
-    if (type_.is_float()) {
-      FloatWindow window(layer_, bin);
-      scan(image, channel, bin, [&](double cell, std::int64_t /*index*/) { window.add(cell); });
+    if (output_type_.is_float()) {
+      FloatWindow window(layer_, counts);
+      scan(image, channel, bin, [&](double cell, std::int64_t /*index*/) { window.add(real(cell)); });
       return finish(window.result(tolerance_));
     }
     IntegerWindow window(layer_, bin);
@@ -97,34 +129,50 @@ class Reference {
     return finish(std::isnan(result) ? Expected::anything(result) : Expected::exactly(result));
   }
 
-  // The first maximum wins, unless there is a NaN: then the last NaN does.
-  Expected maximum(std::int64_t image, std::int64_t channel, const Bin& bin) const {
+  // The first of the greatest or least cells wins, unless there is a NaN: then the last NaN does.
+  Expected extremum(std::int64_t image, std::int64_t channel, const Bin& bin) const {
     double best = 0;
     std::int64_t best_index = -1;
     bool has_subnormal = false;
     scan(image, channel, bin, [&](double cell, std::int64_t index) {
-      if (best_index < 0 || cell > best || std::isnan(cell)) {
+      if (best_index < 0 || (layer_.op == Op::max ? cell > best : cell < best) || std::isnan(cell)) {
         best = cell;
         best_index = index;
       }
       has_subnormal = has_subnormal || (cell != 0 && std::fabs(cell) < FLT_MIN);
     });
     if (tolerance_.flushes_subnormals && has_subnormal && std::fabs(best) < FLT_MIN) return {best, -FLT_MIN, FLT_MIN};
-    if (!type_.is_float()) {
+    if (output_type_.is_float()) {
+      best = real(best);
+    } else {
       IntegerWindow requantized(layer_, bin);
       requantized.add(best);
       best = requantized.result();
     }
     Expected result = Expected::exactly(best);
-    const std::int64_t plane = layer_.index_base == IndexBase::tensor ? image * layer_.channels + channel : 0;
-    result.index = plane * axes_[0].size * axes_[1].size * axes_[2].size + best_index;
+    result.index = index_of(image, channel, best_index);
     return result;
+  }
+
+  // The index of the cell that is `cell`-th in its plane, in row-major order.
+  std::int64_t index_of(std::int64_t image, std::int64_t channel, std::int64_t cell) const {
+    if (layer_.index_base == IndexBase::plane) return cell;
+    if (layer_.index_base == IndexBase::memory && layer_.layout == Layout::channels_last) {
+      return (image * plane_cells() + cell) * layer_.channels + channel;
+    }
+    if (layer_.index_base == IndexBase::tensor_column_major) {
+      const Dims at = coordinate_of({axes_[0].size, axes_[1].size, axes_[2].size}, cell);
+      cell = (at[2] * axes_[1].size + at[1]) * axes_[0].size + at[0];
+    }
+    return (image * layer_.channels + channel) * plane_cells() + cell;
   }
 
   // Clamping and rounding never reverse an order, so they carry the ends of an interval to the ends of its image.
   Expected finish(Expected result) const {
     const auto clamped = [&](double x) { return std::clamp(x, layer_.clamp_min, layer_.clamp_max); };
-    const auto stored = [&](double x) { return type_.nearest(type_.is_float() ? single(clamped(x)) : clamped(x)); };
+    const auto stored = [&](double x) {
+      return output_type_.nearest(output_type_.is_float() ? element_type<float>().nearest(clamped(x)) : clamped(x));
+    };
     const bool is_point = result.low == result.high;
     result.low = stored(result.low);
     result.high = is_point ? result.low : stored(result.high);
@@ -134,7 +182,9 @@ class Reference {
 
   Layer layer_;
   ElementType type_;
+  ElementType output_type_;
   const unsigned char* input_;
+  const std::uint8_t* mask_;
   Tolerance tolerance_;
   Steps steps_;
   std::array<Axis, 3> axes_{};

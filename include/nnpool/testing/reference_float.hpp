@@ -5,6 +5,7 @@
 #include <cfloat>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 
 #include "nnpool/isa.hpp"
 #include "nnpool/testing/reference_geometry.hpp"
@@ -25,7 +26,7 @@ struct Expected {
   double low;
   double high;
   bool may_be_nan = false;
-  std::int64_t index = -1;  // of the maximum; -1 where any will do
+  std::optional<std::int64_t> index{};  // of the winner; none where any will do
 
   static Expected exactly(double value) { return {value, value, value, std::isnan(value)}; }
   static Expected anything(double value) { return {value, -kInfinity, kInfinity, true}; }

@@ -60,12 +60,12 @@ inline Span span_of(Mode mode, const Axis& resolved, std::int64_t output) {
           taps_before(resolved.size + resolved.pad_end)};
 }
 
-// Whether there are outputs, and each covers a cell. Visits every output of each axis.
+// Whether there are outputs, and each covers a cell or has an empty value. Visits every output of each axis.
 inline bool has_valid_geometry(const Layer& layer) {
   for (const Axis& axis : layer.axes) {
     const Axis resolved = resolve(layer, axis);
     if (resolved.output < 1) return false;
-    for (std::int64_t output = 0; output < resolved.output; ++output) {
+    for (std::int64_t output = 0; output < resolved.output && !layer.empty_value; ++output) {
       if (span_of(layer.mode, resolved, output).cells == 0) return false;
     }
   }
@@ -112,7 +112,7 @@ struct Bin {
   std::int64_t cells() const { return spans[0].cells * spans[1].cells * spans[2].cells; }
 
   std::int64_t divisor(const Layer& layer) const {
-    if (layer.op == Op::sum || layer.op == Op::max || (layer.op == Op::lp && !layer.lp_mean)) return 1;
+    if (layer.op == Op::sum || layer.is_extremum() || (layer.op == Op::lp && !layer.lp_mean)) return 1;
     if (layer.divisor != 0) return layer.divisor;
     return layer.count_padding ? spans[0].padded_taps * spans[1].padded_taps * spans[2].padded_taps : cells();
   }

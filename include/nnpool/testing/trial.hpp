@@ -25,17 +25,21 @@ class Trial {
   Trial(Layer layer, const ElementType& type, const Conditions& conditions)
       : layer_(std::move(layer)),
         type_(type),
+        output_type_(layer_.output_type(type)),
         conditions_(conditions),
         random_(conditions.seed),
         shape_(reference_shape(layer_)),
         // The gaps of the input hold NaN or a great integer, which spoils any result that it enters.
         input_(layer_.input_shape(), layer_.input_strides, type.bytes, conditions.input,
                type.is_float() || type.lowest == 0 ? 0xFF : 0x7F),
-        output_(shape_, layer_.output_strides, type.bytes, conditions.output, kFiller) {
-    if (conditions.indices) indices_.emplace(shape_, Dims(), sizeof(std::int64_t), conditions.output, kFiller);
+        output_(shape_, layer_.output_strides, output_type_.bytes, conditions.output, kFiller) {
+    const std::size_t index_bytes = conditions.narrow_indices ? sizeof(std::int32_t) : sizeof(std::int64_t);
+    if (conditions.indices) indices_.emplace(shape_, Dims(), index_bytes, conditions.output, kFiller);
     DataSource source(type, conditions.data, random_);
     for (std::size_t place = 0; place < input_.size(); ++place) input_.set_bits(place, source.next());
-    has_subnormals_ = type.is_float() && (conditions.data == Data::extremes || conditions.data == Data::subnormal);
+    if (conditions.mask != Masking::none) draw_mask();
+    has_subnormals_ =
+        type.is_float() ? conditions.data == Data::extremes || conditions.data == Data::subnormal : layer_.float_output;
     if (conditions.qmin > 0 || conditions.qmax < 255) place_clamp(conditions.qmin, conditions.qmax);
   }
 
@@ -51,25 +55,53 @@ class Trial {
   }
 
   std::string context(const Subject& subject) const {
-    return describe(layer_) + "\n  type " + type_.name + ", kernel " + subject.kernel_of(indices_.has_value()) +
-           (subject.isa ? std::string(" on ") + isa_name(*subject.isa) : "") + (indices_ ? ", with indices" : "") +
-           ", seed " + std::to_string(conditions_.seed);
+    const char* const indices = conditions_.narrow_indices ? ", with 32-bit indices" : ", with indices";
+    return describe(layer_) + "\n  type " + type_.name + (layer_.float_output ? " to f32" : "") + ", kernel " +
+           (mask_ ? "masked" : subject.kernel_of(indices_.has_value())) +
+           (subject.isa ? std::string(" on ") + isa_name(*subject.isa) : "") + (indices_ ? indices : "") + ", seed " +
+           std::to_string(conditions_.seed);
   }
 
  private:
   static constexpr unsigned char kFiller = 0xA5;
 
+  // Any byte but 0 keeps a cell. Half the time, the other cells hold NaN.
+  void draw_mask() {
+    const std::int64_t cells = layer_.each(&Axis::size).elements();
+    mask_.emplace(Dims{layer_.batch, cells}, Dims(), 1, conditions_.input, 0xFF);
+    const Steps steps(layer_.layout, strides_of(layer_.input_shape()));
+    const bool poisons = random_.one_in(2);
+    for (std::int64_t image = 0; image < layer_.batch; ++image) {
+      const std::int64_t length = conditions_.mask == Masking::padded ? random_.between(0, cells) : cells;
+      for (std::int64_t cell = 0; cell < cells; ++cell) {
+        const bool kept = conditions_.mask == Masking::holes    ? !random_.one_in(9)
+                          : conditions_.mask == Masking::sparse ? random_.one_in(30)
+                                                                : cell < length;
+        mask_->set_bits(static_cast<std::size_t>(image * cells + cell), kept ? random_.pick({1U, 2U, 128U, 255U}) : 0);
+        for (std::int64_t channel = 0; poisons && !kept && channel < layer_.channels; ++channel) {
+          const std::int64_t place = image * steps.batch + channel * steps.channel + cell * steps.spatial[2];
+          input_.set_bits(static_cast<std::size_t>(place), ~std::uint64_t{0});
+        }
+      }
+    }
+  }
+
+  std::vector<Expected> reference(const Tolerance& tolerance = {}) const {
+    return Reference(layer_, type_, input_.data(), tolerance, mask_ ? mask_->data() : nullptr).all();
+  }
+
   void place_clamp(int qmin, int qmax) {
     double least = kInfinity;
     double greatest = -kInfinity;
-    for (const Expected& result : Reference(layer_, type_, input_.data()).all()) {
+    for (const Expected& result : reference()) {
       if (!std::isfinite(result.value)) continue;
       least = std::min(least, result.value);
       greatest = std::max(greatest, result.value);
     }
     if (least > greatest) return;
     const auto bound = [&](int q) {
-      return type_.nearest(std::clamp(least + (greatest - least) * q / 255, type_.lowest, type_.highest));
+      return output_type_.nearest(
+          std::clamp(least + (greatest - least) * q / 255, output_type_.lowest, output_type_.highest));
     };
     if (qmin > 0) layer_.clamp_min = bound(qmin);
     if (qmax < 255) layer_.clamp_max = bound(qmax);
@@ -83,13 +115,13 @@ class Trial {
     const bool may_flush = has_subnormals_ && flushes_subnormals(subject.isa.value_or(best_isa()));
     if (expected_.empty() || flushed_ != may_flush) {
       flushed_ = may_flush;
-      expected_ = Reference(layer_, type_, input_.data(), {conditions_.relative_error, flushed_}).all();
+      expected_ = reference({conditions_.relative_error, flushed_});
     }
     for (std::size_t place = 0; place < output_.size(); ++place) {
       const double value = expected_[place].value;
-      const double wrong = type_.is_float() && !std::isnan(value) ? kNan : (value == 1 ? 2 : 1);
-      type_.store(output_.element(place), wrong);
-      if (indices_) indices_->set_bits(place, ~std::uint64_t{0});
+      const double wrong = output_type_.is_float() && !std::isnan(value) ? kNan : (value == 1 ? 2 : 1);
+      output_type_.store(output_.element(place), wrong);
+      if (indices_) indices_->set_bits(place, ~std::uint64_t{1});
     }
     run(subject, nullptr);
     std::string fault = wrong_result();
@@ -102,7 +134,18 @@ class Trial {
 
   void run(const Subject& subject, const Range* range) {
     void* const indices = indices_ ? indices_->data() : nullptr;
-    subject.run(input_.data(), output_.data(), static_cast<std::int64_t*>(indices), range);
+    if (mask_) {
+      subject.run_masked(input_.data(), mask_->data(), output_.data(), range);
+    } else if (indices_ && conditions_.narrow_indices) {
+      subject.run_narrow(input_.data(), output_.data(), static_cast<std::int32_t*>(indices), range);
+    } else {
+      subject.run(input_.data(), output_.data(), static_cast<std::int64_t*>(indices), range);
+    }
+  }
+
+  std::int64_t index_at(std::size_t place) const {
+    const unsigned char* const index = indices_->element(place);
+    return conditions_.narrow_indices ? codec::read<std::int32_t>(index) : codec::read<std::int64_t>(index);
   }
 
   std::string at(std::size_t place) const {
@@ -114,8 +157,8 @@ class Trial {
     const bool sign_matters = indices_ && type_.is_float() && !layer_.is_clamped();
     for (std::size_t place = 0; place < output_.size(); ++place) {
       const Expected& want = expected_[place];
-      const double got = type_.load(output_.element(place));
-      const bool has_index = indices_ && want.index >= 0;
+      const double got = output_type_.load(output_.element(place));
+      const bool has_index = indices_ && want.index;
       if (!want.accepts(got) ||
           (sign_matters && has_index && got == 0 && std::signbit(got) != std::signbit(want.value))) {
         std::ostringstream text;
@@ -124,9 +167,9 @@ class Trial {
         if (want.low < want.high) text << " (from " << want.low << " to " << want.high << ")";
         return text.str();
       }
-      if (has_index && static_cast<std::int64_t>(indices_->bits(place)) != want.index) {
-        return "the index" + at(place) + " is " + std::to_string(static_cast<std::int64_t>(indices_->bits(place))) +
-               ", not " + std::to_string(want.index);
+      if (has_index && index_at(place) != *want.index) {
+        return "the index" + at(place) + " is " + std::to_string(index_at(place)) + ", not " +
+               std::to_string(*want.index);
       }
     }
     return "";
@@ -201,12 +244,14 @@ class Trial {
 
   Layer layer_;
   ElementType type_;
+  ElementType output_type_;
   Conditions conditions_;
   Random random_;
   Dims shape_;
   GuardedTensor input_;
   GuardedTensor output_;
   std::optional<GuardedTensor> indices_;
+  std::optional<GuardedTensor> mask_;
   std::vector<Expected> expected_;
   bool has_subnormals_ = false;
   bool flushed_ = false;

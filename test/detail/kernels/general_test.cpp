@@ -63,7 +63,7 @@ Layer draw_layer(Random& random, void (*draw)(Random&, Layer&), const ElementTyp
   constexpr double kMostVisits = 3e6;
   while (true) {
     Layer layer;
-    layer.op = random.pick({Op::max, Op::max, Op::average, Op::average, Op::average, Op::lp});
+    layer.op = random.pick({Op::max, Op::max, Op::min, Op::average, Op::average, Op::average, Op::lp});
     layer.layout = random.pick({Layout::channels_first, Layout::channels_last});
     layer.axes.resize(random.pick<std::size_t>({1, 2, 2, 2, 3}));
     draw(random, layer);
@@ -80,7 +80,9 @@ void check_drawn_layers(void (*draw)(Random&, Layer&), const TestedType& type) {
     Random random(seed * 64 + type.bytes * 8 + (type.is_float() ? 1 : 0));
     Layer layer = draw_layer(random, draw, type);
     if (random.one_in(5)) layer.input_strides = draw_strides(random, layer.input_shape(), type.bytes);
-    if (random.one_in(5)) layer.output_strides = draw_strides(random, reference_shape(layer), type.bytes);
+    layer.float_output = type.bytes < sizeof(float) && random.one_in(5);
+    const std::size_t output_bytes = layer.output_type(type).bytes;
+    if (random.one_in(5)) layer.output_strides = draw_strides(random, reference_shape(layer), output_bytes);
     ASSERT_EQ(compare(layer, type, draw_conditions(random, layer, type, seed)), "");
   }
 }

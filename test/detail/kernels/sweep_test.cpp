@@ -24,16 +24,20 @@ struct Variant {
   Convention convention = Convention::exact;
   float output_scale = 1;
   bool indices = false;
+  bool float_output = false;
 
   // These run on 32-bit lanes, a vector at a time, so that four vectors show all that longer rows would.
   std::int64_t longest() const {
-    return indices || p != 2 || convention == Convention::onnxruntime ? 33 : kLengths.back();
+    if (op == Op::min) return 65;
+    return indices || float_output || p != 2 || convention == Convention::onnxruntime ? 33 : kLengths.back();
   }
 };
 
 std::vector<Variant> variants(const ElementType& type) {
   std::vector<Variant> all{
       {Op::max}, {Op::max, 2, Convention::exact, 1, true}, {Op::average}, {Op::lp, 1}, {Op::lp, 2}};
+  all.push_back({Op::min});
+  if (type.bytes < sizeof(float)) all.push_back({Op::average, 2, Convention::exact, 1, false, true});
   if (type.is_float()) {
     for (const double p : {3.0, 5.0, 2.5}) all.push_back({Op::lp, p});
   } else {
@@ -56,6 +60,7 @@ TEST_P(KernelSweep, ReachesEveryKernelAndMatchesTheReference) {
       for (Layer& layer : layer_families(variant.op, length)) {
         const bool is_peer_defined = layer.mode != Mode::adaptive && layer.axes.back().dilation == 1;
         layer.p = variant.p;
+        layer.float_output = variant.float_output;
         layer.lp_mean = variant.op == Op::lp && !type().is_float();
         layer.convention = is_peer_defined ? variant.convention : Convention::exact;
         layer.output_quantization.scale = variant.output_scale;
@@ -69,10 +74,12 @@ TEST_P(KernelSweep, ReachesEveryKernelAndMatchesTheReference) {
       }
     }
   }
-  // The sums and the ranks that need wider lanes have windows or planes larger than any above.
+  // The sums and the ranks that need wider lanes have windows or planes larger than any above. The rarer
+  // entries of min and of float outputs have loops that the others have swept.
   for (const ListEntry& entry : all_entries(type())) {
     if (entry.name.find("sum32_general") == 0 || entry.name.find("argmax_general") == 0 ||
-        entry.name.find("64_general") != std::string::npos) {
+        entry.name.find("64_general") != std::string::npos || entry.witness.op == Op::min ||
+        entry.witness.float_output) {
       Conditions conditions;
       conditions.indices = entry.has_indices;
       ASSERT_EQ(compare(entry.witness, type(), conditions, &coverage), "");

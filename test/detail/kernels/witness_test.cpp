@@ -17,7 +17,7 @@ NNPOOL_TYPED_SUITE(Witnesses, any);
 
 TEST_P(Witnesses, SelectTheirEntries) {
   for (const ListEntry& entry : all_entries(type())) {
-    const Subject plan = type().plan(entry.witness.descriptor(), entry.isa);
+    const Subject plan = type().plan_layer(entry.witness, entry.isa);
     EXPECT_EQ(plan.kernel_of(entry.has_indices), entry.name)
         << describe(entry.witness) << " on " << isa_name(entry.isa);
   }
@@ -44,7 +44,7 @@ TEST_P(Witnesses, MatchTheReferenceWholeAndInPieces) {
       conditions.input.guard = conditions.output.guard = guard;
       conditions.data = guard == Guard::before ? Data::mixed : Data::special;
       Trial trial(entry.witness, type(), conditions);
-      EXPECT_EQ(trial.check(type().plan(entry.witness.descriptor(), entry.isa)), "");
+      EXPECT_EQ(trial.check(type().plan_layer(entry.witness, entry.isa)), "");
       if (const auto successor = successor_subject(entry)) {
         EXPECT_EQ(trial.check(*successor), "");
       }
@@ -61,7 +61,7 @@ TEST_P(Witnesses, AreClampedInPieces) {
   for (const ListEntry& entry : type().entries(best_isa())) {
     conditions.indices = entry.has_indices;
     Trial trial(entry.witness, type(), conditions);
-    EXPECT_EQ(trial.check(type().plan(trial.layer().descriptor(), entry.isa)), "");
+    EXPECT_EQ(trial.check(type().plan_layer(trial.layer(), entry.isa)), "");
   }
 }
 

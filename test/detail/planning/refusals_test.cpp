@@ -31,7 +31,7 @@ class Refusals : public ::testing::Test {
   void expect(const Descriptor& descriptor, StatusCode code, const char* field, const char* cause) {
     const auto plan = make_plan<T>(descriptor);
     check({validate<T>(descriptor), plan.status(), pool<T>(descriptor, nullptr, nullptr)}, code, field, cause);
-    EXPECT_EQ(plan->work_items(), 0);
+    EXPECT_FALSE(plan);
   }
 
   void check(const std::vector<Status>& statuses, StatusCode code, const char* field, const char* cause) {
@@ -86,11 +86,11 @@ TEST_F(Refusals, Windows) {
 }
 
 TEST_F(Refusals, Enumerators) {
-  expect(layer(static_cast<Op>(4)), kInvalid, "op", "enumerator");
+  expect(layer(static_cast<Op>(5)), kInvalid, "op", "enumerator");
   expect(Descriptor(Op::max, static_cast<Layout>(-1), {1, 2, 4}).global(), kInvalid, "layout", "enumerator");
   expect(with(square().auto_pad(static_cast<AutoPad>(4))), kInvalid, "auto_pad", "enumerator");
   expect<std::int8_t>(under(static_cast<Convention>(5)), kInvalid, "convention", "enumerator");
-  expect(layer(Op::max).index_base(static_cast<IndexBase>(2)), kInvalid, "index_base", "enumerator");
+  expect(layer(Op::max).index_base(static_cast<IndexBase>(4)), kInvalid, "index_base", "enumerator");
 }
 
 TEST_F(Refusals, Options) {
@@ -104,6 +104,10 @@ TEST_F(Refusals, Options) {
   expect(layer().clamp(kNan, 1), kInvalid, "clamp", "NaN");
   expect(layer().clamp(0, kNan), kInvalid, "clamp", "NaN");
   expect(layer().clamp(1, 0), kInvalid, "clamp", "empty");
+  for (const double value : {128.0, -129.0, kInfinity, kNan}) {
+    expect<std::int8_t>(layer().empty_value(value), kInvalid, "empty_value", "outside");
+  }
+  expect<std::int16_t>(layer().empty_value(0.5), kInvalid, "empty_value", "fractional");
 }
 
 TEST_F(Refusals, EachFaultOfQuantizationHasItsOwnMessage) {
@@ -152,12 +156,18 @@ TEST_F(Refusals, Strides) {
   constexpr std::int64_t kHuge = std::numeric_limits<std::int64_t>::max() / 4;
   expect(layer().input_strides({20, 5, 1}), kInvalid, "input_strides", "per axis");
   expect(layer().input_strides({80, 40, 10, 2}), kInvalid, "input_strides", "not 1");
-  expect(layer().input_strides({40, 20, 4, 1}), kInvalid, "input_strides", "overlap");
-  expect(layer().input_strides({40, -20, 5, 1}), kInvalid, "input_strides", "overlap");
+  expect(layer().input_strides({40, 1, 10, 2}), kInvalid, "input_strides", "Layout::channels_last would fit");
+  expect(Descriptor(Op::max, Layout::channels_last, {1, 4, 5, 2}).global().input_strides({40, 5, 1, 20}), kInvalid,
+         "input_strides", "Layout::channels_first would fit");
+  expect(layer().input_strides({40, -20, 5, 1}), kInvalid, "input_strides", "axis 1 is negative");
   expect(layer().input_strides({2 * kHuge, kHuge, 5, 1}), kTooLarge, "input_strides", "ptrdiff_t");
-  expect(shaped({2, 1, 5}).global().input_strides({4, 100, 1}), kInvalid, "input_strides", "overlap");
-  expect(shaped({2, 8, 1}).global().input_strides({7, 1, 8}), kInvalid, "input_strides", "overlap");
-  expect(layer().output_strides({24, 11, 4, 1}), kInvalid, "output_strides", "overlap");
+  expect(shaped({kLimit, kLimit, 2}).global().input_strides({0, 0, 1}), kTooLarge, "input_shape", "ptrdiff_t");
+  expect(shaped({2, 1, 5}).adaptive({5}).output_strides({4, 100, 1}), kInvalid, "output_strides",
+         "axis 0 would overlap");
+  expect(shaped({2, 8, 1}).global().output_strides({7, 1, 8}), kInvalid, "output_strides", "axis 0 would overlap");
+  expect(layer().output_strides({24, 11, 4, 1}), kInvalid, "output_strides", "axis 1 would overlap");
+  expect(layer().output_strides({24, 4, 7, 1}), kInvalid, "output_strides", "axis 2 would overlap");
+  expect(layer().output_strides({24, 0, 4, 1}), kInvalid, "output_strides", "axis 1 would overlap");
   expect(layer().output_strides({24, 12, 4, 0}), kInvalid, "output_strides", "not 1");
   expect(layer().output_strides({2 * kHuge, kHuge, 4, 1}), kTooLarge, "output_strides", "ptrdiff_t");
 }
@@ -171,7 +181,7 @@ TEST_F(Refusals, AnAbsentInstructionSet) {
   EXPECT_FALSE(messages_.empty());
 }
 
-TEST_F(Refusals, IndicesOfAnythingButMax) {
+TEST_F(Refusals, IndicesOfAnythingButMaxAndMin) {
   for (const Op op : {Op::average, Op::sum, Op::lp}) {
     std::int64_t index = -7;
     check({make_plan<float>(layer(op))->run_with_indices(nullptr, nullptr, &index)}, kInvalid, "indices", "max");

@@ -36,6 +36,7 @@ void pool_cells(const char* name, Op op, std::int64_t count, bool with_indices =
 
 int main() {
   pool_cells("max", Op::max, 2);
+  pool_cells("min", Op::min, 2);
   pool_cells("indices", Op::max, 2, true);
   pool_cells("average", Op::average, 2);
   pool_cells("average of one", Op::average, 1);

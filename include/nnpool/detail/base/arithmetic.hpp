@@ -81,8 +81,16 @@ struct Requantization {
 
 inline constexpr std::int32_t small_divisor_limit = 12;
 
+/// The clamp of a float output, for the code that finishes apart from a reducer of that type.
+struct FloatClamp {
+  bool applies;
+  float low, high;
+};
+
 struct Arithmetic {
   Reduction reduction;
+  /// Whether Reduction::max stands for a min. Indices have the same kernels for both, and the rest a list for each.
+  bool seeks_least;
   /// Whether this is a max whose output has other quantisation than its input.
   bool rescales_max;
   /// Whether the clamp can change any output.
@@ -92,6 +100,8 @@ struct Arithmetic {
   std::int32_t given_divisor;
   /// For an integer type, the bounds are whole numbers within the type.
   float clamp_min, clamp_max;
+  /// Where integers, a max or a min become float32, this is the clamp, and the three fields above leave it open.
+  FloatClamp float_clamp;
   /// The power of Reduction::lp.
   double p;
   Requantization requantization;

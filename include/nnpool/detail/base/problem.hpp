@@ -11,6 +11,7 @@
 
 #include "nnpool/detail/base/arithmetic.hpp"
 #include "nnpool/detail/base/compiler.hpp"
+#include "nnpool/detail/base/indices.hpp"
 #include "nnpool/detail/base/witness.hpp"
 
 namespace nnpool::detail {
@@ -25,8 +26,8 @@ struct Axis {
   Offset pad_end;
   /// These bound the outputs whose every tap is a cell. An adaptive axis has none.
   Offset interior_begin, interior_end;
-  /// The elements between neighbouring cells, taps, interior windows and outputs. The middle two are derived. In
-  /// either tensor, an axis's step is at least the size of the axis inside it times that axis's step.
+  /// The elements between neighbouring cells, taps, interior windows and outputs. The middle two are derived. No
+  /// step is negative, but the axes may lie in any order, and cells of the input may share a place.
   Offset input_step, tap_step, window_step, output_step;
   /// An adaptive axis has bins of unequal sizes. Equal bins are described as ordinary windows.
   bool adaptive, counts_padding;
@@ -40,11 +41,11 @@ struct Problem {
   Axis z, y, x;
   Offset planes, channels;
   Offset input_plane_step, output_plane_step;
-  /// Whether the operation is Op::max, and so has indices. Reduction::max alone does not say so, since it also serves
-  /// sums of one cell.
-  bool is_max;
-  /// Whether indices count over the whole tensor, rather than within a plane.
-  bool tensor_indices;
+  /// Whether the operation is Op::max or Op::min. Reduction::max alone does not say so, since it also serves sums of
+  /// one cell.
+  bool has_indices;
+  /// Whether indices are anything but positions within this problem's planes, which is what kernels give.
+  bool renumbers_indices;
   Arithmetic arithmetic;
 
   // The rest is derived.
@@ -94,13 +95,27 @@ struct Job {
   void* output;
   Box box;
   /// A max with indices also gets the indices of plane 0, and that plane's number in the whole tensor.
-  std::int64_t* indices;
+  void* indices;
   Offset first_plane;
+  const IndexLayout* index_layout = nullptr;
+  /// The size of an index, which is 4 or 8.
+  Offset index_bytes = 0;
 };
 
 inline namespace NNPOOL_KERNELS {
 
 NNPOOL_INLINE bool is_all_interior(const Axis& axis) { return axis.interior_end - axis.interior_begin == axis.output; }
+
+/// The job's IndexLayout, or one of zeros if it has none.
+NNPOOL_INLINE const IndexLayout& index_layout(const Job& job) {
+  static constexpr IndexLayout none = {};
+  return job.index_layout != nullptr ? *job.index_layout : none;
+}
+
+/// The address of the index that lies `position` after that of plane 0's first output.
+NNPOOL_INLINE char* index_at(const Job& job, Offset position) {
+  return static_cast<char*>(job.indices) + position * job.index_bytes;
+}
 
 /// The granules of a kernel that takes any box.
 NNPOOL_INLINE constexpr Granules finest_granules() { return {1, 1, 1, 1, channel_granule_bytes}; }
@@ -124,15 +139,19 @@ struct Kernel {
   Witness witness;
 };
 
-/// Each has its own list of kernels, and is linked on its own. `sum` includes averages, `norm` is Op::lp, and `indices`
-/// is a max with indices.
-enum class Operation : std::uint8_t { max, indices, sum, norm };
-inline constexpr Operation all_operations[] = {Operation::max, Operation::indices, Operation::sum, Operation::norm};
+/// Each has its own list of kernels, and is linked on its own. `sum` includes averages, `norm` is Op::lp, `indices`
+/// is a max or a min with indices, and `float_output` is a sum or a norm whose output is float32 though its input is
+/// not.
+enum class Operation : std::uint8_t { max, indices, sum, norm, min, float_output };
+inline constexpr Operation all_operations[] = {Operation::max,  Operation::indices, Operation::sum,
+                                               Operation::norm, Operation::min,     Operation::float_output};
 
 inline namespace NNPOOL_KERNELS {
 /// The operation of a run without indices. It follows the reduction, not the Op: a sum of one cell may be a max.
-constexpr Operation operation_of(Reduction reduction) noexcept {
-  if (reduction == Reduction::max) return Operation::max;
+constexpr Operation operation_of(const Arithmetic& arithmetic, bool float_output) noexcept {
+  const Reduction reduction = arithmetic.reduction;
+  if (reduction == Reduction::max) return arithmetic.seeks_least ? Operation::min : Operation::max;
+  if (float_output) return Operation::float_output;
   return reduction == Reduction::sum || reduction == Reduction::ordered_sum ? Operation::sum : Operation::norm;
 }
 }  // namespace NNPOOL_KERNELS
@@ -147,6 +166,11 @@ struct KernelTable {
   const KernelTable& (*narrower)() noexcept;
   /// Completes the outputs of a job whose kernel returned true. Where it is null, the narrower table's serves.
   void (*repair)(const Problem&, const Job&) noexcept;
+};
+
+/// Turns the `count` elements that start at `run` into as many floats, in place, as Arithmetic says of a float output.
+struct WideningTable {
+  void (*widen)(const Arithmetic&, void* run, Offset count) noexcept;
 };
 
 }  // namespace nnpool::detail

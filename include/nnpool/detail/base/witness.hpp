@@ -20,7 +20,7 @@ struct Witness {
   enum class Windows : std::uint8_t { unpadded, same, global, bins };
 
   /// A list's usual arithmetic is a max, an average or an L2 norm, with no other option.
-  enum class Variant : std::uint8_t { usual, rescaled, l1, cubes, whole_powers, any_powers, onnxruntime };
+  enum class Variant : std::uint8_t { usual, rescaled, l1, l2, cubes, whole_powers, any_powers, onnxruntime };
 
   std::uint16_t channels, height, width;
   std::uint8_t batch, depth;

@@ -2,10 +2,10 @@
 // NNPOOL_SCALAR_ONLY if that is scalar.
 //
 // By default the object holds every part. With some of NNPOOL_PART_F32, _F16, _BF16, _S8, _U8, _S16, _FIXED and
-// _DRIVERS defined as 1 it holds only those, and NNPOOL_WITHOUT_MAX, _INDICES, _SUM and _NORM each leave an operation
-// out. NNPOOL_CORE_ONLY keeps only the core kernels and drivers (lists/core.hpp), and NNPOOL_WITHOUT_CORE keeps all the
-// rest but for the loops that NNPOOL_PART_SHARED holds. CMake builds many small objects in this way, so that a program
-// links only what it uses.
+// _DRIVERS defined as 1 it holds only those. NNPOOL_WITHOUT_MAX, _MIN, _INDICES, _SUM, _NORM, _FLOAT_OUTPUT and _MASK
+// each leave an operation out. NNPOOL_CORE_ONLY keeps only the core kernels and drivers (lists/core.hpp), and
+// NNPOOL_WITHOUT_CORE keeps all the rest but for the loops that NNPOOL_PART_SHARED holds. CMake builds many small
+// objects in this way, so that a program links only what it uses.
 #pragma once
 
 #if !defined(NNPOOL_PART_F32) && !defined(NNPOOL_PART_F16) && !defined(NNPOOL_PART_BF16) && \
@@ -100,6 +100,11 @@ NNPOOL_EXPORT_CORE(max)
 NNPOOL_EXPORT_LIST(max)
 #endif
 
+#ifndef NNPOOL_WITHOUT_MIN
+#include "nnpool/detail/dispatch/lists/min.hpp"
+NNPOOL_EXPORT_LIST(min)
+#endif
+
 #ifndef NNPOOL_WITHOUT_INDICES
 #include "nnpool/detail/dispatch/lists/indices.hpp"
 NNPOOL_EXPORT_LIST(indices)
@@ -114,6 +119,25 @@ NNPOOL_EXPORT_LIST(sum)
 #ifndef NNPOOL_WITHOUT_NORM
 #include "nnpool/detail/dispatch/lists/norm.hpp"
 NNPOOL_EXPORT_LIST(norm)
+#endif
+
+#if !defined(NNPOOL_WITHOUT_FLOAT_OUTPUT) && !defined(NNPOOL_CORE_ONLY)
+#include "nnpool/detail/dispatch/lists/float_output.hpp"
+#define NNPOOL_EXPORT_FLOAT_OUTPUT(wanted, T)                      \
+  NNPOOL_EXPORT(wanted, , PoolingPart<T, Operation::float_output>) \
+  NNPOOL_EXPORT(wanted, , WideningPart<T>)
+NNPOOL_EXPORT_FLOAT_OUTPUT(NNPOOL_PART_F16, float16)
+NNPOOL_EXPORT_FLOAT_OUTPUT(NNPOOL_PART_BF16, bfloat16)
+NNPOOL_EXPORT_FLOAT_OUTPUT(NNPOOL_PART_S8, std::int8_t)
+NNPOOL_EXPORT_FLOAT_OUTPUT(NNPOOL_PART_U8, std::uint8_t)
+NNPOOL_EXPORT_FLOAT_OUTPUT(NNPOOL_PART_S16, std::int16_t)
+#endif
+
+#if !defined(NNPOOL_WITHOUT_MASK) && !defined(NNPOOL_CORE_ONLY)
+#include "nnpool/detail/dispatch/lists/masked.hpp"
+NNPOOL_EXPORT(NNPOOL_PART_F32, , MaskedPart<float>)
+NNPOOL_EXPORT(NNPOOL_PART_F16, , MaskedPart<float16>)
+NNPOOL_EXPORT(NNPOOL_PART_BF16, , MaskedPart<bfloat16>)
 #endif
 
 #ifdef NNPOOL_PART_SHARED

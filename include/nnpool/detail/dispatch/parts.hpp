@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nnpool/detail/base/compiler.hpp"
+#include "nnpool/detail/base/masked_call.hpp"
 #include "nnpool/detail/base/problem.hpp"
 #include "nnpool/isa.hpp"
 
@@ -20,6 +21,18 @@ struct CorePart {
   using Table = KernelTable;
 };
 
+/// What makes a float output of a max or a min. It is built with Operation::float_output.
+template <class T>
+struct WideningPart {
+  using Table = WideningTable;
+};
+
+/// Masked global pooling of a float type.
+template <class T>
+struct MaskedPart {
+  using Table = MaskedTable;
+};
+
 inline namespace NNPOOL_KERNELS {
 /// Has `static constexpr Part::Table table`, the entry points of a part on one back end. Naming it compiles them.
 template <class Simd, class Part>
@@ -30,7 +43,8 @@ inline namespace NNPOOL_FLAGS {
 /// CMake defines NNPOOL_WITHOUT_MAX and its like as 1 for the operations that NNPOOL_OPS leaves out.
 constexpr bool is_built(Operation operation) noexcept {
   constexpr int left_out[] = {NNPOOL_DIGIT(NNPOOL_WITHOUT_MAX), NNPOOL_DIGIT(NNPOOL_WITHOUT_INDICES),
-                              NNPOOL_DIGIT(NNPOOL_WITHOUT_SUM), NNPOOL_DIGIT(NNPOOL_WITHOUT_NORM)};
+                              NNPOOL_DIGIT(NNPOOL_WITHOUT_SUM), NNPOOL_DIGIT(NNPOOL_WITHOUT_NORM),
+                              NNPOOL_DIGIT(NNPOOL_WITHOUT_MIN), NNPOOL_DIGIT(NNPOOL_WITHOUT_FLOAT_OUTPUT)};
   static_assert(sizeof left_out / sizeof left_out[0] == sizeof all_operations / sizeof all_operations[0]);
   return left_out[static_cast<int>(operation)] == 0;
 }

@@ -1,5 +1,7 @@
 // A max with indices. The first of equal maxima wins, +0 and -0 are equal, and the last NaN beats everything.
 //
+// A min has the same loops: its cells are turned over as they are loaded, and its winners turned back.
+//
 // Each cell becomes two integers. Its key orders the values, and its rank settles ties: the lower rank wins. No two
 // cells then compare equal, so they may be combined in any order, and windows can share their work.
 #pragma once
@@ -26,9 +28,14 @@ struct CellKeys {
     I key, negative, nan;
   };
 
-  NNPOOL_INLINE static Cell load(const T* from) {
+  /// The bits whose inversion reverses the order of the cells, or none for a max. A key stays within its type.
+  NNPOOL_INLINE static I reversal(const Arithmetic& arithmetic) {
+    return I(!arithmetic.seeks_least ? 0 : is_float ? INT32_MIN : std::is_unsigned_v<T> ? UINT8_MAX : -1);
+  }
+
+  NNPOOL_INLINE static Cell load(const T* from, I reversed) {
     if constexpr (!is_float) {
-      return {simd::load<I>(from), I(0), I(0)};
+      return {simd::load<I>(from) ^ reversed, I(0), I(0)};
     } else {
       I bits;
       if constexpr (is_16_bit_float<T>) {
@@ -37,7 +44,7 @@ struct CellKeys {
         bits = simd::reinterpret<I>(simd::load<F>(from));
       }
       const I size = bits & I(INT32_MAX);
-      const I negative = simd::shift_right<31>(bits);
+      const I negative = simd::shift_right<31>(bits ^ reversed);
       const I nan = simd::greater(size, I(infinity_bits<T> << 16));
       // Every NaN has one key, which is the pattern of a NaN and leaves room to add 1.
       return {simd::select(nan, I(INT32_MAX - 1), (size ^ negative) - negative), negative, nan};
@@ -45,11 +52,11 @@ struct CellKeys {
   }
 
   /// `sign` is 1 in the lanes whose cell had its sign bit set, which the key of a zero does not tell.
-  NNPOOL_INLINE static void store(const Arithmetic& arithmetic, T* to, I key, I sign) {
+  NNPOOL_INLINE static void store(const Arithmetic& arithmetic, T* to, I key, I sign, I reversed) {
     if constexpr (!is_float) {
-      simd::store(to, key);
+      simd::store(to, key ^ reversed);
     } else {
-      const I bits = simd::magnitude(key) | simd::shift_left<31>(sign);
+      const I bits = simd::magnitude(key) | (simd::shift_left<31>(sign) ^ reversed);
       if constexpr (is_16_bit_float<T>) {
         simd::store(reinterpret_cast<std::int16_t*>(to), simd::shift_right<16>(bits));
       } else {
@@ -119,14 +126,18 @@ struct Ranks {
     return I(static_cast<std::int32_t>(2 * position)) + lane_ranks - negative;
   }
 
-  NNPOOL_INLINE void store_indices(std::int64_t* indices, I rank) const {
+  NNPOOL_INLINE void store_indices(void* indices, Offset index_size, I rank) const {
     I cell = simd::shift_right<1>(rank);
     if (NNPOOL_RARELY(positions_per_cell > 1)) {
       // Rounding to nearest gives the floor, once half a cell less half a position is taken away.
       const std::int32_t reciprocal = ((1 << 30) + positions_per_cell / 2) / positions_per_cell;
       cell = simd::multiply_q31(cell + cell - I(positions_per_cell - 1), reciprocal);
     }
-    simd::store_as_64_bits(indices, cell);
+    if (index_size == sizeof(std::int32_t)) {
+      simd::store(static_cast<std::int32_t*>(indices), cell);
+    } else {
+      simd::store_as_64_bits(static_cast<std::int64_t*>(indices), cell);
+    }
   }
 };
 
@@ -146,23 +157,24 @@ struct ArgMax : BestRanked<Simd> {
 
   const Problem& problem;
   Ranks<Simd> ranks;
+  I reversed;
 
-  NNPOOL_INLINE explicit ArgMax(const Problem& p) : problem(p), ranks(p) {}
+  NNPOOL_INLINE explicit ArgMax(const Problem& p) : problem(p), ranks(p), reversed(Keys::reversal(p.arithmetic)) {}
   static bool suits(const Problem& p) { return Ranks<Simd>::fit(p, 30); }
 
   NNPOOL_INLINE Acc load(const T* from, Offset position) const {
-    const typename Keys::Cell cell = Keys::load(from);
+    const typename Keys::Cell cell = Keys::load(from, reversed);
     return {cell.key, ranks.of(position, cell.negative) ^ cell.nan};
   }
 
   NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
-  NNPOOL_INLINE void store(T* to, std::int64_t* indices, Acc acc) const {
+  NNPOOL_INLINE void store(T* to, void* indices, Offset index_size, Acc acc) const {
     const I rank = Keys::is_float ? acc.second ^ simd::shift_right<31>(acc.second) : acc.second;
-    ranks.store_indices(indices, rank);
-    Keys::store(problem.arithmetic, to, acc.first, rank);
+    ranks.store_indices(indices, index_size, rank);
+    Keys::store(problem.arithmetic, to, acc.first, rank, reversed);
   }
   /// A later pass adds what counts the planes before each.
-  NNPOOL_INLINE bool left_outputs() const { return problem.tensor_indices; }
+  NNPOOL_INLINE bool left_outputs() const { return problem.renumbers_indices; }
 };
 
 /// The key of a narrower type leaves room below it for the rank, if the plane is small enough. With the rank's bits
@@ -183,27 +195,29 @@ struct PackedArgMax : Greatest<Simd, std::int32_t> {
 
   const Problem& problem;
   Ranks<Simd> ranks;
+  I reversed;
 
-  NNPOOL_INLINE explicit PackedArgMax(const Problem& p) : problem(p), ranks(p) {}
+  NNPOOL_INLINE explicit PackedArgMax(const Problem& p)
+      : problem(p), ranks(p), reversed(Keys::reversal(p.arithmetic)) {}
   static bool suits(const Problem& p) { return Ranks<Simd>::fit(p, rank_bits); }
 
   NNPOOL_INLINE I load(const T* from, Offset position) const {
-    const typename Keys::Cell cell = Keys::load(from);
+    const typename Keys::Cell cell = Keys::load(from, reversed);
     const I rank = ranks.of(position, cell.negative);
     if constexpr (Keys::is_float) return (cell.key | I(rank_mask)) ^ ((rank ^ cell.nan) & I(rank_mask));
     return simd::shift_left<rank_bits>(cell.key) ^ (rank ^ I(rank_mask | flipped));
   }
 
   NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
-  NNPOOL_INLINE void store(T* to, std::int64_t* indices, I packed) const {
+  NNPOOL_INLINE void store(T* to, void* indices, Offset index_size, I packed) const {
     const I nan = Keys::is_float ? simd::greater(packed, I(INT32_MAX - rank_mask - 1)) : I(0);
     const I rank = (packed ^ nan ^ I(-1)) & I(rank_mask);
-    ranks.store_indices(indices, rank);
+    ranks.store_indices(indices, index_size, rank);
     const I key =
         Keys::is_float ? packed & I(~rank_mask) : simd::shift_right<rank_bits>(packed) - I(flipped >> rank_bits);
-    Keys::store(problem.arithmetic, to, key, rank);
+    Keys::store(problem.arithmetic, to, key, rank, reversed);
   }
-  NNPOOL_INLINE bool left_outputs() const { return problem.tensor_indices; }
+  NNPOOL_INLINE bool left_outputs() const { return problem.renumbers_indices; }
 };
 
 /// The same with ranks of 64 bits, one lane at a time, for a plane of any size.
@@ -232,20 +246,26 @@ struct ArgMax64 : BestRanked64 {
   using Scale = NoScale;
 
   const Problem& problem;
+  simd::SingleInt reversed;
 
-  NNPOOL_INLINE explicit ArgMax64(const Problem& p) : problem(p) {}
+  NNPOOL_INLINE explicit ArgMax64(const Problem& p) : problem(p), reversed(Keys::reversal(p.arithmetic)) {}
 
-  NNPOOL_INLINE static Acc load(const T* from, Offset position) {
-    const typename Keys::Cell cell = Keys::load(from);
+  NNPOOL_INLINE Acc load(const T* from, Offset position) const {
+    const typename Keys::Cell cell = Keys::load(from, reversed);
     return {cell.key.value, cell.negative.value, std::int64_t{position} ^ cell.nan.value};
   }
 
   NNPOOL_INLINE static Scale scale(const Footprint&) { return {}; }
-  NNPOOL_INLINE void store(T* to, std::int64_t* index, Acc acc) const {
-    *index = acc.rank < 0 ? ~acc.rank : acc.rank;
-    Keys::store(problem.arithmetic, to, simd::SingleInt(acc.key), simd::SingleInt(acc.sign));
+  NNPOOL_INLINE void store(T* to, void* index, Offset index_size, Acc acc) const {
+    const std::int64_t cell = acc.rank < 0 ? ~acc.rank : acc.rank;
+    if (index_size == sizeof(std::int32_t)) {
+      *static_cast<std::int32_t*>(index) = static_cast<std::int32_t>(cell);
+    } else {
+      *static_cast<std::int64_t*>(index) = cell;
+    }
+    Keys::store(problem.arithmetic, to, simd::SingleInt(acc.key), simd::SingleInt(acc.sign), reversed);
   }
-  NNPOOL_INLINE bool left_outputs() const { return problem.tensor_indices; }
+  NNPOOL_INLINE bool left_outputs() const { return problem.renumbers_indices; }
 };
 
 }  // namespace NNPOOL_KERNELS

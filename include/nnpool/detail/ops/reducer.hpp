@@ -101,7 +101,7 @@ struct ReducerTraits {
   /// Few layers need it, so it goes without the loops that only save time.
   static constexpr bool is_rare = false;
   /// It is made from a Problem, its load(p, position) takes the cell's place in its plane, and its
-  /// store(p, indices, acc) writes indices too.
+  /// store(p, indices, index_size, acc) writes indices too.
   static constexpr bool uses_positions = false;
   static constexpr ByteLoad byte_load = ByteLoad::none;
 

@@ -10,11 +10,11 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 /// Rescaling never reverses an order, so only the winner is rescaled, as the sum of one cell would be.
-template <class Simd, class T>
-struct RescaledMax : GreatestValue<Simd, T> {
+template <class Simd, class T, class Values = GreatestValue<Simd, T>>
+struct RescaledMax : Values {
   static constexpr const char* op = "rescaledmax";
   static constexpr bool slow_finish = true;
-  using Reading = GreatestValue<Simd, T>;
+  using Reading = Values;
   using Acc = typename Reading::Acc;
   using Sum = IntSum32<Simd, T>;
   using Scale = typename Sum::Scale;

@@ -1,4 +1,5 @@
-// Checks of a descriptor's operation, divisor, clamp and quantisation, and of what each convention defines.
+// Checks of a descriptor's operation, divisor, clamp, empty value and quantisation, and of what each convention
+// defines.
 #pragma once
 
 #include <cstdint>
@@ -26,6 +27,8 @@ inline bool is_fractional(double value) noexcept {
          static_cast<double>(static_cast<std::int64_t>(value)) != value;
 }
 
+constexpr bool is_extremum(Op op) noexcept { return op == Op::max || op == Op::min; }
+
 inline bool divides(const DescriptorFields& fields) noexcept {
   return fields.op == Op::average || (fields.op == Op::lp && fields.lp_mean);
 }
@@ -47,9 +50,9 @@ constexpr bool touches_padding(const Axis& axis) noexcept {
 }
 
 inline Status check_operation(const DescriptorFields& fields, const ElementType& type) noexcept {
-  if (!is_enumerator(fields.op, Op::lp)) return invalid("op: not an Op enumerator");
+  if (!is_enumerator(fields.op, Op::min)) return invalid("op: not an Op enumerator");
   if (!is_enumerator(fields.convention, Convention::pytorch)) return invalid("convention: not a Convention enumerator");
-  if (!is_enumerator(fields.index_base, IndexBase::tensor)) return invalid("index_base: not an IndexBase enumerator");
+  if (!is_enumerator(fields.index_base, IndexBase::memory)) return invalid("index_base: not an IndexBase enumerator");
   if (fields.has_lp && fields.op != Op::lp) return invalid("lp: set on an operation other than Op::lp");
   if (!is_finite(fields.p) || fields.p <= 0) return invalid("lp: p is not finite and positive");
   if (fields.has_divisor) {
@@ -74,17 +77,27 @@ inline Status check_clamp(const DescriptorFields& fields, const ElementType& typ
   return {};
 }
 
+inline Status check_empty_value(const DescriptorFields& fields, const ElementType& output) noexcept {
+  const double value = fields.empty_value;
+  if (!fields.has_empty_value || !output.integer) return {};
+  if (!is_finite(value) || value < output.lowest || value > output.greatest) {
+    return invalid("empty_value: outside the integer type of the output");
+  }
+  return is_fractional(value) ? invalid("empty_value: fractional, and the output type is an integer") : Status();
+}
+
 inline Status check_quantization(const DescriptorFields& fields, const ElementType& type) noexcept {
   if (!fields.has_quantization) return {};
   if (!type.integer) return invalid("quantization: set on a float element type");
   const Quantization& input = fields.input_quantization;
   const Quantization& output = fields.output_quantization;
   if (!is_positive_and_finite(input.scale)) return invalid("quantization: the input scale is not positive and finite");
-  if (!is_positive_and_finite(output.scale))
-    return invalid("quantization: the output scale is not positive and finite");
   if (input.zero_point < type.lowest || input.zero_point > type.greatest) {
     return invalid("quantization: the input zero point is outside the element type");
   }
+  if (type.to_float) return {};
+  if (!is_positive_and_finite(output.scale))
+    return invalid("quantization: the output scale is not positive and finite");
   if (output.zero_point < type.lowest || output.zero_point > type.greatest) {
     return invalid("quantization: the output zero point is outside the element type");
   }
@@ -146,9 +159,10 @@ inline Status check_peer_average(const DescriptorFields& fields, const ElementTy
 
 inline Status check_convention(const DescriptorFields& fields, const ElementType& type,
                                const Geometry& geometry) noexcept {
-  if (!type.integer || fields.convention == Convention::exact) return {};
-  if (fields.op == Op::max) {
-    return same_quantization(fields) ? Status() : unsupported("convention: only exact defines a max that rescales");
+  if (!output_of(type).integer || fields.convention == Convention::exact) return {};
+  if (is_extremum(fields.op)) {
+    return same_quantization(fields) ? Status()
+                                     : unsupported("convention: only exact defines a max or min that rescales");
   }
   if (fields.op != Op::average) return unsupported("convention: only exact defines sum and lp");
   if (fields.mode == Mode::window) {
@@ -162,7 +176,7 @@ inline Status check_convention(const DescriptorFields& fields, const ElementType
 inline Status check_options(const DescriptorFields& fields, const ElementType& type,
                             const Geometry& geometry) noexcept {
   Status status = check_operation(fields, type);
-  if (status) status = check_clamp(fields, type);
+  if (status) status = check_clamp(fields, output_of(type));
   if (status) status = check_quantization(fields, type);
   if (status) status = check_convention(fields, type, geometry);
   return status;

@@ -135,7 +135,7 @@ inline void set_requantization(Arithmetic& arithmetic, const DescriptorFields& f
   r.stored_zero = r.input_zero = fields.input_quantization.zero_point;
   r.output_zero = fields.output_quantization.zero_point;
   set_ratio(r);
-  arithmetic.rescales_max = fields.op == Op::max && !same_quantization(fields);
+  arithmetic.rescales_max = is_extremum(fields.op) && !same_quantization(fields);
 
   const bool given = arithmetic.given_divisor != 0;
   switch (fields.op == Op::average ? fields.convention : Convention::exact) {
@@ -199,16 +199,26 @@ inline Arithmetic choose_arithmetic(const DescriptorFields& fields, const Elemen
                                     const Geometry& geometry) noexcept {
   Arithmetic arithmetic{};
   arithmetic.p = fields.p;
-  arithmetic.reduction = fields.op == Op::max  ? Reduction::max
-                         : fields.op != Op::lp ? Reduction::sum
-                         : fields.p == 1       ? Reduction::l1
-                         : fields.p == 2       ? Reduction::l2
-                                               : Reduction::lp;
+  arithmetic.reduction = is_extremum(fields.op) ? Reduction::max
+                         : fields.op != Op::lp  ? Reduction::sum
+                         : fields.p == 1        ? Reduction::l1
+                         : fields.p == 2        ? Reduction::l2
+                                                : Reduction::lp;
   arithmetic.given_divisor = divides(fields) ? static_cast<std::int32_t>(fields.divisor) : 1;
-  arithmetic.clamp_min = clamp_bound(fields.clamp_min, type);
-  arithmetic.clamp_max = clamp_bound(fields.clamp_max, type);
-  arithmetic.clamps = type.integer ? fields.clamp_min > type.lowest || fields.clamp_max < type.greatest
-                                   : is_finite(fields.clamp_min) || is_finite(fields.clamp_max);
+  arithmetic.seeks_least = fields.op == Op::min;
+  const ElementType output = output_of(type);
+  const FloatClamp clamp = {output.integer ? fields.clamp_min > type.lowest || fields.clamp_max < type.greatest
+                                           : is_finite(fields.clamp_min) || is_finite(fields.clamp_max),
+                            clamp_bound(fields.clamp_min, output), clamp_bound(fields.clamp_max, output)};
+  arithmetic.float_clamp = clamp;
+  if (type.to_float && (type.integer || is_extremum(fields.op))) {
+    arithmetic.requantization.input_scale = fields.input_quantization.scale;
+    arithmetic.requantization.input_zero = fields.input_quantization.zero_point;
+    return arithmetic;
+  }
+  arithmetic.clamps = clamp.applies;
+  arithmetic.clamp_min = clamp.low;
+  arithmetic.clamp_max = clamp.high;
   if (type.integer) set_requantization(arithmetic, fields, type, geometry);
   return arithmetic;
 }
@@ -218,7 +228,8 @@ inline bool only_picks_cells(const DescriptorFields& fields, const ElementType& 
   const bool keeps_values =
       !type.integer || (same_quantization(fields) && fields.convention != Convention::tflite_mean &&
                         fields.convention != Convention::onnxruntime);
-  return problem.arithmetic.reduction == Reduction::sum && problem.taps == 1 && fields.divisor <= 1 && keeps_values;
+  return problem.arithmetic.reduction == Reduction::sum && problem.taps == 1 && fields.divisor <= 1 && keeps_values &&
+         !type.to_float;
 }
 
 }  // namespace NNPOOL_FLAGS

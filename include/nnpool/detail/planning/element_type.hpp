@@ -14,6 +14,8 @@ struct ElementType {
   bool integer;
   /// The range of an integer type.
   std::int32_t lowest, greatest;
+  /// Whether the layer's output is float32, though this type is not.
+  bool to_float = false;
 };
 
 inline namespace NNPOOL_FLAGS {
@@ -32,6 +34,17 @@ constexpr ElementType element_of() noexcept {
     return {sizeof(T), false, 0, 0};
   }
 }
+
+template <class In, class Out>
+constexpr ElementType element_pair() noexcept {
+  static_assert(std::is_same_v<Out, In> || std::is_same_v<Out, float>,
+                "nnpool's output type must be the input's type, or float");
+  ElementType type = element_of<In>();
+  type.to_float = !std::is_same_v<Out, In>;
+  return type;
+}
+
+constexpr ElementType output_of(const ElementType& type) noexcept { return type.to_float ? element_of<float>() : type; }
 
 }  // namespace NNPOOL_FLAGS
 }  // namespace nnpool::detail

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "nnpool/detail/base/masked_call.hpp"
 #include "nnpool/detail/base/numbers.hpp"
 #include "nnpool/detail/base/problem.hpp"
 #include "nnpool/detail/planning/work_items.hpp"
@@ -14,7 +15,11 @@ struct Buffers {
   const void* input;
   void* output;
   /// Null unless indices are wanted.
-  std::int64_t* indices;
+  void* indices;
+  Offset index_bytes = sizeof(std::int64_t);
+  /// Both are null unless the run is masked.
+  const std::uint8_t* mask = nullptr;
+  const MaskedTable* masked = nullptr;
 };
 
 inline namespace NNPOOL_FLAGS {
@@ -27,10 +32,68 @@ inline void run_job(const KernelTable& table, const Kernel& kernel, const Proble
   repairer->repair(problem, job);
 }
 
-inline void run_job(const Schedule& schedule, const Job& job) noexcept {
+inline void run_kernel(const Schedule& schedule, const Job& job) noexcept {
   const bool indices = job.indices != nullptr;
   run_job(indices ? *schedule.index_table : *schedule.table, indices ? *schedule.index_kernel : *schedule.kernel,
           schedule.layer.problem, job);
+}
+
+/// The job's output is that of plane 0 as the caller sees it.
+inline void run_widened(const Schedule& schedule, const Job& job) noexcept {
+  // The kernel will count the run's offset in narrow elements, and this makes up the difference.
+  const Offset offset = run_of(job.box, schedule.output, schedule.widening).begin;
+  Job narrow = job;
+  narrow.output = advanced(job.output, offset, Offset{sizeof(float)} - schedule.layer.element_bytes);
+  run_kernel(schedule, narrow);
+  widen_box(schedule.layer.problem.arithmetic, job.box, schedule.output, schedule.widening,
+            static_cast<float*>(job.output));
+}
+
+/// Moves the pointers of the whole tensors to where the cropped problem starts.
+inline Job cropped_job(const Schedule& schedule, Job job) noexcept {
+  const Problem& p = schedule.layer.problem;
+  const auto offset = [&](Offset Crop::*before, Offset z_step, Offset y_step, Offset x_step) {
+    const Crop* const crops = schedule.empty.crops;
+    return crops[0].*before * z_step + crops[1].*before * y_step + crops[2].*before * x_step;
+  };
+  const Offset* const steps = schedule.output.steps;
+  job.input = advanced(job.input, offset(&Crop::cells_before, p.z.input_step, p.y.input_step, p.x.input_step),
+                       schedule.layer.element_bytes);
+  job.output =
+      advanced(job.output, offset(&Crop::outputs_before, steps[1], steps[2], steps[3]), schedule.output.element_bytes);
+  if (job.indices == nullptr) return job;
+  const IndexLayout& indices = schedule.indices;
+  job.indices = index_at(job, offset(&Crop::outputs_before, indices.z_step, indices.y_step, p.channels));
+  return job;
+}
+
+/// Runs a job of a layer that has empty windows, or outputs to widen, or both.
+NNPOOL_OUTLINE inline void run_in_steps(const Schedule& schedule, const Job& job) noexcept {
+  const EmptyWindows& empty = schedule.empty;
+  if (!empty.everywhere)
+    (schedule.widening.table != nullptr ? run_widened : run_kernel)(schedule, cropped_job(schedule, job));
+  if (!schedule.layer.has_empty_windows) return;
+  const Problem& p = schedule.layer.problem;
+  fill_empty_windows(
+      p, empty, job.box,
+      {static_cast<char*>(job.output), schedule.output.steps, empty.bytes, schedule.output.element_bytes});
+  if (job.indices == nullptr) return;
+  // Any four of its bytes are -1 too.
+  const std::int64_t no_cell = -1;
+  const Offset steps[] = {schedule.indices.plane_step, schedule.indices.z_step, schedule.indices.y_step, p.channels};
+  fill_empty_windows(p, empty, job.box, {static_cast<char*>(job.indices), steps, &no_cell, job.index_bytes});
+}
+
+inline void run_job(const Schedule& schedule, const Buffers& buffers, const Job& job) noexcept {
+  if (NNPOOL_RARELY(buffers.masked != nullptr)) {
+    buffers.masked->run(schedule.layer.problem, job,
+                        {buffers.mask, schedule.masked_planes, schedule.output.element_bytes, schedule.output.steps[0],
+                         schedule.empty.value});
+  } else if (NNPOOL_RARELY(schedule.layer.has_empty_windows || schedule.widening.table != nullptr)) {
+    run_in_steps(schedule, job);
+  } else {
+    run_kernel(schedule, job);
+  }
 }
 
 constexpr Box whole_box(const Problem& p) noexcept {
@@ -43,12 +106,14 @@ inline void run_block(const Schedule& schedule, const Buffers& buffers, const Sp
   const Problem& p = layer.problem;
   for (Offset batch = spans[0].begin; batch < spans[0].end; ++batch) {
     Job job = {static_cast<const char*>(buffers.input) + batch * layer.input_batch_step * layer.element_bytes,
-               static_cast<char*>(buffers.output) + batch * layer.output_batch_step * layer.element_bytes,
+               static_cast<char*>(buffers.output) + batch * layer.output_batch_step * schedule.output.element_bytes,
                {spans[1], spans[2], spans[3], spans[4], spans[5]},
                buffers.indices,
-               batch * p.planes};
-    if (job.indices != nullptr) job.indices += job.first_plane * p.z.output * p.y.output * p.x.output * p.channels;
-    run_job(schedule, job);
+               batch * p.planes,
+               &schedule.indices,
+               buffers.index_bytes};
+    if (job.indices != nullptr) job.indices = index_at(job, job.first_plane * schedule.indices.plane_step);
+    run_job(schedule, buffers, job);
   }
 }
 
@@ -88,7 +153,9 @@ inline void run_items(const Schedule& schedule, const Buffers& buffers, std::int
   end = smaller(end, schedule.items);
   if (begin >= end) return;
   if (end - begin == schedule.items && schedule.layer.batches == 1) {
-    run_job(schedule, {buffers.input, buffers.output, whole_box(schedule.layer.problem), buffers.indices, 0});
+    run_job(schedule, buffers,
+            {buffers.input, buffers.output, whole_box(schedule.layer.problem), buffers.indices, 0, &schedule.indices,
+             buffers.index_bytes});
   } else {
     run_blocks(schedule, buffers, begin, end);
   }

@@ -21,6 +21,8 @@ struct Geometry {
   /// Whether this is a microkernel's tile of a larger layer. Some conventions round by the shape of the whole layer, so
   /// they must not take a tile's single window or single channel for the layer's.
   bool is_tile;
+  /// Whether some window holds no cell, which only a descriptor with an empty value may have.
+  bool has_empty_windows;
 };
 
 /// The rule for a field with one value per spatial axis, and what to say when it is broken.
@@ -162,9 +164,13 @@ inline Status window_axis(const WindowFields& window, std::size_t index, std::in
   axis.interior_begin = static_cast<Offset>(interior_begin);
   axis.interior_end =
       static_cast<Offset>(bounded(floor_divide(input + begin - extent, stride) + 1, interior_begin, output));
-  if (!has_window_without_cells(axis)) return {};
-  return invalid(window.output_size.size() != 0 ? "output_size, padding or dilation: a window holds padding alone"
-                                                : "padding or dilation: a window holds padding alone");
+  return {};
+}
+
+inline Status refuse_empty_window(const WindowFields& window) noexcept {
+  return invalid(window.output_size.size() != 0
+                     ? "output_size, padding or dilation: a window holds padding alone, and there is no empty_value"
+                     : "padding or dilation: a window holds padding alone, and there is no empty_value");
 }
 
 /// Whether a dense tensor of this shape can exist. A size of zero excuses nothing.
@@ -211,6 +217,10 @@ inline Status resolve_geometry(const DescriptorFields& fields, Geometry& geometr
     if (fields.mode == Mode::window) {
       status = window_axis(fields.window, i, input, axis);
       if (!status) return status;
+      if (has_window_without_cells(axis)) {
+        if (!fields.has_empty_value) return refuse_empty_window(fields.window);
+        geometry.has_empty_windows = true;
+      }
     } else {
       const std::int64_t output = fields.mode == Mode::global ? 1 : fields.adaptive_size[i];
       axis = adaptive_axis(static_cast<Offset>(input), static_cast<Offset>(output));

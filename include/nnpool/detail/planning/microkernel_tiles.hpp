@@ -17,7 +17,7 @@ inline namespace NNPOOL_FLAGS {
 inline Status prepare_tile(const DescriptorFields& fields, const ElementType& type, Problem& problem) noexcept {
   PreparedLayer tile{};
   Dims output_shape;
-  const Status status = prepare(fields, type, Extent::tile, tile, output_shape);
+  const Status status = prepare<Descriptors::plain>(fields, type, Extent::tile, tile, output_shape);
   problem = tile.problem;
   return status;
 }
@@ -44,6 +44,7 @@ inline Status prepare_row(DescriptorFields fields, Op op, const RowShape& shape,
   Status status = check_window(columns, 1);
   if (status) status = window_axis(columns, 0, shape.width, x);
   if (!status) return status;
+  if (has_window_without_cells(x)) return refuse_empty_window(columns);
   fields.op = op;
   fields.mode = Mode::window;
   // The rows that the caller clipped away become padding below a single row of windows.

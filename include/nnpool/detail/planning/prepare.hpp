@@ -21,10 +21,16 @@ struct PreparedLayer {
   /// The batch is among the problem's planes, and this is 1, unless strides space it unlike the planes within it.
   Offset batches, input_batch_step, output_batch_step;
   Offset element_bytes;
+  /// If so, the axes are not simplified, and no kernel may see the problem until empty_windows.hpp has cropped it.
+  bool has_empty_windows;
 };
 
 /// What a descriptor stands for. A microkernel's tile keeps its axes as they are, since its strides come later.
 enum class Extent { layer, tile };
+
+/// What a descriptor may hold. A plain one has no strides and no empty value, so a program whose layers are all plain
+/// need not link the checks of those.
+enum class Descriptors { any, plain };
 
 inline namespace NNPOOL_FLAGS {
 
@@ -52,38 +58,46 @@ inline void arrange(const DescriptorFields& fields, const Geometry& geometry, co
   problem.planes = evenly_spaced ? batch * groups : groups;
   problem.input_plane_step = input.group;
   problem.output_plane_step = output.group;
-  problem.is_max = fields.op == Op::max;
-  problem.tensor_indices = fields.index_base == IndexBase::tensor;
+  problem.has_indices = is_extremum(fields.op);
   layer.batches = evenly_spaced ? 1 : batch;
   layer.input_batch_step = input.batch;
   layer.output_batch_step = output.batch;
 }
 
 /// `layer` and `output_shape` are meaningful only if the status is ok.
-inline Status prepare(const DescriptorFields& fields, const ElementType& type, Extent extent, PreparedLayer& layer,
-                      Dims& output_shape) noexcept {
+template <Descriptors taken = Descriptors::any>
+Status prepare(const DescriptorFields& fields, const ElementType& type, Extent extent, PreparedLayer& layer,
+               Dims& output_shape) noexcept {
   Geometry geometry{};
   geometry.is_tile = extent == Extent::tile;
   Steps input{};
   Steps output{};
   Status status = resolve_geometry(fields, geometry);
   if (status) status = check_options(fields, type, geometry);
-  if (status) {
-    status = resolve_steps(fields.input_shape, fields.input_strides, fields.layout, type.bytes, input_stride_messages,
-                           input);
-  }
-  if (status) {
-    status = resolve_steps(geometry.output_shape, fields.output_strides, fields.layout, type.bytes,
-                           output_stride_messages, output);
+  if constexpr (taken == Descriptors::plain) {
+    NNPOOL_ASSERT(fields.input_strides.size() == 0 && fields.output_strides.size() == 0 && !fields.has_empty_value);
+    if (status) status = resolve_dense_steps(fields.input_shape, fields.layout, type.bytes, input);
+    if (status) status = resolve_dense_steps(geometry.output_shape, fields.layout, output_of(type).bytes, output);
+  } else {
+    if (status) status = check_empty_value(fields, output_of(type));
+    if (status) {
+      status = resolve_steps(fields.input_shape, fields.input_strides, fields.layout, type.bytes, input_stride_messages,
+                             input);
+    }
+    if (status) {
+      status = resolve_steps(geometry.output_shape, fields.output_strides, fields.layout, output_of(type).bytes,
+                             output_stride_messages, output);
+    }
   }
   if (!status) return status;
 
   arrange(fields, geometry, input, output, layer);
   layer.problem.arithmetic = choose_arithmetic(fields, type, geometry);
   layer.element_bytes = type.bytes;
+  layer.has_empty_windows = geometry.has_empty_windows;
   output_shape = geometry.output_shape;
   if (is_empty(layer)) return {};
-  if (extent == Extent::layer) simplify(layer.problem);
+  if (extent == Extent::layer && !layer.has_empty_windows) simplify(layer.problem);
   derive_fields(layer.problem);
   return {};
 }

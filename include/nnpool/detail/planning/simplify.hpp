@@ -77,7 +77,7 @@ inline void simplify(Problem& p) noexcept {
   }
   merge_unpooled_axes(p.y, p.x);
   // Turning a layer changes what its planes and cells are, and the indices of a max count in the tensor as given.
-  if (p.is_max || !covers_axis(p.z) || p.z.input > 1 || p.y.input == 1 || p.x.input == 1) return;
+  if (p.has_indices || !covers_axis(p.z) || p.z.input > 1 || p.y.input == 1 || p.x.input == 1) return;
   if (!turn_columns_into_channels(p)) turn_rows_into_planes(p);
 }
 

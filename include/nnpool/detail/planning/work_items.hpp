@@ -6,7 +6,10 @@
 
 #include "nnpool/detail/base/numbers.hpp"
 #include "nnpool/detail/base/problem.hpp"
+#include "nnpool/detail/planning/empty_windows.hpp"
+#include "nnpool/detail/planning/index_numbering.hpp"
 #include "nnpool/detail/planning/prepare.hpp"
+#include "nnpool/detail/planning/widening.hpp"
 
 namespace nnpool::detail {
 
@@ -23,13 +26,19 @@ struct Schedule {
   PreparedLayer layer;
   /// The table that holds `kernel`. This is null only in a default plan.
   const KernelTable* table;
-  /// This is null if there is nothing to do, and there are then no items.
+  /// This is null if the tensors are empty, and there are then no items, or if every window is.
   const Kernel* kernel;
-  /// These two serve run_with_indices. They are null unless the layer is a max and indices are built.
+  /// These two serve run_with_indices. They are null unless the layer has indices and they are built.
   const KernelTable* index_table;
   const Kernel* index_kernel;
   GridAxis grid[grid_rank];
   std::int64_t items;
+  OutputLayout output;
+  IndexLayout indices;
+  EmptyWindows empty;
+  Widening widening;
+  /// The planes of one batch item, if the layer can take a mask, and else 0.
+  Offset masked_planes;
 };
 
 inline namespace NNPOOL_FLAGS {
@@ -59,6 +68,7 @@ inline Offset common_granule(Offset a, Offset b) noexcept {
 
 /// A plan has one grid of work items, which must suit its kernel with indices and its kernel without.
 inline Granules least_granules(const Schedule& schedule) noexcept {
+  if (schedule.kernel == nullptr) return finest_granules();
   const Granules a = schedule.kernel->granules(schedule.layer.problem);
   if (schedule.index_kernel == nullptr) return a;
   const Granules b = schedule.index_kernel->granules(schedule.layer.problem);
@@ -80,22 +90,59 @@ inline void divide_work(Schedule& schedule) noexcept {
   const Offset granules[grid_rank] = {1,       least.planes, least.z,
                                       least.y, columns,      least.channel_bytes / layer.element_bytes};
   schedule.items = 1;
+  bool may_cut = true;
   for (std::size_t i = 0; i < grid_rank; ++i) {
-    const bool cut = schedule.items < enough_items && sizes[i] > granules[i];
+    const bool cut = may_cut && schedule.items < enough_items && sizes[i] > granules[i];
+    // A cut inside a piece of several outputs would leave gaps in a run that is to be widened.
+    const bool is_in_run = schedule.widening.table != nullptr && i > schedule.widening.first_run_axis;
+    if (is_in_run && sizes[i] > 1 && granules[i] > 1) may_cut = false;
     schedule.grid[i] = {sizes[i], granules[i], cut ? sizes[i] / granules[i] : 1};
     schedule.items *= schedule.grid[i].pieces;
   }
 }
 
-/// Completes a schedule whose layer is prepared, and whose other fields are zero. No kernel is asked about an empty
+/// Notes where the outputs and the indices of a prepared layer lie, and then makes its problem one that kernels take.
+/// `widening` is null unless the layer is a max or a min with a float output from another type.
+inline void lay_out_outputs(Schedule& schedule, const DescriptorFields& fields, const ElementType& type,
+                            const WideningTable* widening = nullptr) noexcept {
+  PreparedLayer& layer = schedule.layer;
+  Problem& p = layer.problem;
+  schedule.output = {output_of(type).bytes,
+                     {p.output_plane_step, p.z.output_step, p.y.output_step, p.x.output_step, 1}};
+  IndexLayout& indices = schedule.indices;
+  indices.y_step = p.x.output * p.channels;
+  indices.z_step = p.y.output * indices.y_step;
+  indices.plane_step = p.z.output * indices.z_step;
+  indices.fits_32_bits = p.has_indices && indices_fit_32_bits(fields.layout, fields.input_shape, fields.index_base);
+  if (is_empty(layer)) return;
+
+  if (layer.has_empty_windows) crop_empty_windows(p, schedule.empty);
+  p.renumbers_indices = p.has_indices && (fields.index_base != IndexBase::plane || layer.has_empty_windows);
+  if (p.renumbers_indices) {
+    indices.numbering = number_indices(fields.layout, fields.input_shape, fields.index_base, schedule.empty.crops);
+  }
+  if (widening != nullptr) schedule.widening = {widening, spread_runs(p, layer.element_bytes)};
+}
+
+/// Completes a schedule whose outputs are laid out. No kernel is asked about an empty
 /// layer, so each may divide by the channels or the planes.
 inline void schedule_work(Schedule& schedule, const KernelTable& table, const KernelTable* index_table) noexcept {
   schedule.table = &table;
   schedule.index_table = index_table;
   if (is_empty(schedule.layer)) return;
-  schedule.kernel = &select_kernel(schedule.layer.problem, schedule.table);
-  if (index_table != nullptr) schedule.index_kernel = &select_kernel(schedule.layer.problem, schedule.index_table);
+  if (!schedule.empty.everywhere) {
+    schedule.kernel = &select_kernel(schedule.layer.problem, schedule.table);
+    if (index_table != nullptr) schedule.index_kernel = &select_kernel(schedule.layer.problem, schedule.index_table);
+  }
   divide_work(schedule);
+}
+
+/// Gives Schedule::masked_planes. Adaptive pooling to one output is global too.
+inline Offset masked_planes(const DescriptorFields& fields) noexcept {
+  const bool is_global =
+      fields.mode == Mode::global || (fields.mode == Mode::adaptive && fields.adaptive_size.elements() == 1);
+  if (!is_global || fields.op == Op::lp) return 0;
+  return fields.layout == Layout::channels_last ? 1 : larger<Offset>(static_cast<Offset>(fields.input_shape[1]), 1);
 }
 
 /// A part is worth a task of its own for each 256 KiB that is read or written, which takes a few microseconds.
@@ -103,10 +150,11 @@ inline std::int64_t useful_parts(const Schedule& schedule) noexcept {
   constexpr std::int64_t bytes_per_part = 256 << 10;
   const PreparedLayer& layer = schedule.layer;
   const Problem& p = layer.problem;
-  const auto parts = [&](Offset cells) {
-    return std::int64_t{layer.batches} * p.planes * cells * p.channels * layer.element_bytes / bytes_per_part;
+  const auto parts = [&](Offset cells, Offset element_bytes) {
+    return std::int64_t{layer.batches} * p.planes * cells * p.channels * element_bytes / bytes_per_part;
   };
-  const std::int64_t all = parts(p.z.input * p.y.input * p.x.input) + parts(p.z.output * p.y.output * p.x.output);
+  const std::int64_t all = parts(p.z.input * p.y.input * p.x.input, layer.element_bytes) +
+                           parts(p.z.output * p.y.output * p.x.output, schedule.output.element_bytes);
   return larger<std::int64_t>(smaller(all, schedule.items), 1);
 }
 

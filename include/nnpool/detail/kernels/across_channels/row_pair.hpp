@@ -63,7 +63,8 @@ struct RowPairBase : Divisible {
   }
 
   /// Asks for the cache lines of the stores that come `ahead` elements after those at `to` and `to + down`.
-  NNPOOL_INLINE static void prepare_stores(const T* to, Offset down, Offset ahead = store_lead_bytes / sizeof(T)) {
+  NNPOOL_INLINE static void prepare_stores(const OutputOf<R>* to, Offset down,
+                                           Offset ahead = store_lead_bytes / sizeof(OutputOf<R>)) {
     simd::prepare_store(address_of(to, ahead));
     simd::prepare_store(address_of(to, down + ahead));
   }
@@ -94,7 +95,9 @@ bool holds_nan(const void* input, Offset pixels, Offset step, Offset channels) {
 /// Describes a pair of loops to the driver. `SkipsRim` is false for loops that watch every cell themselves.
 template <class R, bool SkipsRim = true>
 constexpr RowPairLoops row_pair_loops(RowPairLoop plain, RowPairLoop general, Offset rows = 2) {
-  RowPairLoops loops = {plain, general, nullptr, nullptr, R::lanes, sizeof(typename R::Element), rows, R::idempotent};
+  RowPairLoops loops = {
+      plain, general,      nullptr, nullptr, R::lanes, sizeof(typename R::Element), sizeof(OutputOf<R>),
+      rows,  R::idempotent};
   if constexpr (R::uses_counts) loops.set_scale = set_pair_scale<R>;
   if constexpr (R::loses_nan && SkipsRim) loops.holds_nan = holds_nan<R>;
   return loops;

@@ -51,7 +51,7 @@ struct RowPairLoops {
   void (*set_scale)(const Problem&, const Footprint&, void* scale);
   /// Searches one side of the rim. It is null if no NaN can be lost there.
   bool (*holds_nan)(const void* input, Offset pixels, Offset step, Offset channels);
-  Offset lanes, element_bytes;
+  Offset lanes, element_bytes, output_bytes;
   /// The output rows that a loop makes: 2, or only the upper. That takes a reducer which ignores the counts.
   Offset rows;
   /// As the reducer's trait. Padding that is read as its neighbour then needs no mask.
@@ -152,16 +152,18 @@ class RowPairSchedule {
       // `done` elements of one output row, there are 2 * stride * stride new input elements and 2 output elements.
       const std::int64_t stride = p_.y.stride;
       const std::int64_t done = x * p_.channels + (channels.begin - job_.box.channels.begin) * p_.x.output;
-      const auto address = [&](const void* tensor, std::int64_t offset) {
-        return address_of(static_cast<const char*>(tensor), static_cast<Offset>(offset * bytes));
+      const auto address = [&](const void* tensor, std::int64_t offset, Offset size) {
+        return address_of(static_cast<const char*>(tensor), static_cast<Offset>(offset * size));
       };
-      pair_.next_input = address(job_.input, row_input_ + (stride + 2) * p_.y.input_step + 2 * stride * stride * done);
-      pair_.next_output = address(job_.output, row_output_ + 2 * (done + p_.y.output_step));
+      pair_.next_input =
+          address(job_.input, row_input_ + (stride + 2) * p_.y.input_step + 2 * stride * stride * done, bytes);
+      pair_.next_output = address(job_.output, row_output_ + 2 * (done + p_.y.output_step), loops_.output_bytes);
     }
     const RowPairLoop loop = plain && !pair_.prefetches && !pair_.continues ? loops_.plain : loops_.general;
     const Offset input = row_input_ + column * p_.x.input_step + channels.begin;
     const Offset output = row_output_ + x * p_.x.output_step + channels.begin;
-    nan_ = loop(p_, pair_, advanced(job_.input, input, bytes), advanced(job_.output, output, bytes)) || nan_;
+    nan_ =
+        loop(p_, pair_, advanced(job_.input, input, bytes), advanced(job_.output, output, loops_.output_bytes)) || nan_;
   }
 
   /// Whether there is another slice under the current outputs, which then becomes the one to reduce.

@@ -74,7 +74,7 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
       // The distance to the second vector. At the end of the channels the two overlap, or are the same.
       const Offset second = smaller(lanes, last_vector - first);
       const T* from = static_cast<const T*>(input) + first;
-      T* to = static_cast<T*>(output) + first;
+      auto* to = static_cast<OutputOf<R>*>(output) + first;
       // Reduces the column at `from`. Rows 1 to N * S are the ones to watch for NaN.
       const auto load = [&](Column& column) NNPOOL_ALWAYS_INLINE {
         NNPOOL_UNROLL
@@ -105,7 +105,7 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
         }
         if (General && NNPOOL_RARELY(prefetches)) {
           next_input = simd::prefetch<S * S * step_bytes>(next_input);
-          next_output = simd::prefetch<step_bytes>(next_output);
+          next_output = simd::prefetch<step_bytes / sizeof(T) * sizeof(*to)>(next_output);
         } else if constexpr (N == 2) {
           // The next walk will store just after this one.
           Rows::prepare_stores(to, down, width * lanes);

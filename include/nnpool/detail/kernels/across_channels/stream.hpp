@@ -188,7 +188,7 @@ struct Stream : Divisible {
     const typename R::Scale scale = reducer.scale(footprint);
     const Acc* acc = static_cast<const Acc*>(tile);
     for (Offset pixel = 0, step = p.x.output_step; pixel < pixels; ++pixel) {
-      T* const to = static_cast<T*>(output) + pixel * step;
+      auto* const to = static_cast<OutputOf<R>*>(output) + pixel * step;
       for (Offset c = 0; c < channels; c += lanes) reducer.store(to + smaller(c, channels - lanes), *acc++, scale);
     }
   }
@@ -198,7 +198,7 @@ struct Stream : Divisible {
     const R reducer(p.arithmetic);
     const Total* total = static_cast<const Total*>(totals);
     for (Offset c = 0; c < channels; c += lanes)
-      reducer.store_total(static_cast<T*>(output) + smaller(c, channels - lanes), *total++, footprint);
+      reducer.store_total(static_cast<OutputOf<R>*>(output) + smaller(c, channels - lanes), *total++, footprint);
   }
 
   static bool suits(const Problem& p) { return p.channels >= lanes; }
@@ -213,8 +213,9 @@ struct Stream : Divisible {
   static bool run(const Problem& p, const Job& job) noexcept {
     constexpr Offset lane_bytes = sizeof(Acc) / lanes;
     static constexpr StreamLoops loops = {
-        lanes, sizeof(T), lane_bytes, width * lanes, stream_tile_bytes / lane_bytes, R::capacity, R::inexact, add_chunk,
-        sweep, spill,     finish,     finish_totals};
+        lanes,        sizeof(T),  sizeof(OutputOf<R>), lane_bytes, width * lanes, stream_tile_bytes / lane_bytes,
+        R::capacity,  R::inexact, add_chunk,           sweep,      spill,         finish,
+        finish_totals};
     return for_each_chunk(p, job, loops);
   }
 };

@@ -19,7 +19,7 @@ struct Chunk {
 /// A tile holds one accumulator for each vector of a pixel's channels. Its totals are at most twice its size.
 struct StreamLoops {
   /// `lane_bytes` is what one channel takes in the tile.
-  Offset lanes, element_bytes, lane_bytes;
+  Offset lanes, element_bytes, output_bytes, lane_bytes;
   /// The channels in one pass of add_chunk, and the channels that fit `stream_tile_bytes`.
   Offset pass_channels, tile_channels;
   /// These are the reducer's traits.
@@ -122,7 +122,7 @@ class ChunkSchedule {
   const void* cell(Offset offset) const { return advanced(job_.input, offset, loops_.element_bytes); }
 
   void finish(const Footprint& footprint, Offset output, Offset pixels) {
-    void* const to = advanced(job_.output, output, loops_.element_bytes);
+    void* const to = advanced(job_.output, output, loops_.output_bytes);
     if (spilled_) {
       loops_.finish_totals(p_, footprint, totals_, channels_, to);
     } else {
@@ -242,7 +242,7 @@ NNPOOL_DRIVER bool for_each_chunk(const Problem& p, const Job& job, const Stream
     const void* const input = advanced(job.input, plane * p.input_plane_step + box.channels.begin, bytes);
     nan = loops.add_chunk(input, length(box.channels), chunk, tile) || nan;
     loops.finish(p, p.full_footprint, tile, length(box.channels), 1,
-                 advanced(job.output, plane * p.output_plane_step + box.channels.begin, bytes));
+                 advanced(job.output, plane * p.output_plane_step + box.channels.begin, loops.output_bytes));
   }
   return nan;
 }

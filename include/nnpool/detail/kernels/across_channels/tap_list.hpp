@@ -180,7 +180,7 @@ struct TapListUnrolled : Divisible {
     const Offset input_step = windows.input_step;
     const Offset output_step = windows.output_step;
     const Offset last = length(job.box.channels) - lanes;
-    T* to = static_cast<T*>(job.output) + windows.output;
+    auto* to = static_cast<OutputOf<R>*>(job.output) + windows.output;
     for (Offset left = windows.count, from = 0; left > 0; --left, from += input_step, to += output_step) {
       const auto one_vector = [&](Offset c) NNPOOL_ALWAYS_INLINE {
         reducer.store(to + c, window.reduce(from + c, watch), scale);

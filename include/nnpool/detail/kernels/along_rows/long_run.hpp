@@ -91,7 +91,7 @@ struct LongRun : Divisible {
   /// The fast path, for windows of one row that fit an accumulator. It takes `groups` groups of `lanes` planes, whose
   /// outputs must be neighbours.
   NNPOOL_OUTLINE static bool reduce_groups(const Problem& p, const Cells& cells, const T* input, Offset groups,
-                                           T* output) {
+                                           OutputOf<R>* output) {
     NNPOOL_ASSERT(rows_of(cells) == 1 && p.output_plane_step == 1);
     const Shape shape(cells.x.cells, false);
     if constexpr (R::sums_byte_spans) {
@@ -153,7 +153,7 @@ struct LongRun : Divisible {
 
   /// The general path, for up to `lanes` planes. It gives the bits that reduce_groups would.
   NNPOOL_OUTLINE static bool reduce_planes(const Problem& p, const Cells& cells, const T* tensor, Offset first,
-                                           Offset planes, T* output) {
+                                           Offset planes, OutputOf<R>* output) {
     NNPOOL_ASSERT(planes <= lanes);
     const R reducer(p.arithmetic);
     const bool fits = R::capacity == unlimited || fits_accumulator(rows_of(cells), cells.x.cells);
@@ -174,7 +174,7 @@ struct LongRun : Divisible {
         for (Offset lane = 0; !fits && lane < lanes; ++lane) totals.lane[i] += total.lane[lane];
       }
     }
-    Array<T, lanes> staged;
+    Array<OutputOf<R>, lanes> staged;
     if (fits) {
       reducer.store(staged, fold_all<R>(sums), reducer.scale(footprint_of(cells)));
     } else {
@@ -195,7 +195,7 @@ struct LongRun : Divisible {
   static bool visit(const Problem& p, const Job& job, const PlaneWindows& pixel) {
     const Cells& cells = pixel.cells;
     const T* const tensor = static_cast<const T*>(job.input);
-    T* const output = static_cast<T*>(job.output) + pixel.output;
+    auto* const output = static_cast<OutputOf<R>*>(job.output) + pixel.output;
     const Offset step = p.input_plane_step;
     Offset done = 0;
     bool nan = false;

@@ -75,13 +75,13 @@ struct Strip : Divisible {
     constexpr std::size_t pace = S * S * lanes * sizeof(T);
     std::uintptr_t upcoming = *strips.upcoming;
     const T* input = static_cast<const T*>(strips.input) + (strips.origin + down.first_row * pitch);
-    T* output = static_cast<T*>(strips.output) + strips.target;
+    auto* output = static_cast<OutputOf<R>*>(strips.output) + strips.target;
     // This is one loop over both the sheets and their strips. Two would cost more to restart, which shows on small
     // planes.
     Offset sheets_left = strips.sheets;
     Offset column = 0;
     while (true) {
-      T* to = as_base(output + column);
+      auto* to = as_base(output + column);
       const auto emit = [&](const typename Row::Line& line, const typename R::Scale& scale) NNPOOL_ALWAYS_INLINE {
         reducer.store(to, row.finish(line), scale);
         to = as_base(to + output_pitch);
@@ -110,8 +110,14 @@ struct Strip : Divisible {
   }
 
   static constexpr StripLoops describe() {
-    StripLoops loops = {
-        walk, nullptr, lanes, sizeof(T), Row::reach, Slices, adds_bytes ? byte_mean_block_bytes : strip_block_bytes};
+    StripLoops loops = {walk,
+                        nullptr,
+                        lanes,
+                        sizeof(T),
+                        sizeof(OutputOf<R>),
+                        Row::reach,
+                        Slices,
+                        adds_bytes ? byte_mean_block_bytes : strip_block_bytes};
     if constexpr (has_depth) loops.merge_slices = TapListUnrolled<R>::reduce;
     return loops;
   }

@@ -36,7 +36,7 @@ struct StripLoops {
   bool (*walk)(const Problem&, const Strips&);
   /// Merges the slices of windows deeper than `slices`. It is null if the kernel takes no such windows.
   Visit<AlikeWindows> merge_slices;
-  Offset lanes, element_bytes;
+  Offset lanes, element_bytes, output_bytes;
   /// The elements that a strip loads from each row, and the number of slices that it loads them from.
   Offset reach, slices;
   /// The size of the blocks of input that the strips cross together.
@@ -160,11 +160,13 @@ class StripEdges {
     alignas(widest_vector_bytes) Array<unsigned char, 2 * staged_bytes> input;
     alignas(widest_vector_bytes) Array<unsigned char, staged_bytes> output;
     const Offset bytes = loops_.element_bytes;
+    const Offset output_bytes = loops_.output_bytes;
     // Narrow rows keep their pitch, and are copied together.
     const bool together = p_.x.output <= loops_.lanes && strips.pitch * bytes <= staged_pitch_bytes;
     const Offset pitch = together ? strips.pitch : staged_pitch_bytes / bytes;
     const Offset output_pitch = together ? strips.output_pitch : loops_.lanes;
-    const Offset most_rows = staged_output_rows * staged_pitch_bytes / (larger(pitch, output_pitch) * bytes);
+    const Offset most_rows =
+        staged_output_rows * staged_pitch_bytes / larger(pitch * bytes, output_pitch * output_bytes);
     for (Offset y = begin, rows = 0; y < end; y += rows) {
       rows = smaller(most_rows, end - y);
       const Offset top = first_row(y);
@@ -192,9 +194,10 @@ class StripEdges {
         walk(copy);
         const Offset target = strips.target + (y - strips.rows.begin) * strips.output_pitch + column;
         for (Offset row = 0; row < (together ? 1 : rows); ++row) {
-          copy_elements(static_cast<unsigned char*>(advanced(all_.output, target + row * strips.output_pitch, bytes)),
-                        output + row * output_pitch * bytes,
-                        (together ? rows * output_pitch : smaller(loops_.lanes, p_.x.output)) * bytes);
+          copy_elements(
+              static_cast<unsigned char*>(advanced(all_.output, target + row * strips.output_pitch, output_bytes)),
+              output + row * output_pitch * output_bytes,
+              (together ? rows * output_pitch : smaller(loops_.lanes, p_.x.output)) * output_bytes);
         }
       }
     }

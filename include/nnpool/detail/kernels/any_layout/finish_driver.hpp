@@ -128,7 +128,8 @@ class FinishDriver {
   static void join_rows(Finishing& f, Stretch& rows, Stretch& columns) {
     const auto join = [&](const Finishing::Direction& direction, Offset& count) {
       const bool follows_on = direction.from == columns.windows * f.column.from &&
-                              direction.to.bytes == columns.windows * f.column.to.bytes;
+                              direction.to.bytes == columns.windows * f.column.to.bytes &&
+                              (f.indices == nullptr || direction.to.position == columns.windows * f.column.to.position);
       if (count > 1 && !follows_on) return false;
       columns.windows *= count;
       count = 1;

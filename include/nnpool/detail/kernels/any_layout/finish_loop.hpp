@@ -29,7 +29,8 @@ class Finisher {
         Step to = rows->result * f.row.to + columns->result * f.column.to;
         for (Offset left = rows_are_inner ? across : rows->windows;; from += outer.from, to = to + outer.to) {
           finish_runs(reducer, f.results + from, f.output + to.bytes,
-                      R::uses_positions ? f.indices + to.position : nullptr, {runs, inner.from, inner.to}, last, scale);
+                      R::uses_positions ? f.indices + to.position * f.index_bytes : nullptr, f.index_bytes,
+                      {runs, inner.from, inner.to}, last, scale);
           if (--left == 0) break;
         }
       }
@@ -59,12 +60,12 @@ class Finisher {
   }
 
   /// The last vector of each run, which starts at element `last`, overlaps the one before it.
-  NNPOOL_INLINE static void finish_runs(R& reducer, const char* results, char* output, std::int64_t* indices,
+  NNPOOL_INLINE static void finish_runs(R& reducer, const char* results, char* output, char* indices, Offset index_size,
                                         const Direction& runs, Offset last, const Scale& scale) {
     for (Offset left = runs.count, at = 0;;) {
       const typename Tile::Acc acc = Tile::load(reinterpret_cast<const Lane*>(results) + at);
       if constexpr (R::uses_positions) {
-        reducer.store(reinterpret_cast<T*>(output) + at, indices + at, acc);
+        reducer.store(reinterpret_cast<T*>(output) + at, indices + at * index_size, index_size, acc);
       } else {
         reducer.store(reinterpret_cast<T*>(output) + at, acc, scale);
       }
@@ -76,7 +77,7 @@ class Finisher {
       at = 0;
       results = as_base(results + runs.from);
       output = as_base(output + runs.to.bytes);
-      if constexpr (R::uses_positions) indices += runs.to.position;
+      if constexpr (R::uses_positions) indices += runs.to.position * index_size;
     }
   }
 };

@@ -107,7 +107,7 @@ struct Finishing {
 
   const char* results;
   char* output;
-  std::int64_t* indices;
+  char* indices;
   Taps depth;
   Stretches rows, columns;
   Direction plane, row, column;
@@ -117,6 +117,7 @@ struct Finishing {
   bool is_flat;
   /// A column stretch with no `cells` is one vector, whose lanes have their counts here, from `first` on.
   const std::int32_t *lane_cells, *lane_counted;
+  Offset index_bytes;
 };
 
 /// Packs together the first `channels` lanes of every `channels * stride`, on each of `lines` lines. A vector makes

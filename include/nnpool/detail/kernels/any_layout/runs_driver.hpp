@@ -90,10 +90,12 @@ class RunWalk {
     const Offset channels = p_.channels;
     const Offset bytes = loops_.output_bytes;
     const Offset elements = larger(length(planes) * channels, loops_.lanes);
-    const Offset plane_indices = p_.z.output * p_.y.output * p_.x.output * channels;
+    const IndexLayout& indices = index_layout(job_);
+    const Offset plane_indices = indices.plane_step;
     char* const output = static_cast<char*>(job_.output) + output_offset(p_, planes.begin, z, y, x) * bytes;
-    const Offset first_index = planes.begin * plane_indices + ((z * p_.y.output + y) * p_.x.output + x) * channels;
-    const bool is_staged = p_.output_plane_step != channels || length(planes) * channels < elements;
+    const Offset first_index = planes.begin * plane_indices + z * indices.z_step + y * indices.y_step + x * channels;
+    const bool is_staged = p_.output_plane_step != channels || length(planes) * channels < elements ||
+                           (loops_.uses_positions && plane_indices != channels);
     const Stretch row = {0, 0, 1, cells.y.cells, cells.y.counted};
     const Stretch run = {0, 0, 1, cells.x.cells, cells.x.counted};
     char* const staged = results(planes) + round_up((elements + loops_.lanes) * loops_.tile.bytes, 8);
@@ -110,16 +112,16 @@ class RunWalk {
                    elements,
                    true,
                    nullptr,
-                   nullptr};
-    if (loops_.uses_positions)
-      f.indices = is_staged ? reinterpret_cast<std::int64_t*>(staged) : job_.indices + first_index;
+                   nullptr,
+                   job_.index_bytes};
+    if (loops_.uses_positions) f.indices = is_staged ? staged : index_at(job_, first_index);
     const bool left_outputs = loops_.finish(p_, f);
     if (!is_staged) return left_outputs;
     copy_pieces(staged_outputs, output, channels * bytes,
                 {length(planes), channels * bytes, p_.output_plane_step * bytes});
     if (loops_.uses_positions) {
-      copy_pieces(staged, reinterpret_cast<char*>(job_.indices + first_index), channels * index_bytes,
-                  {length(planes), channels * index_bytes, plane_indices * index_bytes});
+      copy_pieces(staged, index_at(job_, first_index), channels * job_.index_bytes,
+                  {length(planes), channels * job_.index_bytes, plane_indices * job_.index_bytes});
     }
     return left_outputs;
   }

@@ -108,7 +108,7 @@ class PlaneTransposer {
       const Offset in_tensor = smaller(rows.planes.begin + done, rows.planes.end - planes) * rows.plane_step;
       const char* const source = from + (In ? in_tensor : done * unit_);
       char* const target = to + (In ? done * unit_ : in_tensor);
-      if (!In && planes == group_ && t.bytes < 16 && t.bytes == t.plane_step) {
+      if (!In && planes == group_ && t.rows == 1 && t.bytes < 16 && t.bytes == t.plane_step) {
         unstage_tiny_planes(t, source, target);
       } else if (planes < group_ || t.bytes < 16) {
         move_through_copy<In>(t, planes, source, target);

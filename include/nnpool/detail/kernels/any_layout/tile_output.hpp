@@ -60,15 +60,16 @@ class TileWriter {
     const Offset row = length(outputs.columns) * source.channels;
     const Offset rows = length(outputs.rows);
     const Lines output = in_output(outputs);
-    const Offset index_row = p_.x.output * p_.channels;
-    const Offset index_plane = p_.z.output * p_.y.output * index_row;
-    const Offset first_index = outputs.planes.begin * index_plane +
-                               (outputs.z * p_.y.output + outputs.rows.begin) * index_row +
-                               outputs.columns.begin * p_.channels + outputs.channels.begin;
+    const IndexLayout& indices = index_layout(job_);
+    const Offset index_row = indices.y_step;
+    const Offset index_plane = indices.plane_step;
+    const Offset first_index = outputs.planes.begin * index_plane + outputs.z * indices.z_step +
+                               outputs.rows.begin * index_row + outputs.columns.begin * p_.channels +
+                               outputs.channels.begin;
     Finishing f;
     f.results = results.first;
     f.output = output.first;
-    f.indices = loops_.uses_positions ? job_.indices + first_index : nullptr;
+    f.indices = loops_.uses_positions ? index_at(job_, first_index) : nullptr;
     f.depth = depth;
     f.rows = f.columns = {};
     f.plane = {source.planes, rows * results.pitch, {p_.output_plane_step * bytes, index_plane}};
@@ -77,6 +78,7 @@ class TileWriter {
     f.channels = source.channels;
     f.is_flat = output.pixel == source.channels * bytes;
     f.lane_cells = f.lane_counted = nullptr;
+    f.index_bytes = job_.index_bytes;
     const bool is_packed = results.pitch == length(outputs.columns) * results.pixel;
     const bool has_runs = f.is_flat && (row >= loops_.lanes || (is_packed && can_join_rows(outputs)));
     if (fill_ == Fill::channels || (fill_ == Fill::rows && has_runs))
@@ -86,7 +88,7 @@ class TileWriter {
     const Finishing in_place = f;
     const Offset pitch = larger(row, loops_.lanes);
     char* const staged_indices = tile_ + (results.first < tile_ + tiling_.results ? tiling_.results : tiling_.lines);
-    f.indices = reinterpret_cast<std::int64_t*>(staged_indices);
+    f.indices = staged_indices;
     f.output = staged_indices + (loops_.uses_positions ? source.planes * rows * pitch * index_bytes : 0);
     f.column.to = {source.channels * bytes, source.channels};
     f.row.to = {pitch * bytes, pitch};
@@ -117,7 +119,10 @@ class TileWriter {
 
   /// Whether the output's rows are evenly spaced from one plane to the next.
   bool has_even_rows(const TileOutputs& outputs) const {
-    return length(outputs.planes) == 1 || p_.output_plane_step == length(outputs.rows) * p_.y.output_step;
+    const IndexLayout& indices = index_layout(job_);
+    return length(outputs.planes) == 1 ||
+           (p_.output_plane_step == length(outputs.rows) * p_.y.output_step &&
+            (!loops_.uses_positions || indices.plane_step == length(outputs.rows) * indices.y_step));
   }
 
   /// Copies what was finished into `staged` to where `real` would have put it.
@@ -133,8 +138,7 @@ class TileWriter {
     };
     copy(staged.output, real.output, &Step::bytes, 1);
     if (loops_.uses_positions) {
-      copy(reinterpret_cast<const char*>(staged.indices), reinterpret_cast<char*>(real.indices), &Step::position,
-           index_bytes);
+      copy(staged.indices, real.indices, &Step::position, job_.index_bytes);
     }
   }
 

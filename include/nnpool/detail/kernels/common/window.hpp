@@ -169,6 +169,8 @@ NNPOOL_DRIVER Taps border_taps(const Axis& axis, Offset output) {
   };
   const std::int32_t skipped = taps_before(0);
   const std::int32_t cells = taps_before(axis.input) - skipped;
+  // A dilation has stepped over the whole input. planning/empty_windows.hpp replaces whatever this window gives.
+  if (cells == 0) return one_tap;
   return {static_cast<Offset>(start + std::int64_t{skipped} * axis.dilation), cells,
           axis.counts_padding ? taps_before(std::int64_t{axis.input} + axis.pad_end) : cells};
 }

@@ -24,7 +24,7 @@ struct MissingPowerSum : ScaledPowerSum<T> {
 };
 
 /// Runs the scaled reducer on each channel of each plane, over the rows from its first NaN to its last.
-template <class T>
+template <class T, class Redo = MissingPowerSum<T>>
 void redo_powers(const Problem& p, const Job& job) noexcept {
   const Box& box = job.box;
   for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
@@ -37,7 +37,7 @@ void redo_powers(const Problem& p, const Job& job) noexcept {
           part.box.y = {smaller(part.box.y.begin, y), larger(part.box.y.end, y + 1)};
         }
       });
-      if (length(part.box.y) > 0) General<MissingPowerSum<T>, Fill::channels>::run(p, part);
+      if (length(part.box.y) > 0) General<Redo, Fill::channels>::run(p, part);
     }
   }
 }
