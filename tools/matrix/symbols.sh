@@ -5,10 +5,11 @@
 symbols() { nm --demangle --print-file-name "$@" | sed '/^$/d; /:$/d'; }
 
 # Lists what the linker could merge out of the given instruction-set objects, and so hand to a caller on an older CPU.
-# Only the exported tables, the one copy of the drivers and the renamed copy of xsimd may be visible, and nothing may run at start-up.
+# Only the exported tables, each set's own shared loops, the one copy of the drivers and the renamed copy of xsimd may be
+# visible, and nothing may run at start-up.
 mergeable_symbols() {
   symbols --defined-only --extern-only "$@" |
-    sed -E '/ [DW] .*nnpool::detail::exported::table| T nnpool::detail::drivers::|nnpool_xsimd_|DW\.ref\.|__clang_call_terminate/d'
+    sed -E '/ [DW] .*nnpool::detail::exported::table| D nnpool::detail::shared_loops_of_| T nnpool::detail::drivers::|nnpool_xsimd_|DW\.ref\.|__clang_call_terminate/d'
   readelf --section-headers --wide "$@" | sed -n '/\.init_array/p'
 }
 

@@ -68,6 +68,22 @@ inline constexpr int cmsis_argument_error = -1;
 
 inline namespace NNPOOL_FLAGS {
 
+/// Does what pool() does, but names the core kernels of one operation alone. Returns false if it refuses.
+template <Op op, class T>
+bool pool_in_core(const Descriptor& descriptor, const T* input, T* output) noexcept {
+  const KernelTable* table = core_table<T, (op == Op::max ? Operation::max : Operation::sum)>(best_isa());
+  PreparedLayer layer{};
+  Dims output_shape;
+  if (table == nullptr ||
+      !prepare<Descriptors::plain>(descriptor.fields(), element_of<T>(), Extent::layer, layer, output_shape))
+    return false;
+  if (is_empty(layer)) return true;
+  const Problem& p = layer.problem;
+  const Kernel& kernel = select_kernel(p, table);
+  run_job(*table, kernel, p, {input, output, whole_box(p), nullptr, 0});
+  return true;
+}
+
 #ifdef NNPOOL_LEAN
 
 /// Pools the layer, or returns false if it refuses. Inlined, it would keep a second copy of the layer on the stack.
@@ -81,7 +97,6 @@ NNPOOL_OUTLINE bool try_cmsis_layer(const CmsisLayer& layer, const T* input, T* 
 
 #else
 
-/// Does what pool() does, but names the kernels of one operation alone. Returns false if it refuses.
 template <Op op, class T>
 bool try_cmsis_layer(const CmsisLayer& layer, const T* input, T* output) noexcept {
   const CmsisAxis &y = layer.y, &x = layer.x;
@@ -93,19 +108,7 @@ bool try_cmsis_layer(const CmsisLayer& layer, const T* input, T* output) noexcep
                   .output_size({y.output, x.output}))
       .clamp(layer.activation_min, layer.activation_max)
       .convention(Convention::tflite);
-  constexpr Operation operation = op == Op::max ? Operation::max : Operation::sum;
-  const KernelTable* table = core_table<T, operation>(best_isa());
-  PreparedLayer prepared{};
-  Dims output_shape;
-  if (table == nullptr ||
-      !prepare<Descriptors::plain>(descriptor.fields(), element_of<T>(), Extent::layer, prepared, output_shape))
-    return false;
-  const Problem& p = prepared.problem;
-  if (!is_empty(prepared)) {
-    const Kernel& kernel = select_kernel(p, table);
-    run_job(*table, kernel, p, {input, output, whole_box(p), nullptr, 0});
-  }
-  return true;
+  return pool_in_core<op>(descriptor, input, output);
 }
 
 #endif

@@ -14,22 +14,6 @@ namespace nnpool {
 namespace detail {
 inline namespace NNPOOL_FLAGS {
 
-/// Does what pool() does, but names the core kernels of one operation alone. Returns false if it refuses.
-template <Op op, class T>
-bool pool_in_core(const Descriptor& descriptor, const T* input, T* output) noexcept {
-  const KernelTable* table = core_table<T, (op == Op::max ? Operation::max : Operation::sum)>(best_isa());
-  PreparedLayer layer{};
-  Dims output_shape;
-  if (table == nullptr ||
-      !prepare<Descriptors::plain>(descriptor.fields(), element_of<T>(), Extent::layer, layer, output_shape))
-    return false;
-  if (is_empty(layer)) return true;
-  const Problem& p = layer.problem;
-  const Kernel& kernel = select_kernel(p, table);
-  run_job(*table, kernel, p, {input, output, whole_box(p), nullptr, 0});
-  return true;
-}
-
 template <Op op, class T, class Params, class Sizes>
 cmsis_nn::ArmStatus cmsis_pool_floats(const Params* params, const Sizes* input_dims, const T* input,
                                       const Sizes* filter_dims, const Sizes* output_dims, T* output) noexcept {
