@@ -3,14 +3,15 @@
 
 strict=-DNNPOOL_WERROR=ON
 tests_only=("$strict" -DNNPOOL_BUILD_TOOLS=OFF -DNNPOOL_BUILD_BENCHMARKS=OFF)
-# Emulated, instrumented and unoptimised code runs many times slower, and gets fewer random calls.
+# Emulated, instrumented and unoptimised code runs many times slower, and gets fewer random calls and layers.
 few_calls=500
+few_layers=6
 
 # run_slow_suite NAME PRESET [CMAKE OPTION...]
 run_slow_suite() {
   configure "$@" "$strict"
   build "$1"
-  NNPOOL_CALLS=$few_calls run_ctest "$1" --label-exclude large
+  NNPOOL_CALLS=$few_calls NNPOOL_GENERAL_LAYERS=$few_layers run_ctest "$1" --label-exclude large
 }
 
 step_release() { tools/run-tests "$strict"; }
@@ -134,11 +135,12 @@ step_newest_xsimd() {
   done
 }
 
-# A million calls, over the six types.
+# A million calls over the six types, and 18,000 larger layers for the general kernel.
 step_random_long() {
   configure release release "$strict"
-  build release nnpool-random-test
+  build release nnpool-random-test nnpool-tests
   NNPOOL_CALLS=166667 "$builds/release/bin/nnpool-random-test"
+  NNPOOL_GENERAL_LAYERS=1000 "$builds/release/bin/nnpool-tests" --gtest_filter='*GeneralKernel*' --gtest_brief=1
 }
 
 step_fuzz_long() {

@@ -115,14 +115,14 @@ void expect_byte_means(Divisions<T> Probe::*of_type, std::int32_t last_divisor) 
   }
   expect_every_sum(of_type, {Convention::exact, 7, 3, 2, false}, last_divisor, met);
   expect_every_sum(of_type, {Convention::exact, 7, 8191, 8190, false}, last_divisor, met);
-  EXPECT_EQ(met.size(), 3U) << "single, remainder and near_tie should each have had a turn";
+  EXPECT_EQ(met.size(), 4U) << "float32, quotient, remainder and near_tie should each have had a turn";
 }
 
 void expect_word_means(std::int32_t last_divisor) {
   std::set<detail::Rounding> met;
   expect_every_sum(&Probe::s16, {Convention::exact, 7, 1, 1, false}, last_divisor, met);
   expect_every_sum(&Probe::s16, {Convention::tflite, 0, 1, 1, false}, last_divisor, met);
-  EXPECT_EQ(met.size(), 2U) << "single and remainder should each have had a turn";
+  EXPECT_EQ(met.size(), 3U) << "float32, quotient and remainder should each have had a turn";
 }
 
 /// A mean in bytes depends on how the sum is shared among the cells: each half takes every sum, in two ways.
