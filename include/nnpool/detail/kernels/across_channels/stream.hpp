@@ -16,6 +16,8 @@
 // the last vector overlaps the one before it.
 #pragma once
 
+#include <type_traits>
+
 #include "nnpool/detail/kernels/across_channels/stream_driver.hpp"
 #include "nnpool/detail/kernels/common/kernel.hpp"
 
@@ -51,7 +53,8 @@ struct Stream : Divisible {
       NNPOOL_UNROLL
       for (int i = 0; i < Width; ++i) acc[i] = R::combine(sums[i], acc[i]);
       return from;
-    } else if constexpr (simd::Native::loads_pairs && !R::inexact && !R::loses_nan) {
+    } else if constexpr (simd::Native::loads_pairs && !R::inexact && !std::is_same_v<T, float>) {
+      // This is not the order of add_four, so it is only for integer lanes. Floats would keep another NaN.
       NNPOOL_UNROLL
       for (int pixel = 0; pixel < 4; ++pixel, from = as_base(from + step)) {
         NNPOOL_UNROLL
