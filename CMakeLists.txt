@@ -8,6 +8,7 @@ project(nnpool VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2}.${CMAKE_MATCH_3} LANGUA
 option(NNPOOL_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(NNPOOL_BUILD_TOOLS "Build nnpool-check and nnpool-demo" ${PROJECT_IS_TOP_LEVEL})
 option(NNPOOL_BUILD_BENCHMARKS "Build nnpool-bench" ${PROJECT_IS_TOP_LEVEL})
+option(NNPOOL_BUILD_C "Build the C library" OFF)
 option(NNPOOL_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(tools/cmake/targets.cmake)
@@ -40,6 +41,10 @@ endif()
 
 nnpool_define_targets("${PROJECT_SOURCE_DIR}/include" "${xsimd_includes}")
 
+if(NNPOOL_BUILD_C)
+  enable_language(C)
+  add_subdirectory(tools/c)
+endif()
 if(NNPOOL_BUILD_TOOLS OR NNPOOL_BUILD_BENCHMARKS)
   add_subdirectory(tools)
 endif()

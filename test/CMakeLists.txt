@@ -43,14 +43,22 @@ add_test(NAME random COMMAND nnpool-random-test)
 nnpool_add_test_program(nnpool-threads-test promises/threads_test.cpp)
 add_test(NAME threads COMMAND nnpool-threads-test)
 
-# Planning and decoding are compiled again here, so that libFuzzer sees their branches. To have it see the kernels'
-# too, add -fsanitize=fuzzer-no-link to CMAKE_CXX_FLAGS.
+# Decoding and the sources given are compiled again here, so that libFuzzer sees their branches. To have it see the
+# kernels' too, add -fsanitize=fuzzer-no-link to CMAKE_CXX_FLAGS.
+function(nnpool_add_fuzzer name runs)
+  add_executable(nnpool-${name} ${ARGN} support/hostile_call.cpp)
+  target_compile_options(nnpool-${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(nnpool-${name} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(nnpool-${name} PRIVATE nnpool_test_support)
+  add_test(NAME ${name} COMMAND nnpool-${name} -seed=1 -runs=${runs} -max_len=256 -len_control=0)
+endfunction()
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,-]*address")
-  add_executable(nnpool-fuzz fuzz/descriptor_fuzzer.cpp support/hostile_call.cpp support/tested_types.cpp)
-  target_compile_options(nnpool-fuzz PRIVATE -fsanitize=fuzzer)
-  target_link_options(nnpool-fuzz PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(nnpool-fuzz PRIVATE nnpool_test_support)
-  add_test(NAME fuzz COMMAND nnpool-fuzz -seed=1 -runs=30000 -max_len=256 -len_control=0)
+  nnpool_add_fuzzer(fuzz 30000 fuzz/descriptor_fuzzer.cpp support/tested_types.cpp)
+  if(NNPOOL_BUILD_C)
+    nnpool_add_fuzzer(fuzz-c 10000 fuzz/c_fuzzer.cpp c/c_types.cpp)
+    target_link_libraries(nnpool-fuzz-c PRIVATE nnpool::c)
+  endif()
 endif()
 
 list(LENGTH NNPOOL_TYPES part_count)
@@ -61,8 +69,14 @@ if(part_count LESS 7 OR left_out OR NOT NNPOOL_TESTED_TARGET STREQUAL "nnpool::d
   return()
 endif()
 
+if(NNPOOL_BUILD_C)
+  nnpool_add_test_program(nnpool-c-test c/abi_test.cpp c/calls_test.cpp c/c_types.cpp c/random_calls_test.cpp)
+  target_link_libraries(nnpool-c-test PRIVATE nnpool::c)
+  add_test(NAME c COMMAND nnpool-c-test)
+endif()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
-list(FILTER sources EXCLUDE REGEX "^(packaging|random|tools)/|/(real_layers|threads)_test")
+list(FILTER sources EXCLUDE REGEX "^(c|packaging|random|tools)/|/(real_layers|threads)_test")
 file(GLOB own_lists CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" detail/*/CMakeLists.txt)
 foreach(own_list IN LISTS own_lists)
   cmake_path(GET own_list PARENT_PATH folder)

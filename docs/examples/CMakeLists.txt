@@ -13,6 +13,13 @@ foreach(source IN LISTS examples)
   add_test(NAME example_${name} COMMAND example_${name})
 endforeach()
 
+if(NNPOOL_BUILD_C)
+  add_executable(example_c_call c_call.c)
+  set_target_properties(example_c_call PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+  target_link_libraries(example_c_call PRIVATE nnpool::c)
+  add_test(NAME example_c_call COMMAND example_c_call)
+endif()
+
 add_test(NAME docs_samples COMMAND "${CMAKE_COMMAND}" -P "${CMAKE_CURRENT_SOURCE_DIR}/check_samples.cmake")
 
 set(stale_page "${CMAKE_CURRENT_BINARY_DIR}/stale_page.md")

@@ -1,5 +1,5 @@
 #pragma once
 
 #define NNPOOL_VERSION_MAJOR 0
-#define NNPOOL_VERSION_MINOR 1
+#define NNPOOL_VERSION_MINOR 2
 #define NNPOOL_VERSION_PATCH 0

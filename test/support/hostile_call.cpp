@@ -177,9 +177,9 @@ HostileOutcome run_accepted(Decoder& in, const Layer& layer, const TestedType& t
 
 }  // namespace
 
-HostileOutcome try_hostile_call(const std::uint8_t* bytes, std::size_t size) {
+HostileOutcome try_hostile_call(const std::uint8_t* bytes, std::size_t size, const std::vector<TestedType>& types) {
   Decoder in(bytes, size);
-  const TestedType& type = tested_types()[in.byte() % tested_types().size()];
+  const TestedType& type = types[in.byte() % types.size()];
   const Descriptor descriptor = decode_descriptor(in, type);
   const bool float_output = type.bytes < sizeof(float) && in.one_in(4);
   const Status status = (float_output ? type.validate_to_float : type.validate)(descriptor);

@@ -4,6 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <vector>
+
+#include "support/tested_types.hpp"
 
 namespace nnpool::testing {
 
@@ -12,6 +15,7 @@ struct HostileOutcome {
   std::string fault;  // empty if all was well
 };
 
-HostileOutcome try_hostile_call(const std::uint8_t* bytes, std::size_t size);
+HostileOutcome try_hostile_call(const std::uint8_t* bytes, std::size_t size,
+                                const std::vector<TestedType>& types = tested_types());
 
 }  // namespace nnpool::testing

@@ -1,11 +1,13 @@
-# The package holds headers and CMake scripts, and no binary, so one copy serves every compiler and CPU.
+# The package holds headers and CMake scripts, so one copy serves every compiler and CPU. Its only binary is the C
+# library, which tools/c adds.
 
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(cmake_destination "${CMAKE_INSTALL_DATADIR}/cmake/nnpool")
 configure_package_config_file("${CMAKE_CURRENT_LIST_DIR}/nnpoolConfig.cmake.in" nnpoolConfig.cmake
-                              INSTALL_DESTINATION "${cmake_destination}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
+                              INSTALL_DESTINATION "${cmake_destination}"
+                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
 write_basic_package_version_file(nnpoolConfigVersion.cmake COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 
 file(RELATIVE_PATH includes_from_pc_file "${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
