@@ -1,7 +1,8 @@
-# Each .cpp file here is a program that checks its own result. Those that end in _test use the tester classes.
+# Each .cpp file here and in recipes/ is a program that checks its own result.
+# Those that end in _test use the tester classes.
 find_package(Threads REQUIRED)
 
-file(GLOB examples CONFIGURE_DEPENDS *.cpp)
+file(GLOB examples CONFIGURE_DEPENDS *.cpp recipes/*.cpp)
 foreach(source IN LISTS examples)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(example_${name} "${source}")

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <nnpool/nnpool.hpp>
 #include <optional>
 #include <string>
@@ -14,7 +15,18 @@
 
 namespace {
 
-nnpool::Dims to_dims(const std::vector<std::int64_t>& values) { return {values.data(), values.size()}; }
+// The runtime calls this library through C, which no exception may cross. Its own C++ wrappers throw.
+template <class Call>
+OrtStatus* status_of(Call call) noexcept {
+  try {
+    call();
+    return nullptr;
+  } catch (const Ort::Exception& error) {
+    return Ort::GetApi().CreateStatus(error.GetOrtErrorCode(), error.what());
+  } catch (const std::exception& error) {
+    return Ort::GetApi().CreateStatus(ORT_FAIL, error.what());
+  }
+}
 
 nnpool::AutoPad to_auto_pad(const std::string& name) {
   if (name == "NOTSET") return nnpool::AutoPad::none;
@@ -27,9 +39,9 @@ nnpool::AutoPad to_auto_pad(const std::string& name) {
 nnpool::Window read_window(const Ort::ConstKernelInfo& node) {
   const auto pads = node.GetAttributes<std::int64_t>("pads");  // every begin, then every end
   const std::size_t axes = pads.size() / 2;
-  return nnpool::Window(to_dims(node.GetAttributes<std::int64_t>("kernel_shape")))
-      .stride(to_dims(node.GetAttributes<std::int64_t>("strides")))
-      .dilation(to_dims(node.GetAttributes<std::int64_t>("dilations")))
+  return nnpool::Window(node.GetAttributes<std::int64_t>("kernel_shape"))
+      .stride(node.GetAttributes<std::int64_t>("strides"))
+      .dilation(node.GetAttributes<std::int64_t>("dilations"))
       .padding({pads.data(), axes}, {pads.data() + axes, pads.size() - axes})
       .auto_pad(to_auto_pad(node.GetAttribute<std::string>("auto_pad")))
       .ceil_mode(node.GetAttribute<std::int64_t>("ceil_mode") != 0);
@@ -55,10 +67,14 @@ class PoolingKernel {
     count_padding_ = node.GetAttribute<std::int64_t>("count_include_pad") != 0;
   }
 
-  void Compute(OrtKernelContext* call) const {
-    const Ort::KernelContext context(call);
+  OrtStatus* ComputeV2(OrtKernelContext* call) const noexcept {
+    return status_of([&] { compute(Ort::KernelContext(call)); });
+  }
+
+ private:
+  void compute(const Ort::KernelContext& context) const {
     const Ort::ConstValue input = context.GetInput(0);
-    const nnpool::Dims input_shape = to_dims(input.GetTensorTypeAndShapeInfo().GetShape());
+    const nnpool::Dims input_shape = input.GetTensorTypeAndShapeInfo().GetShape();
 
     nnpool::Descriptor layer(op_, nnpool::Layout::channels_first, input_shape);
     if (window_) {
@@ -74,20 +90,19 @@ class PoolingKernel {
     run_in_parts(context, *plan, input.GetTensorData<float>(), output);
   }
 
- private:
   nnpool::Op op_;
   std::optional<nnpool::Window> window_;  // none for a global pool
   bool count_padding_ = false;
 };
 
 // One operator type, with one float input and one float output. ONNX Runtime fixes the members' names.
-class PoolingOperator : public Ort::CustomOpBase<PoolingOperator, PoolingKernel> {
+class PoolingOperator : public Ort::CustomOpBase<PoolingOperator, PoolingKernel, /*WithStatus=*/true> {
  public:
   PoolingOperator(const char* name, nnpool::Op op, bool global) : name_(name), op_(op), global_(global) {}
 
   const char* GetName() const { return name_; }
-  void* CreateKernel(const OrtApi& /*api*/, const OrtKernelInfo* node) const {
-    return new PoolingKernel(op_, global_, Ort::ConstKernelInfo(node));
+  OrtStatus* CreateKernelV2(const OrtApi& /*api*/, const OrtKernelInfo* node, void** kernel) const noexcept {
+    return status_of([&] { *kernel = new PoolingKernel(op_, global_, Ort::ConstKernelInfo(node)); });
   }
   static std::size_t GetInputTypeCount() { return 1; }
   static std::size_t GetOutputTypeCount() { return 1; }
@@ -119,7 +134,9 @@ extern "C" [[gnu::visibility("default")]] OrtStatus* RegisterCustomOps(OrtSessio
     return runtime->GetApi(1)->CreateStatus(ORT_FAIL, "nnpool: this ONNX Runtime is older than the headers used");
   }
   Ort::InitApi(api);
-  // Sessions keep pointers into the domain, and may outlive this library's destructors: it is never freed.
-  static OrtCustomOpDomain* const domain = make_domain().release();
-  return api->AddCustomOpDomain(options, domain);
+  return status_of([&] {
+    // Sessions keep pointers into the domain, and may outlive this library's destructors: it is never freed.
+    static OrtCustomOpDomain* const domain = make_domain().release();
+    Ort::ThrowOnError(api->AddCustomOpDomain(options, domain));
+  });
 }
