@@ -54,6 +54,14 @@ install_python_packages() {
   pip install -q "$@"
 }
 
+# Sets up $builds/conda/torch, with PyTorch, sentence-transformers and this checkout's Python package.
+install_torch_and_nnpool() {
+  install_build_packages
+  install_conda_packages "$builds/conda/torch" python=3.11 pip pytest 'pytorch=*=cpu*' sentence-transformers
+  echo "Building nnpool's Python package"
+  "$builds/conda/torch/bin/python" -m pip install -q "$root" --config-settings=build-dir="$builds/torch"
+}
+
 # configure NAME PRESET [CMAKE OPTION...] sets up $builds/NAME.
 configure() {
   cmake -S "$root" -B "$builds/$1" --preset "$2" --log-level=WARNING --no-warn-unused-cli "${@:3}" >/dev/null

@@ -77,6 +77,14 @@ check_fetched_cpuinfo() {
   [[ ! -e $directory/prefix/share/cpuinfo ]] || fail "the fetched cpuinfo was installed"
 }
 
+# A repository made on the spot holds the working tree's changes, which the checkout's own history would not.
+snapshot_repository() {
+  git init -q -b main "$1"
+  cp -r CMakeLists.txt LICENSE README.md include pyproject.toml tools "$1"
+  git -C "$1" add .
+  git -C "$1" -c user.name=test -c user.email=test@example.com commit -qm snapshot
+}
+
 step_packaging() {
   install_packages git pkg-config
   local work=$builds/packaging flags
@@ -105,11 +113,7 @@ step_packaging() {
   build_consumer subdirectory -DFROM=subdirectory -DSOURCE="$root" -DCMAKE_UNITY_BUILD=ON \
     -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
 
-  # A repository made on the spot holds the working tree's changes, which the checkout's own history would not.
-  git init -q -b main "$work/repository"
-  cp -r CMakeLists.txt include tools "$work/repository"
-  git -C "$work/repository" add .
-  git -C "$work/repository" -c user.name=test -c user.email=test@example.com commit -qm snapshot
+  snapshot_repository "$work/repository"
   build_consumer fetched -DFROM=git -DSOURCE="file://$work/repository" -DBUILD_SHARED_LIBS=ON
   expect_no_tables "$work/fetched/libengine_dispatch.so"
   expect_operations fetched 'max 4' 'min 3' 'indices 4' 'average 3.5' 'average of one 3' 'lp 5' 'row_max present'

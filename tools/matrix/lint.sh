@@ -6,7 +6,7 @@ project_files() { find .ci bench docs include test tools -type f -name "$1" | so
 
 step_format() {
   install_packages clang-format-14
-  project_files '*.[ch]pp' | xargs clang-format-14 --dry-run --Werror
+  { project_files '*.[ch]pp' && project_files '*.[ch]'; } | xargs clang-format-14 --dry-run --Werror
 }
 
 step_scripts() {
@@ -16,7 +16,7 @@ step_scripts() {
   install_python_packages 'ruff==0.17.*' mypy matplotlib numpy
   ruff check --quiet --no-cache
   ruff format --check --no-cache
-  project_files '*.py' | xargs mypy --cache-dir "$builds/mypy"
+  { project_files '*.py' && project_files '*.pyi'; } | grep -v '^test/' | xargs mypy conanfile.py --cache-dir "$builds/mypy"
 }
 
 # run_tidy OPTION... checks the files that standard input lists.
@@ -32,11 +32,21 @@ tidy_kernels() {
     run_tidy -- -std=c++17 -I"$root/include" -DNNPOOL_DISPATCH "-DNNPOOL_PART_$2" "${@:3}"
 }
 
+tidy_python_module() {
+  install_packages python3-dev
+  install_python_packages nanobind
+  project_files '*.cpp' | grep '^tools/python/' |
+    run_tidy -- -std=c++17 -I"$root/include" -isystem "$(python -m nanobind --include_dir)" \
+      -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')"
+}
+
 step_tidy() {
-  configure release release -DNNPOOL_WERROR=ON
+  configure release release -DNNPOOL_WERROR=ON -DNNPOOL_BUILD_C=ON
   # A file that this build leaves out borrows a neighbour's flags, unless it needs libraries that may be absent.
-  project_files '*.cpp' | grep -vE '^(bench/peers|docs/examples/onnxruntime)/|/cortex_m/|dispatch/(scalar|sse2|avx2|neon)' |
+  { project_files '*.cpp' && echo docs/examples/c_call.c; } |
+    grep -vE '^(bench/peers|docs/examples/onnxruntime|tools/python)/|/cortex_m/|dispatch/(scalar|sse2|avx2|neon)' |
     run_tidy -p "$builds/release"
+  tidy_python_module
   # Each back end once, and each kind of element once: the other pairs instantiate the same lines.
   tidy_kernels scalar BF16
   if [[ $(uname -m) == x86_64 ]]; then

@@ -16,22 +16,28 @@ run_slow_suite() {
 
 step_release() { tools/run-tests "$strict"; }
 
+step_large() {
+  configure release release "$strict"
+  build release nnpool-tests nnpool-simd-test
+  run_ctest release --label-regex large
+}
+
 # build_sanitized [TARGET...]
 build_sanitized() {
   install_packages clang libclang-rt-dev
-  configure sanitizer sanitizer "$strict"
+  configure sanitizer sanitizer "$strict" -DNNPOOL_BUILD_C=ON
   build sanitizer "$@"
 }
 
 step_sanitizer() {
-  build_sanitized nnpool-random-test nnpool-fuzz nnpool-check
-  NNPOOL_CALLS=$few_calls run_ctest sanitizer --tests-regex '^(random|fuzz|tools_check)$'
+  build_sanitized nnpool-random-test nnpool-fuzz nnpool-fuzz-c nnpool-check
+  NNPOOL_CALLS=$few_calls run_ctest sanitizer --tests-regex '^(random|fuzz|fuzz-c|tools_check)$'
 }
 
 # Unoptimised kernels build sooner, but are too slow for the large tests.
 step_sanitizer_all() {
   install_packages clang libclang-rt-dev
-  configure sanitizer-all sanitizer "$strict" -DNNPOOL_KERNEL_OPTIMIZATION=-O1
+  configure sanitizer-all sanitizer "$strict" -DNNPOOL_BUILD_C=ON -DNNPOOL_KERNEL_OPTIMIZATION=-O1
   build sanitizer-all
   run_ctest sanitizer-all
 }
@@ -154,8 +160,11 @@ step_random_long() {
 }
 
 step_fuzz_long() {
-  build_sanitized nnpool-fuzz
-  mkdir -p "$builds/fuzz-corpus"
-  "$builds/sanitizer/bin/nnpool-fuzz" -max_total_time="${NNPOOL_FUZZ_SECONDS:-1200}" -max_len=256 -len_control=0 \
-    -print_final_stats=1 -artifact_prefix="$builds/" "$builds/fuzz-corpus"
+  build_sanitized nnpool-fuzz nnpool-fuzz-c
+  local fuzzer
+  for fuzzer in fuzz fuzz-c; do
+    mkdir -p "$builds/$fuzzer-corpus"
+    "$builds/sanitizer/bin/nnpool-$fuzzer" -max_total_time="${NNPOOL_FUZZ_SECONDS:-1200}" -max_len=256 -len_control=0 \
+      -print_final_stats=1 -artifact_prefix="$builds/" "$builds/$fuzzer-corpus"
+  done
 }
