@@ -1,11 +1,11 @@
-# Fails unless each C++ block of the manual is a run of consecutive lines, indentation aside, of a source file that the
-# build compiles. Run it with `cmake -P`; -DPAGES=<file> checks one page in place of the manual.
+# Fails unless each C or C++ block of the manual is a run of consecutive lines, indentation aside, of a source file
+# that the build compiles. Run it with `cmake -P`; -DPAGES=<file> checks one page in place of the manual.
 cmake_minimum_required(VERSION 3.21)
 get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
 
 set(sources "")
 foreach(directory docs/examples include test bench tools)
-  file(GLOB_RECURSE files "${root}/${directory}/*.cpp" "${root}/${directory}/*.hpp")
+  file(GLOB_RECURSE files "${root}/${directory}/*.[ch]pp" "${root}/${directory}/*.c")
   foreach(file IN LISTS files)
     file(READ "${file}" text)
     string(APPEND sources "\n${text}")
@@ -22,7 +22,7 @@ set(count 0)
 foreach(page IN LISTS PAGES)
   file(READ "${page}" rest)
   string(REGEX REPLACE "\n +" "\n" rest "\n${rest}")
-  string(REPLACE "\n```c++\n" "\n```cpp\n" rest "${rest}")
+  string(REGEX REPLACE "\n```c(\\+\\+)?\n" "\n```cpp\n" rest "${rest}")
   string(FIND "${rest}" "\n```cpp\n" fence)
   while(fence GREATER_EQUAL 0)
     # The sample keeps a line end on either side, so that it matches whole lines alone.
