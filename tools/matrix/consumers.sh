@@ -85,21 +85,17 @@ snapshot_repository() {
   git -C "$1" -c user.name=test -c user.email=test@example.com commit -qm snapshot
 }
 
-step_packaging() {
-  install_packages git pkg-config
-  local work=$builds/packaging flags
-  rm -rf "$work"
+# Installs the package afresh, in $builds/packaging/prefix.
+install_nnpool() {
+  rm -rf "$builds/packaging"
   configure packaging/nnpool release "${library_only[@]}"
+  cmake --install "$builds/packaging/nnpool" --prefix "$builds/packaging/prefix" >/dev/null
+}
 
-  cmake --install "$work/nnpool" --prefix "$work/prefix" >/dev/null
-  build_consumer installed -DFROM=package -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_BUILD_TYPE=Debug \
-    -DCMAKE_CXX_FLAGS_DEBUG=
-  build packaging/installed consumer_testing
-  "$work/installed/consumer_testing" --gtest_brief=1
-
-  mv "$work/prefix" "$work/moved prefix"
-  build_consumer moved -DFROM=package -DCMAKE_PREFIX_PATH="$work/moved prefix" -DNNPOOL_USE_CPUINFO=OFF \
-    -DCMAKE_CXX_FLAGS=-march=native
+step_packaging() {
+  install_packages git
+  install_nnpool
+  local work=$builds/packaging
 
   cpack --config "$work/nnpool/CPackConfig.cmake" -B "$work/cpack" >/dev/null
   mkdir "$work/unpacked"
@@ -110,26 +106,42 @@ step_packaging() {
   expect_operations archive 'max 4' "min $left_out" "indices $no_indices" "average $left_out" \
     'average of one 3' "lp $left_out" 'row_max present'
 
-  build_consumer subdirectory -DFROM=subdirectory -DSOURCE="$root" -DCMAKE_UNITY_BUILD=ON \
-    -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
-
   snapshot_repository "$work/repository"
   build_consumer fetched -DFROM=git -DSOURCE="file://$work/repository" -DBUILD_SHARED_LIBS=ON
   expect_no_tables "$work/fetched/libengine_dispatch.so"
   expect_operations fetched 'max 4' 'min 3' 'indices 4' 'average 3.5' 'average of one 3' 'lp 5' 'row_max present'
 
+  g++ -std=c++17 -Iinclude -DNNPOOL_WITHOUT_{SUM,NORM} -shared -fPIC -fvisibility=hidden \
+    test/packaging/consumer/pool_layer.cpp -o "$work/plug-in.so"
+  expect_no_tables "$work/plug-in.so"
+  check_fetched_cpuinfo
+}
+
+step_packaging_more() {
+  install_packages pkg-config
+  install_nnpool
+  local work=$builds/packaging flags
+
+  build_consumer installed -DFROM=package -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_BUILD_TYPE=Debug \
+    -DCMAKE_CXX_FLAGS_DEBUG=
+  build packaging/installed consumer_testing
+  "$work/installed/consumer_testing" --gtest_brief=1
+  read -ra flags < <(PKG_CONFIG_PATH="$work/prefix/share/pkgconfig" pkg-config --cflags nnpool)
+  compile_consumer pkg-config "${flags[@]}"
+
+  mv "$work/prefix" "$work/moved prefix"
+  build_consumer moved -DFROM=package -DCMAKE_PREFIX_PATH="$work/moved prefix" -DNNPOOL_USE_CPUINFO=OFF \
+    -DCMAKE_CXX_FLAGS=-march=native
+
+  build_consumer subdirectory -DFROM=subdirectory -DSOURCE="$root" -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
+
   configure_consumer sums -DFROM=subdirectory -DSOURCE="$root" -DNNPOOL_OPS=average
   expect_operations sums "max $left_out" "min $left_out" "indices $left_out" 'average 3.5' 'average of one 3' \
     "lp $left_out" 'row_max null'
 
-  read -ra flags < <(PKG_CONFIG_PATH="$work/unpacked/share/pkgconfig" pkg-config --cflags nnpool)
-  compile_consumer pkg-config "${flags[@]}"
   compile_consumer bare -Iinclude
-  g++ -std=c++17 -Iinclude -DNNPOOL_WITHOUT_{SUM,NORM} -shared -fPIC -fvisibility=hidden \
-    test/packaging/consumer/pool_layer.cpp -o "$work/plug-in.so"
-  expect_no_tables "$work/plug-in.so"
   compile_dispatch_by_hand
-  check_fetched_cpuinfo
 }
 
 # One microkernel or CMSIS-NN call, linked against the release build with no special flag, stays under 100 KB.

@@ -60,18 +60,16 @@ run_cross_suite() {
   run_slow_suite "$1" "$1"
 }
 
-# run_cross_calls PRESET TRIPLET runs only the random calls, since a whole suite takes ten minutes under emulation.
-run_cross_calls() {
-  install_packages "g++-$2" qemu-user googletest
-  configure "$1" "$1" "$strict"
-  build "$1" nnpool-random-test nnpool-check
-  NNPOOL_CALLS=$few_calls run_ctest "$1" --tests-regex '^(random|tools_check)$'
+# Only the random calls, since a whole suite takes ten minutes under emulation.
+step_aarch64() {
+  install_packages g++-aarch64-linux-gnu qemu-user googletest
+  configure aarch64 aarch64 "$strict"
+  build aarch64 nnpool-random-test nnpool-check
+  NNPOOL_CALLS=$few_calls run_ctest aarch64 --tests-regex '^(random|tools_check)$'
 }
 
-step_aarch64() { run_cross_calls aarch64 aarch64-linux-gnu; }
-step_armv7() { run_cross_calls armv7 arm-linux-gnueabihf; }
 step_aarch64_all() { run_cross_suite aarch64 aarch64-linux-gnu; }
-step_armv7_all() { run_cross_suite armv7 arm-linux-gnueabihf; }
+step_armv7() { run_cross_suite armv7 arm-linux-gnueabihf; }
 step_i686() { run_cross_suite i686 i686-linux-gnu; }
 step_riscv64() { run_cross_suite riscv64 riscv64-linux-gnu; }
 
