@@ -16,7 +16,8 @@ endif()
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS arrays.cpp fixed.cpp module.cpp options.cpp pool.cpp unpool.cpp)
+nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS
+                    arrays.cpp fixed.cpp module.cpp options.cpp pool.cpp unpool.cpp)
 target_link_libraries(_native PRIVATE nnpool::c)
 if(NNPOOL_WERROR)
   target_compile_options(_native PRIVATE -Wall -Wextra -Wconversion -Wshadow -Werror)

@@ -1,7 +1,7 @@
 #include "arrays.hpp"
 
 #include <algorithm>
-#include <new>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -61,6 +61,13 @@ std::pair<std::intptr_t, std::intptr_t> extent_of(const ReadArray& array) {
   return extent;
 }
 
+bool is_torch(nb::handle object) { return nb::hasattr(object, "__torch_function__"); }
+
+/// A function of torch.utils.dlpack. Those that take or give capsules are microseconds quicker than a tensor's methods.
+nb::object torch_dlpack(const char* function) {
+  return nb::handle(PyImport_GetModuleDict())["torch.utils.dlpack"].attr(function);
+}
+
 nnpool_dims make_dims(std::size_t count, const std::int64_t* values) {
   nnpool_dims dims{count, {}};
   std::copy_n(values, std::min<std::size_t>(count, NNPOOL_MAX_DIMS), dims.values);
@@ -75,7 +82,8 @@ void check(const nnpool_status& status) {
 
 ReadArray read_array(nb::handle object, const char* name) {
   ReadArray array;
-  if (object.is_none() || !nb::try_cast(object, array, /*convert=*/false)) {
+  const nb::object source = is_torch(object) ? torch_dlpack("to_dlpack")(object) : nb::borrow(object);
+  if (object.is_none() || !nb::try_cast(source, array, /*convert=*/false)) {
     throw nb::type_error(
         (name + std::string(": not a CPU array of numbers with DLPack or the buffer protocol")).c_str());
   }
@@ -134,20 +142,23 @@ nnpool_dims strides_of(const ReadArray& array) {
 }
 
 WriteArray allocate(std::size_t rank, const std::int64_t* shape, nb::dlpack::dtype dtype) {
-  constexpr std::align_val_t cache_line{64};
+  constexpr std::size_t cache_line = 64;
   const std::vector<std::size_t> sizes(shape, shape + rank);
   std::size_t bytes = dtype.bits / 8;
   for (const std::size_t size : sizes) {
     if (size != 0 && bytes > PTRDIFF_MAX / size) throw nb::value_error("output_shape: a size is negative or too large");
     bytes *= size;
   }
-  void* const data = ::operator new(bytes, cache_line);
-  const nb::capsule owner(data, [](void* memory) noexcept { ::operator delete(memory, cache_line); });
+  // Aligning by hand is several times quicker than the allocator's own way.
+  std::size_t room = bytes + cache_line;
+  void* data = ::operator new(room);
+  const nb::capsule owner(data, [](void* memory) noexcept { ::operator delete(memory); });
+  std::align(cache_line, bytes, data, room);
   return {data, rank, sizes.data(), owner, nullptr, dtype};
 }
 
 nb::object to_python(const WriteArray& array, nb::handle model) {
-  if (nb::hasattr(model, "__torch_function__")) return nb::ndarray<nb::pytorch>(array).cast();
+  if (is_torch(model)) return torch_dlpack("from_dlpack")(array);
   if (array.dtype() == dtype_of(NNPOOL_TYPE_BF16)) return nb::ndarray<nb::array_api>(array).cast();
   return nb::ndarray<nb::numpy>(array).cast();
 }
