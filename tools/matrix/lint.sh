@@ -16,7 +16,7 @@ step_scripts() {
   install_python_packages 'ruff==0.17.*' mypy matplotlib numpy
   ruff check --quiet --no-cache
   ruff format --check --no-cache
-  { project_files '*.py' && project_files '*.pyi'; } | grep -v '^test/' | xargs mypy conanfile.py --cache-dir "$builds/mypy"
+  { project_files '*.py' && project_files '*.pyi'; } | grep -v '^test/' | xargs mypy --cache-dir "$builds/mypy" conanfile.py
 }
 
 # run_tidy OPTION... checks the files that standard input lists.
