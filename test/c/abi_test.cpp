@@ -3,6 +3,7 @@
 #include <nnpool/nnpool.h>
 
 #include <cstddef>
+#include <iterator>
 #include <nnpool/nnpool.hpp>
 #include <vector>
 
@@ -45,7 +46,7 @@ TEST(CAbi, TheCppEnumeratorsHaveTheSameNumbers) {
   EXPECT_EQ(numbers(0, 1, 2, 3),
             numbers(IndexBase::plane, IndexBase::tensor, IndexBase::tensor_column_major, IndexBase::memory));
   EXPECT_EQ(numbers(0, 1, 2, 3), numbers(Isa::scalar, Isa::sse2, Isa::avx2, Isa::neon));
-  EXPECT_EQ(nnpool_isa_count(), NNPOOL_ISA_NEON + 1) << "nnpool.h needs an enumerator for each instruction set";
+  EXPECT_EQ(nnpool_isa_count(), static_cast<int>(std::size(all_isas)));
 }
 
 // The widths of a pointer and of size_t. The first member ends where a 64-bit one may begin, on every ABI.

@@ -86,6 +86,10 @@ TEST(CCalls, MisalignedTensorsAreRefused) {
   Floats output{};
   EXPECT_EQ(blamed(nnpool_pool(&layer, &bytes[1], output.data())), "input");
   EXPECT_EQ(blamed(nnpool_pool(&layer, kInput.data(), &bytes[2])), "output");
+  nnpool_plan plan;
+  ASSERT_EQ(nnpool_make_plan(&layer, NNPOOL_ISA_BEST, &plan).code, NNPOOL_OK);
+  auto* const indices = reinterpret_cast<std::int32_t*>(&bytes[2]);
+  EXPECT_EQ(blamed(nnpool_run_with_indices32(&plan, kInput.data(), output.data(), indices, nullptr)), "indices");
   EXPECT_EQ(blamed(nnpool_fixed_exp(NNPOOL_TYPE_S16, &bytes[1], output.data(), 1, 0, NNPOOL_ISA_BEST)),
             "input or output");
 }

@@ -12,7 +12,7 @@ namespace {
 
 template <class T, class Function>
 Status call_typed(const void* a, const void* b, void* output, Function function) noexcept {
-  if (!is_aligned(a, alignof(T)) || !is_aligned(b, alignof(T)) || !is_aligned(output, alignof(T))) {
+  if (!is_aligned<T>(a) || !is_aligned<T>(b) || !is_aligned<T>(output)) {
     return invalid("input or output: the pointer is not aligned for its type");
   }
   return function(static_cast<const T*>(a), static_cast<const T*>(b), static_cast<T*>(output));

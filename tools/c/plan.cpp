@@ -57,8 +57,8 @@ Status run_typed(const Plan<In, Out>& plan, const void* input, void* output, con
   if (plan.work_items() > 0) {
     if (input == nullptr) return invalid("input: the pointer is null");
     if (output == nullptr) return invalid("output: the pointer is null");
-    if (!is_aligned(input, alignof(In))) return invalid("input: the pointer is not aligned for its type");
-    if (!is_aligned(output, alignof(Out))) return invalid("output: the pointer is not aligned for its type");
+    if (!is_aligned<In>(input)) return invalid("input: the pointer is not aligned for its type");
+    if (!is_aligned<Out>(output)) return invalid("output: the pointer is not aligned for its type");
   }
   const Range items = range != nullptr ? Range{range->begin, range->end} : Range{0, plan.work_items()};
   return run(plan, static_cast<const In*>(input), static_cast<Out*>(output), items);
@@ -74,6 +74,7 @@ nnpool_status run_stored(const nnpool_plan* storage, const void* input, void* ou
 template <class Index>
 nnpool_status run_indexed(const nnpool_plan* storage, const void* input, void* output, Index* indices,
                           const nnpool_range* range) noexcept {
+  if (!is_aligned<Index>(indices)) return to_c(invalid("indices: the pointer is not aligned for its type"));
   return run_stored(storage, input, output, range, [&](const auto& plan, auto* from, auto* to, Range items) {
     return plan.run_with_indices(from, to, indices, items);
   });

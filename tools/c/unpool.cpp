@@ -28,8 +28,8 @@ Status unpool(const nnpool_unpool_descriptor* descriptor, const void* values, co
   if (!status) return status;
   return with_type(descriptor->type, "type: not an NNPOOL_TYPE enumerator", [&](auto element) -> Status {
     using T = decltype(element);
-    if (!is_aligned(values, alignof(T)) || !is_aligned(output, alignof(T))) {
-      return invalid("values or output: the pointer is not aligned for its type");
+    if (!is_aligned<T>(values) || !is_aligned<Index>(indices) || !is_aligned<T>(output)) {
+      return invalid("values, indices or output: the pointer is not aligned for its type");
     }
     const Result<T> fill = stored_fill<T>(descriptor->fill);
     if (!fill) return fill.status();

@@ -33,8 +33,8 @@ inline Dims from_c(const nnpool_dims& dims) noexcept {
 inline Isa isa_from_c(nnpool_isa isa) noexcept { return isa == NNPOOL_ISA_BEST ? best_isa() : static_cast<Isa>(isa); }
 
 template <class T>
-bool is_aligned(const T* pointer, std::size_t alignment) noexcept {
-  return reinterpret_cast<std::uintptr_t>(pointer) % alignment == 0;
+bool is_aligned(const void* pointer) noexcept {
+  return reinterpret_cast<std::uintptr_t>(pointer) % alignof(T) == 0;
 }
 
 /// Checks the `size` of a caller's struct. A newer struct is longer, and is accepted while the members that this
