@@ -11,13 +11,9 @@
 
 #include "nnpool/version.hpp"
 
-// Only the build of the shared library defines NNPOOL_C_EXPORTS.
-#if !defined(NNPOOL_C_EXPORTS)
+// The build of the shared library defines this as the compiler's mark of an export.
+#ifndef NNPOOL_API
 #define NNPOOL_API
-#elif defined(_WIN32)
-#define NNPOOL_API __declspec(dllexport)
-#else
-#define NNPOOL_API __attribute__((visibility("default")))
 #endif
 
 #ifdef __cplusplus

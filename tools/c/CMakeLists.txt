@@ -28,11 +28,16 @@ target_link_libraries(nnpool_c PRIVATE $<BUILD_INTERFACE:nnpool::nnpool> $<$<BOO
 # Linking as C, with none of the C++ compiler's own libraries, leaves the C++ run time out.
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 set_target_properties(nnpool_c PROPERTIES
-  EXPORT_NAME c LINKER_LANGUAGE C DEFINE_SYMBOL NNPOOL_C_EXPORTS UNITY_BUILD OFF
+  EXPORT_NAME c LINKER_LANGUAGE C UNITY_BUILD OFF
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 if(NOT CMAKE_SYSTEM_NAME MATCHES "^Generic")
   set_target_properties(nnpool_c PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()
+if(BUILD_SHARED_LIBS AND WIN32)
+  target_compile_definitions(nnpool_c PRIVATE "NNPOOL_API=__declspec(dllexport)")
+elseif(BUILD_SHARED_LIBS)
+  target_compile_definitions(nnpool_c PRIVATE [[NNPOOL_API=__attribute__((visibility("default")))]])
 endif()
 # The standard library's templates would be exported whatever the visibility.
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
