@@ -5,14 +5,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <nnpool/detail/planning/refusals.hpp>
 #include <nnpool/dims.hpp>
 #include <nnpool/isa.hpp>
 #include <nnpool/status.hpp>
 
 namespace nnpool::c {
 
-inline Status invalid(const char* message) noexcept { return {StatusCode::invalid_argument, message}; }
-inline Status unsupported(const char* message) noexcept { return {StatusCode::unsupported, message}; }
+using detail::invalid;
+using detail::unsupported;
 
 inline nnpool_status to_c(const Status& status) noexcept {
   return {static_cast<nnpool_code>(status.code()), status.message()};
