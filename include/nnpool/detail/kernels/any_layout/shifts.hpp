@@ -2,7 +2,7 @@
 // result of a window that starts at every pixel, and the stride then picks those that it wants.
 //
 // The lines lie end to end with their padding between them, so they are reduced as one long line. A wide window takes
-// several rounds: after each, every lane holds several times as many taps as before.
+// several rounds. Each lays the equal parts of the window over each other, which leaves a window as long as one part.
 #pragma once
 
 #include "nnpool/detail/kernels/any_layout/passes.hpp"
@@ -44,17 +44,17 @@ inline void shorten_shifts(const Problem& p, const GeneralLoops& loops, Shifts& 
     const Offset radix = radix_for(shifts.taps);
     const Offset left_over = shifts.taps % radix;
     shifts.taps /= radix;
+    const Offset apart = shifts.taps * shifts.step;
     if (left_over == 1 && shifts.seed == nullptr && spare_holds_lines(p, loops.lanes)) {
-      shifts.seed = shifts.from + shifts.taps * radix * shifts.step;
+      shifts.seed = shifts.from + radix * apart;
       rounds = spare;
       seed = lines;
     } else if (left_over > 0) {
-      shift({shifts.from + shifts.taps * radix * shifts.step, left_over, shifts.step, shifts.seed}, bytes, seed);
+      shift({shifts.from + radix * apart, left_over, shifts.step, shifts.seed}, bytes, seed);
       shifts.seed = seed;
     }
-    shift({shifts.from, radix, shifts.step, nullptr}, bytes + (shifts.taps - 1) * radix * shifts.step, rounds);
+    shift({shifts.from, radix, apart, nullptr}, bytes + apart - shifts.step, rounds);
     shifts.from = rounds;
-    shifts.step *= radix;
   }
 }
 
