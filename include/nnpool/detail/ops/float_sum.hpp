@@ -34,7 +34,7 @@ struct AddedFloats : ReducerTraits {
   NNPOOL_INLINE static Acc narrowed(const Total& total) {
     Acc sums;
     simd::load_rounded(total.lane, sums);
-    return simd::with_one_nan(sums);
+    return simd::select(simd::unordered(sums, sums), simd::reinterpret<Acc>(Ints<Simd>(0x7FC00000)), sums);
   }
 
 #ifdef NNPOOL_VECTOR_ISA
@@ -99,7 +99,14 @@ struct FloatSum : FloatMean<Simd> {
     const Acc mean = this->mean(acc, reciprocal);
     return this->clamp(Adds == Term::square ? simd::square_root(mean) : mean);
   }
-  NNPOOL_INLINE void store(T* to, Acc acc, Scale reciprocal) const { simd::store(to, finish(acc, reciprocal)); }
+  NNPOOL_INLINE void store(T* to, Acc acc, Scale reciprocal) const {
+    // Where additions keep their NaNs, each is a cell's own or the plain one that arithmetic makes.
+    if constexpr (Simd::adds_in_order) {
+      simd::store_with_exact_nans(to, finish(acc, reciprocal));
+    } else {
+      simd::store(to, finish(acc, reciprocal));
+    }
+  }
   NNPOOL_INLINE void store_total(T* to, const typename FloatSum::Total& total, const Footprint& f) const {
     store(to, this->narrowed(total), this->scale(f));
   }

@@ -121,6 +121,10 @@ NNPOOL_INLINE void widen_to_top(const std::int16_t* from, V& to) {
   widen(from, to);
   to = shift_left<16>(to);
 }
+template <class V>
+NNPOOL_INLINE void narrow_from_top(std::int16_t* to, V v) {
+  narrow(to, shift_right<16>(v));
+}
 
 /// This calls xsimd's sadd, which is found through the arguments.
 template <class V>

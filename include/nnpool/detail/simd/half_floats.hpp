@@ -71,13 +71,18 @@ NNPOOL_INLINE void widen(const bfloat16* from, V& to) {
   to = reinterpret<V>(bits);
 }
 
+/// Rounds the bits of a float to nearest even at their upper 16. A NaN may carry over into another number.
+template <class I>
+NNPOOL_INLINE I round_to_top(I bits) {
+  return bits + I(0x7FFF) + (shift_right<16>(bits) & I(1));
+}
+
 template <class V>
 NNPOOL_INLINE void narrow(bfloat16* to, V v) {
   using I = IntsLike<V>;
   const I bits = reinterpret<I>(v);
-  const I nearest = bits + I(0x7FFF) + (shift_right<16>(bits) & I(1));
-  narrow(reinterpret_cast<std::int16_t*>(to),
-         shift_right<16>(simd::select(unordered(v, v), bits | I(0x400000), nearest)));
+  narrow_from_top(reinterpret_cast<std::int16_t*>(to),
+                  simd::select(unordered(v, v), bits | I(0x400000), round_to_top(bits)));
 }
 
 }  // namespace simd

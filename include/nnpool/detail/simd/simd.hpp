@@ -9,7 +9,7 @@
 //
 // Both back ends, on lanes of float and std::int32_t:
 //   widen, narrow           Convert while loading or storing; use load() and store() below. Integers saturate.
-//   widen_to_top            Loads 16-bit words into the upper halves of 32-bit lanes.
+//   widen_to_top            Loads 16-bit words into the upper halves of 32-bit lanes. narrow_from_top stores those.
 //   greater, select, any    Masks. unordered(a, b) marks the lanes where either is NaN.
 //   min, max                Both give NaN if the second operand is NaN. With a first that is, max gives NaN if
 //                           `max_keeps_nan`, and min is unspecified.
@@ -108,9 +108,19 @@ NNPOOL_INLINE void store(T* to, V v) {
 template <class V, class T>
 NNPOOL_INLINE void store_exact(T* to, V v) {
   if constexpr (std::is_same_v<T, bfloat16>) {
-    narrow(reinterpret_cast<std::int16_t*>(to), shift_right<16>(reinterpret<IntsLike<V>>(v)));
+    narrow_from_top(reinterpret_cast<std::int16_t*>(to), reinterpret<IntsLike<V>>(v));
   } else {
     simd::store(to, v);  // Unqualified, this would find xsimd's aligned store.
+  }
+}
+
+/// As store(), for lanes in which T holds every NaN without rounding.
+template <class V, class T>
+NNPOOL_INLINE void store_with_exact_nans(T* to, V v) {
+  if constexpr (std::is_same_v<T, bfloat16>) {
+    narrow_from_top(reinterpret_cast<std::int16_t*>(to), round_to_top(reinterpret<IntsLike<V>>(v)));
+  } else {
+    simd::store(to, v);
   }
 }
 

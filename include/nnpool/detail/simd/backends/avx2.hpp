@@ -40,6 +40,10 @@ NNPOOL_INLINE void widen_to_top(const std::int16_t* from, I32& to) {
                                             -1, 0x0908, -1, 0x0B0A, -1, 0x0D0C, -1, 0x0F0E);
   to = _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load_16(from)), sources);
 }
+NNPOOL_INLINE void narrow_from_top(std::int16_t* to, I32 v) {
+  const __m256i tops = _mm256_shuffle_epi8(v, _mm256_set1_epi64x(0x0F0E0B0A07060302));
+  store_16(to, low_half(_mm256_permute4x64_epi64(tops, 0x08)));
+}
 
 NNPOOL_INLINE void narrow(std::uint8_t* to, I16 v) { store_16(to, _mm_packus_epi16(low_half(v), high_half(v))); }
 NNPOOL_INLINE void narrow(std::int8_t* to, I16 v) { store_16(to, _mm_packs_epi16(low_half(v), high_half(v))); }
