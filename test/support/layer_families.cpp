@@ -72,11 +72,24 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   // Enough channels to repay a list of taps.
   if (length % 8 == 1)
     layers.push_back({op, Layout::channels_last, Mode::window, 1, 960 + length, {{4, 3, 3, 1, 1}, {7, 3, 3, 1, 1}}});
+  // Deep windows on rows that are long enough to reload their columns.
+  if (length % 8 == 1) {
+    layers.push_back({op,
+                      Layout::channels_last,
+                      Mode::window,
+                      1,
+                      64 + length,
+                      {{3, 3, 2, 1, 1}, {4, 3, 2, 1, 1}, {13, 3, 2, 1, 1}}});
+  }
+  // Bins that share one cell each, which are planned as windows.
   add(Mode::adaptive, {{5, 1, 1, 0, 0, 1, 2}, {7, 1, 1, 0, 0, 1, 3}},
       {{2, 1, 1, 0, 0, 1, 3}, {2 * length + 1, 1, 1, 0, 0, 1, length}});
+  // Uneven bins, of several sizes and of one.
+  add(Mode::adaptive, {{5, 1, 1, 0, 0, 1, 3}, {6, 1, 1, 0, 0, 1, 4}},
+      {{6, 1, 1, 0, 0, 1, 4}, {2 * length + 2, 1, 1, 0, 0, 1, length}});
   // Uneven bins whose rows are long.
-  const std::vector<Axis> halves = {{5, 1, 1, 0, 0, 1, 2}, {6 * length + 1, 1, 1, 0, 0, 1, 2}};
-  layers.push_back({op, Layout::channels_first, Mode::adaptive, 1, 2, halves});
+  const std::vector<Axis> thirds = {{5, 1, 1, 0, 0, 1, 3}, {9 * length + 2, 1, 1, 0, 0, 1, 3}};
+  layers.push_back({op, Layout::channels_first, Mode::adaptive, 1, 2, thirds});
   return layers;
 }
 

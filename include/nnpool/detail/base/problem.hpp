@@ -29,7 +29,7 @@ struct Axis {
   /// The elements between neighbouring cells, taps, interior windows and outputs. The middle two are derived. No
   /// step is negative, but the axes may lie in any order, and cells of the input may share a place.
   Offset input_step, tap_step, window_step, output_step;
-  /// An adaptive axis has bins of unequal sizes. Equal bins are described as ordinary windows.
+  /// An adaptive axis has bins that are unevenly spaced. Other bins are described as ordinary windows.
   bool adaptive, counts_padding;
 };
 

@@ -116,6 +116,13 @@ constexpr Axis tiled_axis(Offset outputs, Offset kernel) noexcept {
 constexpr Axis adaptive_axis(Offset input, Offset output) noexcept {
   const auto rest = static_cast<std::uint32_t>(input % output);
   if (rest == 0) return tiled_axis(output, input / output);
+  if (rest == 1 && input > output) {
+    // Each bin then shares its last cell with the next, so they are ordinary windows too.
+    Axis windows = tiled_axis(output, input / output);
+    ++windows.input;
+    ++windows.kernel;
+    return windows;
+  }
   Axis axis{};
   axis.input = input;
   axis.output = output;
