@@ -163,6 +163,8 @@ TEST_P(KernelSweep, TilesJoinUp) {
     layers.push_back(planes(op, 11, {{29, 3, 2, 1, 1}, {67, 3, 2, 1, 1}}));
     layers.push_back(planes(op, 5 * vector + 3, {{5, 3, 3}, {7, 3, 3}}));
     layers.push_back(planes(op, vector + 3, {{67, 4, 3, 1, 2}, {20, 4, 3, 2, 1}}));
+    layers.push_back(planes(op, 11 * vector + 3, {{5, 2, 2}, {3, 3, 3}}));
+    layers.push_back(planes(op, vector + 3, {{467, 4, 2, 1, 2}, {3, 4, 3, 2, 1}}));
     layers.push_back(pixels(op, 4, {{7, 3, 2, 1, 1}, {8, 3, 2, 0, 1}}));
   }
   Coverage coverage(type());

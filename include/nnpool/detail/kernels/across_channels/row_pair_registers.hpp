@@ -23,31 +23,30 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
-  /// The accumulators that one output row has in flight.
-  static constexpr int width = 2 / R::registers;
-  /// One input column, reduced down its rows: `width` accumulators for the upper output row, then as many for the
-  /// lower.
-  using Column = Array<Acc, 2 * width>;
+  /// The accumulators that one output row has in flight, unless a pixel is only one.
+  static constexpr int full_width = 2 / R::registers;
   static constexpr Offset lanes = R::lanes;
   static constexpr int height = Rows::height;
-  /// What one step of the walk stores.
-  static constexpr std::size_t step_bytes = 2 * width * lanes * sizeof(T);
   /// Taking two outputs a step saves a quarter of the horizontal work.
   static constexpr bool takes_pairs = S == 1 && !R::slow_finish;
 
-  NNPOOL_INLINE static void join(Column& result, const Column& a, const Column& b) {
-    NNPOOL_UNROLL
-    for (int i = 0; i < width * N; ++i) result[i] = R::combine(a[i], b[i]);
-  }
-  NNPOOL_INLINE static void copy(Column& to, const Column& from) {
-    NNPOOL_UNROLL
-    for (int i = 0; i < width * N; ++i) to[i] = from[i];
-  }
-
   /// `General` adds prefetching, and the masks that keep padding out of a sum.
-  template <bool General>
+  template <bool General, int Width = full_width>
   static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
     NNPOOL_ASSERT(pair.channels >= lanes);
+    // One input column, reduced down its rows: `Width` accumulators for the upper output row, then as many for the
+    // lower.
+    using Column = Array<Acc, 2 * Width>;
+    const auto join = [](Column& result, const Column& a, const Column& b) NNPOOL_ALWAYS_INLINE {
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width * N; ++i) result[i] = R::combine(a[i], b[i]);
+    };
+    const auto copy = [](Column& to, const Column& from) NNPOOL_ALWAYS_INLINE {
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width * N; ++i) to[i] = from[i];
+    };
+    // What one step of the walk stores.
+    constexpr std::size_t step_bytes = 2 * Width * lanes * sizeof(T);
     const R reducer(p.arithmetic);
     Array<Offset, height> rows;
     NNPOOL_UNROLL
@@ -69,7 +68,7 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
     std::uintptr_t next_input = pair.next_input;
     std::uintptr_t next_output = pair.next_output;
     NanWatch<R> watch;
-    for (Offset c = 0, last_vector = pair.channels - lanes; c < last_vector + lanes; c += width * lanes) {
+    for (Offset c = 0, last_vector = pair.channels - lanes; c < last_vector + lanes; c += Width * lanes) {
       const Offset first = smaller(c, last_vector);
       // The distance to the second vector. At the end of the channels the two overlap, or are the same.
       const Offset second = smaller(lanes, last_vector - first);
@@ -78,7 +77,7 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
       // Reduces the column at `from`. Rows 1 to N * S are the ones to watch for NaN.
       const auto load = [&](Column& column) NNPOOL_ALWAYS_INLINE {
         NNPOOL_UNROLL
-        for (int j = 0; j < width; ++j) {
+        for (int j = 0; j < Width; ++j) {
           const T* const base = as_base(from + j * second);
           Array<Loaded<R>, height> v;
           NNPOOL_UNROLL
@@ -90,7 +89,7 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
             v[0] = R::keep(v[0], top_mask);
             v[height - 1] = R::keep(v[height - 1], bottom_mask);
           }
-          Rows::reduce_rows(v, column[j], column[width + j]);
+          Rows::reduce_rows(v, column[j], column[Width + j]);
         }
       };
       const auto load_next = [&](Column& column) NNPOOL_ALWAYS_INLINE {
@@ -99,16 +98,16 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
       };
       const auto emit = [&](const Column& result, const Scale& of_upper, const Scale& of_lower) NNPOOL_ALWAYS_INLINE {
         NNPOOL_UNROLL
-        for (int i = 0; i < width * N; ++i) {
-          reducer.store(as_base(to + i / width * down) + i % width * second, result[i],
-                        i < width ? of_upper : of_lower);
+        for (int i = 0; i < Width * N; ++i) {
+          reducer.store(as_base(to + i / Width * down) + i % Width * second, result[i],
+                        i < Width ? of_upper : of_lower);
         }
         if (General && NNPOOL_RARELY(prefetches)) {
           next_input = simd::prefetch<S * S * step_bytes>(next_input);
           next_output = simd::prefetch<step_bytes / sizeof(T) * sizeof(*to)>(next_output);
         } else if constexpr (N == 2) {
           // The next walk will store just after this one.
-          Rows::prepare_stores(to, down, width * lanes);
+          Rows::prepare_stores(to, down, Width * lanes);
         }
         to = as_base(to + output_step);
       };
@@ -164,14 +163,22 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
       return false;
     return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, 3, S);
   }
-  /// A pixel of one vector would be walked twice over.
-  static bool pays(const Problem& p) { return width == 1 || p.channels > lanes; }
-  static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, width * lanes); }
+  /// At stride 2, a walk that evicts its own lines loses to a list of taps.
+  static bool pays(const Problem& p) {
+    return S == 1 || N == 1 || p.x.input_step % (conflicting_pixel_bytes / Offset{sizeof(T)}) != 0;
+  }
+  static bool gains_by_width(const Problem& p) {
+    return (S == 1 && p.channels == lanes) || fills_pieces(p.channels, full_width * lanes);
+  }
 
   static bool run(const Problem& p, const Job& job) noexcept {
     // Only these reducers are short enough of registers to gain from a second, plain loop.
     constexpr bool has_plain = (R::inexact && sizeof(T) == 4) || (R::registers == 2 && tier<T> == Tier::full);
     static constexpr RowPairLoops loops = row_pair_loops<R>(reduce<!has_plain>, reduce<true>, N);
+    if constexpr (S == 1 && full_width > 1) {
+      static constexpr RowPairLoops narrow = row_pair_loops<R>(reduce<true, 1>, reduce<true, 1>, N);
+      if (p.channels == lanes) return run_row_pair_walks(p, job, narrow);
+    }
     return run_row_pair_walks(p, job, loops);
   }
 };

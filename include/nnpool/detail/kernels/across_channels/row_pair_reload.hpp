@@ -121,6 +121,11 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
   static bool suits(const Problem& p) {
     return p.channels >= lanes && (p.z.kernel == 1 || (K == 3 && resumes)) && suits_row_pairs(p, K, K - 1);
   }
+  /// The general kernel takes short rows of many planes or slices together.
+  static bool pays(const Problem& p) {
+    if (K == 3 && shares_one_set(p, sizeof(T))) return false;
+    return p.x.output * p.channels >= least_reloaded_row_vectors * lanes || (p.planes < 4 && p.z.kernel == 1);
+  }
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
 
   static bool run(const Problem& p, const Job& job) noexcept {

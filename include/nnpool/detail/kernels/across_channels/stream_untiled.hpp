@@ -63,7 +63,11 @@ struct StreamUntiled : Divisible {
     return channel_bytes <= cache_line_bytes && p.x.tap_step % (crowded_pixel_bytes / 2 / Offset{sizeof(T)}) == 0;
   }
 
-  static bool pays(const Problem& p) { return !overlaps(p.y) && !overlaps(p.x); }
+  static bool pays(const Problem& p) {
+    // The general kernel rescales a few bytes more cheaply.
+    const bool rescales = R::byte_load == ByteLoad::full && !p.arithmetic.requantization.word_division;
+    return !overlaps(p.y) && !overlaps(p.x) && (!rescales || p.taps > 4);
+  }
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
 
   static bool suits(const Problem& p) {

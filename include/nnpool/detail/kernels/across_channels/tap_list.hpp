@@ -81,6 +81,7 @@ struct TapListLooped : Divisible {
     const std::int64_t most_holders = holders(p.z) * holders(p.y) * holders(p.x);
     const Offset least_vectors =
         most_holders == 1 && is_all_interior(p.x) && p.planes == 1 ? least_tiled_vectors : least_listed_vectors;
+    if (p.taps > 2 * cache_ways && most_holders > 1 && shares_one_set(p, sizeof(T))) return false;
     // The general kernel sums only half a vector of bytes at a time.
     const bool is_wider = R::byte_load == ByteLoad::full && p.arithmetic.requantization.word_division;
     return p.taps >= 4 && p.channels / lanes * (is_wider ? 2 : 1) >= least_vectors / p.taps &&
@@ -102,7 +103,7 @@ struct TapListUnrolled : Divisible {
   /// Reduces `Count` taps for `Width` neighbouring vectors, loading all of one tap before any of the next. The order of
   /// additions does not depend on `Width`.
   template <int Count, int Width>
-  NNPOOL_INLINE static void reduce_vectors(const T* const* taps, Offset from, NanWatch<R>& watch, Acc* results) {
+  NNPOOL_INLINE static void reduce_vectors(const Offset* taps, const T* from, NanWatch<R>& watch, Acc* results) {
     NNPOOL_UNROLL
     for (int tap = 0; tap < Count; tap += 2) {
       const bool paired = tap + 1 < Count;
@@ -110,7 +111,7 @@ struct TapListUnrolled : Divisible {
       const int count = paired ? 2 : 1;
       NNPOOL_UNROLL
       for (int i = 0; i < count; ++i) {
-        const T* const first = Width > 2 ? as_base(taps[tap + i] + from) : taps[tap + i] + from;
+        const T* const first = Width > 2 ? as_base(from + taps[tap + i]) : from + taps[tap + i];
         NNPOOL_UNROLL
         for (int j = 0; j < Width; ++j) v[i * Width + j] = R::load(first + j * lanes);
       }
@@ -125,27 +126,27 @@ struct TapListUnrolled : Divisible {
     }
   }
 
-  /// Points to the cells of one window. Eight cells are kept as two halves, which are the left and the right column of
-  /// a 2x2x2 window. Fewer are kept as one.
+  /// The offsets of the cells of a window. Eight cells are kept as two halves, which are the left and the right column
+  /// of a 2x2x2 window. Fewer are kept as one.
   template <int Count>
   struct Window {
     static constexpr int halves = Count == 8 ? 2 : 1;
     static constexpr int half = Count / halves;
-    Array<const T*, Count> taps;
+    Array<Offset, Count> taps;
 
-    NNPOOL_INLINE Window(const T* first, const Offset* offsets) {
+    NNPOOL_INLINE explicit Window(const Offset* offsets) {
       NNPOOL_UNROLL
       for (int side = 0; side < halves; ++side) {
         NNPOOL_UNROLL
         for (int i = 0; i < half; ++i) {
           // The list alternates between the halves. Its first offset is 0, which need not take a register.
           const int listed = i * halves + side;
-          taps[side * half + i] = first + (listed == 0 ? 0 : offsets[listed]);
+          taps[side * half + i] = listed == 0 ? 0 : offsets[listed];
         }
       }
     }
 
-    NNPOOL_INLINE Acc reduce(Offset from, NanWatch<R>& watch) const {
+    NNPOOL_INLINE Acc reduce(const T* from, NanWatch<R>& watch) const {
       Acc left, right;
       reduce_vectors<half, 1>(taps, from, watch, &left);
       if constexpr (halves == 1) return left;
@@ -155,7 +156,7 @@ struct TapListUnrolled : Divisible {
 
     /// Takes channels four vectors at a time, as far as that goes below `end`, and returns how far. Hardware
     /// prefetchers follow two whole cache lines of each tap better.
-    NNPOOL_INLINE Offset store_lines(Offset from, T* to, Offset end, const R& reducer, const typename R::Scale& scale,
+    NNPOOL_INLINE Offset store_lines(const T* from, T* to, Offset end, const R& reducer, const typename R::Scale& scale,
                                      NanWatch<R>& watch) const {
       Array<Acc, 4> results;
       Offset c = 0;
@@ -180,14 +181,16 @@ struct TapListUnrolled : Divisible {
   template <int Count>
   NNPOOL_INLINE static void reduce_windows(const Job& job, const AlikeWindows& windows, const R& reducer,
                                            const typename R::Scale& scale, NanWatch<R>& watch) {
-    const Window<Count> window(static_cast<const T*>(job.input) + windows.input, windows.taps);
+    const Window<Count> window(windows.taps);
     const Offset input_step = windows.input_step;
     const Offset output_step = windows.output_step;
     const Offset last = length(job.box.channels) - lanes;
+    const T* from = static_cast<const T*>(job.input) + windows.input;
     auto* to = static_cast<OutputOf<R>*>(job.output) + windows.output;
-    for (Offset left = windows.count, from = 0; left > 0; --left, from += input_step, to += output_step) {
+    for (Offset left = windows.count; left > 0;
+         --left, from = as_base(from + input_step), to = as_base(to + output_step)) {
       const auto one_vector = [&](Offset c) NNPOOL_ALWAYS_INLINE {
-        reducer.store(to + c, window.reduce(from + c, watch), scale);
+        reducer.store(to + c, window.reduce(as_base(from + c), watch), scale);
       };
       Offset c = 0;
       // Taking whole cache lines pays only on the widest type, which waits longest for memory.
@@ -196,7 +199,7 @@ struct TapListUnrolled : Divisible {
         c = window.store_lines(from, to, last + lanes, reducer, scale, watch);
         if (c >= last + lanes) continue;
       }
-      for_each_vector<lanes>(smaller(c, last), last, one_vector);
+      for_each_vector<lanes>(c, last, one_vector);
     }
   }
 
@@ -229,6 +232,7 @@ struct TapListUnrolled : Divisible {
   static bool pays(const Problem& p) {
     // Each row of a plane takes a call, where the general kernel takes many planes in one.
     if (p.planes > 1 && !p.plain_windows && p.x.output * p.channels < least_listed_row_vectors * lanes) return false;
+    if (p.taps == 1 && p.channels == 2 * lanes) return false;
     return p.channels >= 2 * lanes || (p.plain_windows && p.taps >= 4 && p.x.output >= 8) ||
            (p.planes == 1 && p.x.stride > 1);
   }

@@ -208,8 +208,11 @@ struct LongRun : Divisible {
       Offset planes = cells.x.cells >= span || p.dense_input ? pixel.planes : 0;
       while (planes > 0 && cells.x.cells < span && pixel.input + (planes - 1) * step + span > p.planes * step) --planes;
       const bool is_staged = p.output_plane_step != 1;
+      // The last group overlaps the one before it, unless that would repeat too much.
+      if ((-planes & (lanes - 1)) * cells.x.cells > most_repeated_run_vectors * lanes * span) {
+        planes &= -lanes;
+      }
       while (planes >= lanes && done < planes) {
-        // The last group overlaps the one before it.
         const Offset first = smaller(done, planes - lanes);
         const Offset groups = is_staged ? 1 : (planes - first) / lanes;
         Array<OutputOf<R>, lanes> staged;

@@ -17,14 +17,12 @@ NNPOOL_INLINE Span next_piece(const Span& span, Offset left, Offset size) {
 /// compiled once, in a loop with a single branch.
 template <Offset Lanes, class Visitor>
 NNPOOL_INLINE void for_each_vector(Offset first, Offset last, const Visitor& visit) {
-  for (Offset at = first;; at = last) {
-    NNPOOL_KEEP_ROLLED
-    do {
-      visit(at);
-      at += Lanes;
-    } while (at <= last);
-    if (at == last + Lanes) return;
-  }
+  Offset at = first;
+  NNPOOL_KEEP_ROLLED
+  do {
+    visit(smaller(at, last));
+    at += Lanes;
+  } while (at < last + Lanes);
 }
 
 /// Calls visit(offset from the first cell) for each row of the window, in order.

@@ -17,6 +17,9 @@ inline constexpr Offset widest_vector_bytes = 64;
 inline constexpr Offset cache_line_bytes = 64;
 /// The smallest first-level data cache that the kernels are tuned for.
 inline constexpr Offset first_level_bytes = 32768;
+/// Addresses a multiple of `cache_set_span_bytes` apart fall in one of its sets, which holds `cache_ways` lines.
+inline constexpr Offset cache_ways = 8;
+inline constexpr Offset cache_set_span_bytes = first_level_bytes / cache_ways;
 /// The share of the last-level cache that one thread can count on.
 inline constexpr Offset last_level_bytes = Offset{8} << 20;
 /// How far ahead a loop that reads in order prefetches, to cover the latency of main memory.
@@ -40,7 +43,7 @@ inline constexpr bool fits_stack = TileBytes + stack_frames_bytes <= stack_promi
 // any_layout
 
 /// All that the stack has room for beside the driver's lists, since the cells at a tile's edges are read again.
-inline constexpr Offset general_tile_bytes = 22528 / tile_divisor;
+inline constexpr Offset general_tile_bytes = 22016 / tile_divisor;
 /// Loads and stores may run on this far past each part of the tile.
 inline constexpr Offset general_spare_vectors = 6;
 /// A tile is at least this many times as wide as the overlap with its neighbour, where there is room. Where windows do
@@ -55,6 +58,10 @@ inline constexpr Offset least_wide_tile_rows = 4;
 inline constexpr Offset most_separate_windows = 3;
 /// A tile has this many rows of a band before it takes more channels or columns.
 inline constexpr Offset least_band_rows = 8;
+/// It has this many columns of a band that reads the input, which leaves it room for `least_tile_vectors`.
+inline constexpr Offset least_band_columns = 128;
+/// Planes of this size are stacked in a tile only while the first-level cache holds them all.
+inline constexpr Offset least_cached_plane_bytes = 2048;
 /// Beyond this, a staged tile's slices share little more.
 inline constexpr Offset most_tile_slices = 64;
 /// A band stores each result twice and loads it once, which costs as much as this many more plain loads.
@@ -69,6 +76,9 @@ inline constexpr Offset least_seeded_taps = 28;
 inline constexpr Offset most_shifted_taps = 7;
 /// A window that reaches over more vectors than this leaves no room for its rounds of shifts in two places.
 inline constexpr Offset most_spare_reach_vectors = 64;
+/// Lines are worth transposing if a vector holds this many pixels, and that times the pixels of a line is this much.
+inline constexpr Offset least_transposed_pixels = 5;
+inline constexpr Offset least_transposed_line = 136;
 /// Up to this many shifted loads are quicker still in the loop that picks out a stride's results.
 inline constexpr Offset most_picked_taps = 3;
 /// That loop writes to the output if a tile has this many times the lines that must go through a copy.
@@ -77,8 +87,15 @@ inline constexpr Offset least_direct_pick_share = 4;
 /// this many pixels.
 inline constexpr Offset least_general_run_vectors = 8;
 inline constexpr Offset least_general_run_pixels = 128;
+/// A wider pixel than this fills a narrower vector, which can read it in place whatever gaps follow it.
+inline constexpr Offset most_gathered_pixel_bytes = 15;
 /// The rows of a plane this small are too few to repay the passes over them, so planes are transposed.
 inline constexpr Offset most_tiny_plane_bytes = 384;
+/// Planes are left as they are if this many rows go into each line. Where a line is then reduced pixel by pixel, it
+/// must be this long, or else a column of those rows must have this many bytes.
+inline constexpr Offset least_rows_to_a_line = 3;
+inline constexpr Offset least_binned_line_pixels = 36;
+inline constexpr Offset least_pixel_column_bytes = 17;
 /// Adaptive bins take a call each, so the same holds for larger planes.
 inline constexpr Offset most_binned_plane_bytes = 1280;
 /// A twin's group of transposed planes gains only while the tile holds it whole, or else many of its windows' rows.
@@ -123,6 +140,8 @@ inline constexpr Offset shared_walk_pixels = 32;
 inline constexpr Offset single_walk_row_bytes = first_level_bytes / 4;
 /// Pixels a multiple of this apart fall in a sixteenth of the cache's sets, where a walk along x evicts its own lines.
 inline constexpr Offset conflicting_pixel_bytes = 1024;
+/// A row of fewer vectors does not repay the calls that it takes to reload its columns.
+inline constexpr Offset least_reloaded_row_vectors = 12;
 /// The accumulators of one column of one output row. The tile holds up to four such.
 inline constexpr Offset column_tile_bytes = 2048;
 /// Hardware prefetchers keep up with forward streams on tensors twice as large as they do with walks.
@@ -206,10 +225,17 @@ inline constexpr Offset least_direct_row_vectors = 5;
 inline constexpr Offset least_run_vectors = 4;
 /// A run of fewer cells than this costs less than its share of the fold.
 inline constexpr Offset least_run_cells = 4;
+/// Reducing the planes that a last group leaves over by themselves costs as much as this many vectors for each lane.
+inline constexpr Offset most_repeated_run_vectors = 8;
 
 /// Whether pieces of `size` cover `count` with little more waste than pieces of half that size do.
 NNPOOL_INLINE bool fills_pieces(Offset count, Offset size) {
   return (count > size / 2 && count <= size) || count > size + size / 2;
+}
+
+/// Whether one channel of every pixel falls in the same set of the first-level cache.
+NNPOOL_INLINE bool shares_one_set(const Problem& p, Offset element_bytes) {
+  return p.x.input_step % (cache_set_span_bytes / element_bytes) == 0;
 }
 
 /// Whether a kernel that jumps about should prefetch. That is a loss while the input and the output fit `cache_bytes`.
