@@ -59,6 +59,31 @@ void draw_long_rows(Random& random, Layer& layer) {
   layer.axes.back().size = random.between(500, 16000) / layer.channels;
 }
 
+// Bins and long strides on narrow pixels, with enough planes and rows that their lines are transposed.
+void draw_many_lines(Random& random, Layer& layer) {
+  const std::int64_t planes = random.between(2, random.pick({12, 70}));
+  const bool is_blocked = layer.layout == Layout::channels_last;
+  layer.batch = is_blocked ? planes : 1;
+  layer.channels = is_blocked ? random.pick({1, 2, 3, 4, 6}) : planes;
+  if (!random.one_in(3)) layer.mode = Mode::adaptive;
+  for (Axis& axis : layer.axes) {
+    const std::int64_t size = &axis == &layer.axes.back() ? random.between(17, random.pick({60, 400}))
+                                                          : random.between(2, random.pick({9, 50}));
+    axis = draw_padded(random, size, random.between(1, 20), random.between(1, 20));
+    if (layer.mode == Mode::adaptive) axis = {size, 1, 1, 0, 0, 1, random.between(1, random.pick({7, 40}))};
+  }
+}
+
+// Volumes whose windows tile the depth, so that each output slice is taken as a plane.
+void draw_tiled_depth(Random& random, Layer& layer) {
+  layer.axes.resize(3);
+  draw_many_planes(random, layer);
+  const std::int64_t stride = random.between(1, 3);
+  const std::int64_t slices = random.between(2, random.pick({4, 40}));
+  layer.axes[0] = {slices * stride, random.between(1, stride), stride};
+  if (layer.mode == Mode::adaptive) layer.axes[0] = {slices * stride, 1, 1, 0, 0, 1, slices};
+}
+
 Layer draw_layer(Random& random, void (*draw)(Random&, Layer&), const ElementType& type) {
   constexpr double kMostVisits = 3e6;
   while (true) {
@@ -92,6 +117,40 @@ NNPOOL_TYPED_SUITE(GeneralKernel, any);
 TEST_P(GeneralKernel, TakesManyPlanes) { check_drawn_layers(draw_many_planes, type()); }
 TEST_P(GeneralKernel, TakesLargeWindows) { check_drawn_layers(draw_large_windows, type()); }
 TEST_P(GeneralKernel, TakesLongRows) { check_drawn_layers(draw_long_rows, type()); }
+TEST_P(GeneralKernel, TakesManyLines) { check_drawn_layers(draw_many_lines, type()); }
+TEST_P(GeneralKernel, TakesTiledDepth) { check_drawn_layers(draw_tiled_depth, type()); }
+
+// Sixteenth powers of extreme cells leave the range of a float, so each channel of each slice is redone by itself.
+TEST_P(GeneralKernel, RedoesPowersInEverySlice) {
+  Layer layer{Op::lp, Layout::channels_last, Mode::window, 3, 2, {{4, 1}, {6, 5, 1, 0, 2}, {7, 2, 1, 1, 1}}};
+  layer.p = type().is_float() ? 16 : 2;
+  Conditions conditions;
+  conditions.data = Data::extremes;
+  EXPECT_EQ(compare(layer, type(), conditions), "");
+}
+
+// Global pooling of a few channels of a wider tensor, in chunks of several rows and of parts of one.
+TEST_P(GeneralKernel, GathersNarrowSlices) {
+  const std::vector<std::vector<Axis>> shapes = {{{12011}}, {{101}, {67}}, {{2}, {9001}}, {{3}, {41}, {67}}};
+  Random random(1);
+  Coverage coverage(type());
+  for (const std::vector<Axis>& axes : shapes) {
+    for (const Op op : {Op::max, Op::min, Op::average, Op::lp}) {
+      Layer layer{op, Layout::channels_last, Mode::global, 2, random.between(2, 3), axes};
+      layer.lp_mean = op == Op::lp;
+      // Every axis has a gap, so that none is merged with the next.
+      const Dims shape = layer.input_shape();
+      std::vector<std::int64_t> strides(shape.size(), 1);
+      for (std::size_t axis = shape.size() - 1; axis > 0; --axis) strides[axis - 1] = strides[axis] * shape[axis] + 1;
+      layer.input_strides = strides;
+      Conditions conditions;
+      conditions.seed = random.bits();
+      conditions.data = random.pick({Data::mixed, Data::negative, Data::highest, Data::special});
+      ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
+    }
+  }
+  EXPECT_TRUE(coverage.has_reached("general_runs")) << coverage.table();
+}
 
 }  // namespace
 }  // namespace nnpool::testing

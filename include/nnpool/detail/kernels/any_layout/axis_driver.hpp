@@ -36,12 +36,17 @@ NNPOOL_INLINE Offset spare_results(const Sharing& sharing) {
   return sharing.stages_edges ? 2 * sharing.band - 1 : sharing.has_seed ? 1 : 0;
 }
 
+/// The loads that a float sum may add in one chain, in a pass that takes the whole width of its windows.
+NNPOOL_INLINE Offset chain_of(const Problem& p) {
+  return p.z.kernel * p.y.kernel == 1 ? float_budget::lone_chain_levels : float_budget::chain_levels;
+}
+
 class AxisDriver {
  public:
-  /// `reading` is one of the two sets of `loops`.
+  /// `reading` is one of the two sets of `loops`. A float sum moves to a total after `chain` loads.
   AxisDriver(const Problem& p, const GeneralLoops& loops, const ReduceLoops& reading, const AxisPass& pass,
-             const Grid& grid)
-      : p_(p), loops_(loops), reading_(reading), pass_(pass), grid_(grid) {}
+             const Grid& grid, Offset chain = float_budget::chain_levels)
+      : p_(p), loops_(loops), reading_(reading), pass_(pass), grid_(grid), chain_(chain) {}
 
   /// Reduces the windows of `outputs`. `spare` has room for the spare results. A seed that an earlier tile made is
   /// still there if `has_seed_already`.
@@ -139,7 +144,7 @@ class AxisDriver {
       Span core = {larger<Offset>(last - axis.pad_begin, 0), 0};
       core.end = sharing.has_seed ? end_of(axis, first) : core.begin;
       if (sharing.has_seed && !has_seed_already) {
-        reduce_into(spare, {core.begin, 0, 1, static_cast<std::int32_t>(length(core)), 0}, float_budget::chain_levels);
+        reduce_into(spare, {core.begin, 0, 1, static_cast<std::int32_t>(length(core)), 0}, chain_);
       }
 
       const auto start_of = [&](Offset output) { return larger<Offset>(output - axis.pad_begin, 0); };
@@ -189,9 +194,7 @@ class AxisDriver {
   NNPOOL_OUTLINE void reduce_into(char* target, const Stretch& stretch, Offset chain) {
     AxisPass pass = pass_;
     pass.target = target;
-    AxisDriver other(p_, loops_, reading_, pass, grid_);
-    other.chain_ = chain;
-    nan_ = other.reduce_stretch(stretch, 1, 1) || nan_;
+    nan_ = AxisDriver(p_, loops_, reading_, pass, grid_, chain).reduce_stretch(stretch, 1, 1) || nan_;
   }
 
   /// Reads each cell beside the core, with its depth, into a spare result from `edges` on.
@@ -211,7 +214,7 @@ class AxisDriver {
   const ReduceLoops& reading_;
   const AxisPass& pass_;
   const Grid& grid_;
-  Offset chain_ = float_budget::chain_levels;
+  Offset chain_;
   bool nan_ = false;
 };
 

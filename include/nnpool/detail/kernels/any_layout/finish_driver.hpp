@@ -56,13 +56,13 @@ class LaneStretchList {
     const Axis x = p.x;
     const Offset channels = p.channels;
     const bool is_plain = !x.adaptive && x.dilation == 1;
-    Offset output = outputs.begin;
-    for (const Offset end = to + lanes; to < end; ++to) {
+    const Offset end = to + lanes;
+    for (Offset output = outputs.begin, pixel_end = to + channels - channel; to < end; pixel_end += channels) {
       const Taps taps = is_plain ? undilated_taps(x, output) : taps_at(p.x, output);
-      cells_[to] = taps.cells;
-      counted_[to] = taps.counted;
-      if (++channel < channels) continue;
-      channel = 0;
+      do {
+        cells_[to] = taps.cells;
+        counted_[to] = taps.counted;
+      } while (++to < smaller(pixel_end, end));
       output = smaller(output + 1, outputs.end - 1);
     }
   }
@@ -83,6 +83,8 @@ class FinishDriver {
   bool has_one_count(const Axis& axis, const Span& outputs) const {
     if (loops_.counts == Counts::nothing) return true;
     if (outputs.begin >= axis.interior_begin && outputs.end <= axis.interior_end) return true;
+    // No uneven bin is as small as input / output, so if the largest has one cell more, they all do.
+    if (axis.adaptive && (axis.kernel - std::int64_t{1}) * axis.output < axis.input) return true;
     if (loops_.counts == Counts::divisor_and_cells && needs_cells(p_.arithmetic.requantization)) return false;
     return p_.arithmetic.given_divisor != 0 ||
            (axis.counts_padding && !axis.adaptive &&

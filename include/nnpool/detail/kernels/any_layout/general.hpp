@@ -45,7 +45,7 @@ template <class R>
 constexpr GeneralLoops make_general_loops() {
   const TransposeLoops* transposes = nullptr;
 #ifdef NNPOOL_VECTOR_ISA
-  if constexpr (R::lanes > 1 && can_transpose<R>) transposes = transposes_for<sizeof(typename R::Element)>();
+  if constexpr (R::lanes > 1) transposes = transposes_for<sizeof(typename R::Element)>();
 #endif
   return {input_loops<R>(),
           tile_loops<typename R::Accumulation>(),
@@ -65,6 +65,7 @@ constexpr GeneralLoops make_general_loops() {
           R::idempotent,
           R::ordered,
           R::uses_positions,
+          R::lanes > 1 && can_transpose<R>,
           R::stores_partials && !R::converts && !R::uses_counts && R::lanes > 1};
 }
 

@@ -16,17 +16,36 @@ NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLo
 
 #ifdef NNPOOL_DEFINE_DRIVERS
 #include "nnpool/detail/kernels/any_layout/runs_driver.hpp"
+#include "nnpool/detail/kernels/any_layout/slices_as_planes.hpp"
 #include "nnpool/detail/kernels/any_layout/tile_walk.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-static_assert(fits_stack<general_tile_bytes + sizeof(TileWalk) + plane_copy_bytes>);
+static_assert(fits_stack<general_tile_bytes + sizeof(Problem) + sizeof(TileWalk) + plane_copy_bytes>);
 
 inline bool prefers_runs(const Problem& p, const GeneralLoops& loops) {
+  if (has_gaps_in_runs(p)) {
+    return !loops.uses_positions && p.channels * loops.tile.bytes <= most_gathered_pixel_bytes &&
+           !TilingChooser(p, loops, Fill::rows).fit();
+  }
   if (has_one_output(p)) return true;
   if (p.x.output == 1) return p.x.kernel >= least_general_run_vectors * loops.lanes / p.channels;
   return !overlaps(p.x) && p.x.kernel >= least_general_run_pixels;
+}
+
+/// Whether rows have so little to do along the width that it is not worth transposing every cell.
+inline bool has_cheap_rows(const Problem& p, const GeneralLoops& loops) {
+  const Offset row = p.x.input * p.channels;
+  if (2 * row <= loops.lanes) return false;
+  if (is_identity(p.x) || (p.taps == 1 && p.y.stride > 1 && row >= loops.lanes)) return true;
+  const bool takes_pairs = p.taps == 2 && p.x.kernel == 2 && p.x.stride == 2 && p.channels == 1;
+  if (takes_pairs && row >= 4 * loops.lanes && loops.input.bytes == loops.tile.bytes) return true;
+  const Offset rows_to_a_line = p.y.adaptive || p.y.output == 1 ? p.y.kernel : smaller(p.y.kernel, p.y.stride);
+  if (rows_to_a_line < least_rows_to_a_line) return false;
+  // Bins and lone windows take a load for each pixel of a line, unless the lines are transposed.
+  return (!p.x.adaptive && p.x.output > 1) || p.x.input >= least_binned_line_pixels ||
+         rows_to_a_line * p.channels * loops.input.bytes >= least_pixel_column_bytes;
 }
 
 /// Transposing costs a few shuffles for each vector, so it pays only where rows would leave many lanes idle.
@@ -36,6 +55,8 @@ inline bool prefers_planes(const Problem& p, const GeneralLoops& loops, Offset g
   const Offset pixel_bytes = p.channels * loops.input.bytes;
   const std::int64_t plane_bytes = std::int64_t{p.z.input} * p.y.input * p.x.input * pixel_bytes;
   const Offset row = p.x.input * p.channels;
+  if (has_cheap_rows(p, loops)) return false;
+  if (p.z.kernel * p.y.kernel == 1 && slides(p.x) && p.x.kernel > most_shifted_taps && !loops.idempotent) return true;
   if (p.z.kernel * p.y.kernel == 1 && (p.x.adaptive || p.x.stride > 1))
     return pixel_bytes < 8 || (!p.x.adaptive && pixel_bytes < 16 && p.x.kernel < least_general_run_pixels);
   if (p.x.adaptive && plane_bytes <= most_binned_plane_bytes) return p.taps * p.channels <= 4 * loops.lanes;
@@ -43,15 +64,16 @@ inline bool prefers_planes(const Problem& p, const GeneralLoops& loops, Offset g
   const bool is_full = row >= (loops.idempotent ? 3 * loops.lanes / 4 : loops.lanes);
   if (is_full && slides(p.x) && overlaps(p.y) && plane_bytes > loops.tile_bytes / (2 * group)) return false;
   // A row of one vector takes two once it is padded, and counts for each lane.
-  if (row < loops.lanes || (row == loops.lanes && !is_all_interior(p.x) && loops.counts != Counts::nothing))
-    return true;
+  if (row < loops.lanes) return true;
+  if (row == loops.lanes && is_all_interior(p.x)) return false;
+  if (row == loops.lanes && loops.counts != Counts::nothing) return true;
   return pixel_bytes <= 4 && plane_bytes <= most_tiny_plane_bytes && (p.x.stride > 1 || row < 2 * loops.lanes);
 }
 
 /// Whether the planes can be transposed at all, and are better so.
 inline bool wants_planes(const Problem& p, const GeneralLoops& loops) {
   const bool is_narrow = p.channels * loops.input.bytes < loops.lanes * loops.tile.bytes;
-  return loops.transposes != nullptr && p.planes > 1 && is_narrow && has_dense_rows(p) &&
+  return loops.transposes_planes && p.planes > 1 && is_narrow && has_dense_rows(p) &&
          prefers_planes(p, loops, TilingChooser(p, loops, Fill::planes).tiling().group);
 }
 
@@ -89,12 +111,7 @@ inline bool planes_gain_by_width(const Problem& p, const GeneralLoops& loops) {
          (p.y.kernel == 1 || tiling.across != Across::at_once);
 }
 
-}  // namespace NNPOOL_KERNELS
-
-// NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
-inline namespace NNPOOL_DRIVERS {
-
-NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fill fill) {
+inline bool suits_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   if (fill == Fill::runs) return has_long_runs(p, loops.lanes) && prefers_runs(p, loops);
   if (fill == Fill::planes) return wants_planes(p, loops) && TilingChooser(p, loops, fill).fit();
   if (p.channels >= loops.lanes) return fill == Fill::channels;
@@ -107,7 +124,7 @@ NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fi
   return loops.inexact && chooser.choose().shape.columns > p.x.kernel / p.x.stride / 8;
 }
 
-NNPOOL_DRIVER bool general_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
+inline bool fill_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
   if (fill == Fill::channels) return fills_pieces(p.channels, loops.lanes);
   if (fill == Fill::rows) return rows_gain_by_width(p, loops);
   if (fill == Fill::planes) return planes_gain_by_width(p, loops);
@@ -117,7 +134,7 @@ NNPOOL_DRIVER bool general_gains_by_width(const Problem& p, const GeneralLoops& 
   return std::int64_t{p.x.kernel} * p.channels >= least_vectors * loops.lanes;
 }
 
-NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill) {
+inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   Granules granules = finest_granules();
   if (fill == Fill::runs) {
     granules.planes = p.planes >= 16 * loops.lanes ? loops.lanes : 1;
@@ -134,12 +151,42 @@ NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& lo
   return granules;
 }
 
-NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill) {
+NNPOOL_OUTLINE inline bool run_fill(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill) {
   alignas(cache_line_bytes) Array<char, general_tile_bytes> tile;
   if (fill == Fill::runs) return RunWalk(p, job, loops, tile).run();
   TilingChooser chooser(p, loops, fill);
   const Tiling& tiling = chooser.choose();
   return TileWalk(p, job, loops, fill, tiling, tile).run();
+}
+
+}  // namespace NNPOOL_KERNELS
+
+// NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
+inline namespace NNPOOL_DRIVERS {
+
+NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fill fill) {
+  Problem turned;
+  return suits_fill(with_slices_as_planes(p, loops, turned), loops, fill);
+}
+
+NNPOOL_DRIVER bool general_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
+  Problem turned;
+  return fill_gains_by_width(with_slices_as_planes(p, loops, turned), loops, fill);
+}
+
+NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill) {
+  Problem turned;
+  const Granules granules = granules_of_fill(with_slices_as_planes(p, loops, turned), loops, fill);
+  return can_turn_slices(p, loops) ? granules_of_slices(p, granules) : granules;
+}
+
+NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill) {
+  if (!can_turn_slices(p, loops)) return run_fill(p, job, loops, fill);
+  Problem turned;
+  Job slices = job;
+  slices.box.planes = slices_of(p, job.box);
+  slices.box.z = {0, 1};
+  return run_fill(with_slices_as_planes(p, loops, turned), slices, loops, fill);
 }
 
 }  // namespace NNPOOL_DRIVERS

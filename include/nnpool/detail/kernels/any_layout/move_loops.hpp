@@ -68,41 +68,72 @@ void shift_lanes(const Shifts& shifts, Offset bytes, char* to) {
   }
 }
 
-/// `Taps` is those of the Picking, or 0 for any number.
-template <class Tile, int Taps>
-NNPOOL_INLINE void pick_lines(const Picking& picking, const simd::Picker<typename Tile::Register>& pick,
-                              const char* source, char* target) {
+/// Stores make(first cell) for each vector of results.
+template <class Tile, class Make>
+NNPOOL_INLINE void for_each_pick(const Picking& picking, const char* source, char* target, const Make& make) {
   using Lane = typename Tile::Lane;
   const Offset from_step = picking.step * picking.stride;
-  const Offset shift = picking.shift / Offset{sizeof(Lane)};
   for (Offset lines = picking.lines; lines != 0; --lines, source += picking.from_pitch, target += picking.to_pitch) {
     const Lane* from = reinterpret_cast<const Lane*>(source);
     Lane* to = reinterpret_cast<Lane*>(target);
     Offset left = picking.vectors;
     do {
-      typename Tile::Acc acc = Tile::load(from);
-      if constexpr (Taps == 0) {
-        NNPOOL_KEEP_ROLLED
-        for (Offset tap = 1; tap < picking.taps; ++tap) acc = Tile::combine(acc, Tile::load(from + tap * shift));
-      } else {
-        NNPOOL_UNROLL
-        for (int tap = 1; tap < Taps; ++tap) acc = Tile::combine(acc, Tile::load(from + tap * shift));
-      }
-      if constexpr (Tile::is_pair) {
-        Tile::put(to, {pick(acc.first), pick(acc.second)});
-      } else {
-        Tile::put(to, pick(acc));
-      }
+      Tile::put(to, make(from));
       from = as_base(from + from_step);
       to += picking.step;
     } while (--left != 0);
   }
 }
 
+/// `Taps` is those of the Picking, or 0 for any number.
+template <class Tile, int Taps>
+NNPOOL_INLINE void pick_lines(const Picking& picking, const simd::Picker<typename Tile::Register>& pick,
+                              const char* source, char* target) {
+  using Acc = typename Tile::Acc;
+  const Offset shift = picking.shift / Offset{sizeof(typename Tile::Lane)};
+  for_each_pick<Tile>(picking, source, target, [&](const typename Tile::Lane* from) NNPOOL_ALWAYS_INLINE {
+    Acc acc = Tile::load(from);
+    if constexpr (Taps == 0) {
+      NNPOOL_KEEP_ROLLED
+      for (Offset tap = 1; tap < picking.taps; ++tap) acc = Tile::combine(acc, Tile::load(from + tap * shift));
+    } else {
+      NNPOOL_UNROLL
+      for (int tap = 1; tap < Taps; ++tap) acc = Tile::combine(acc, Tile::load(from + tap * shift));
+    }
+    if constexpr (Tile::is_pair) {
+      return Acc{pick(acc.first), pick(acc.second)};
+    } else {
+      return pick(acc);
+    }
+  });
+}
+
+/// For a whole vector of results at stride 2. Two loads hold the first two taps of each window side by side.
+template <class Tile, int Taps>
+NNPOOL_INLINE void pick_pairs(const Picking& picking, const char* source, char* target) {
+  using Acc = typename Tile::Acc;
+  const auto merge = [](Acc even, Acc odd) NNPOOL_ALWAYS_INLINE { return Tile::combine(even, odd); };
+  for_each_pick<Tile>(picking, source, target, [&](const typename Tile::Lane* from) NNPOOL_ALWAYS_INLINE {
+    const Acc low = Tile::load(from);
+    const Acc high = Tile::load(from + Tile::lanes);
+    if constexpr (Taps == 1) return simd::evens(low, high);
+    const Acc pairs = simd::merge_pairs(low, high, merge);
+    if constexpr (Taps == 2) return pairs;
+    return Tile::combine(pairs, simd::evens(Tile::load(from + 2), Tile::load(from + Tile::lanes + 2)));
+  });
+}
+
 /// TileLoops::pick.
 template <class Tile>
 void pick_lanes(const Picking& given, const char* source, char* target) {
   const Picking picking = given;
+  if constexpr (!Tile::is_pair) {
+    if (picking.stride == 2 && picking.step == Tile::lanes) {
+      if (picking.taps == 1) return pick_pairs<Tile, 1>(picking, source, target);
+      if (picking.taps == 2) return pick_pairs<Tile, 2>(picking, source, target);
+      return pick_pairs<Tile, 3>(picking, source, target);
+    }
+  }
   const simd::Picker<typename Tile::Register> pick(picking.channels, picking.stride,
                                                    picking.stride > 1 ? picking.step : 0);
   if (picking.taps == 1) {

@@ -129,7 +129,7 @@ struct Shifts {
 
 /// Combines `taps` shifted loads, and packs together the first `channels` lanes of every `channels * stride`, on each
 /// of `lines` lines. A vector makes `step` lanes. Stores run on past them, and are made in ascending order. The shift
-/// and the pitches are in bytes.
+/// and the pitches are in bytes. With one channel, stride 2 and neighbouring taps, `step` may be a whole vector.
 struct Picking {
   Offset taps, shift;
   Offset channels, stride, step, vectors;
@@ -190,7 +190,7 @@ struct GeneralLoops {
   const TileLoops& tile;
   /// Returns true if it left some outputs for the kernel's repair.
   bool (*finish)(const Problem&, const Finishing&);
-  /// Indexed by the logarithm of the unit. Null where planes cannot be transposed.
+  /// Indexed by the logarithm of the unit. Null where a vector has one lane.
   const TransposeLoops* transposes;
   Offset lanes, output_bytes;
   /// The bytes of the tile that are the driver's to lay out.
@@ -200,6 +200,8 @@ struct GeneralLoops {
   Counts counts;
   /// These are the reducer's traits.
   bool inexact, idempotent, ordered, uses_positions;
+  /// Whether planes may be transposed, and not only the tile's lines.
+  bool transposes_planes;
   /// Whether a result is its output, unless there is a clamp.
   bool finish_only_copies;
 };

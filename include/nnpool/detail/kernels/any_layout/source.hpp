@@ -119,7 +119,7 @@ class SourceFinder {
       slices = 1;
     }
     for (Offset slice = 0; slice < slices; ++slice) {
-      PlaneTransposer(loops_, tiling_)
+      PlaneTransposer(loops_, {tiling_.unit, tiling_.group})
           .stage(first + slice * from.slice.bytes, rows, width, tile_ + slice * source.steps.slice.bytes);
     }
   }

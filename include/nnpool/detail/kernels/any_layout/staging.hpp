@@ -16,9 +16,17 @@ template <Offset Size>
 NNPOOL_INLINE void copy_short_pieces(const char* from, char* to, Offset bytes, const ByteSpacing& pieces) {
   const ByteSpacing spacing = pieces;
   const auto copy_all = [&](Offset each) NNPOOL_ALWAYS_INLINE {
-    for (Offset left = spacing.count; left > 0; --left, from += spacing.from, to += spacing.to) {
+    const auto copy_next = [&]() NNPOOL_ALWAYS_INLINE {
       copy_ends<Size>(to, from, each);
+      from += spacing.from;
+      to += spacing.to;
+    };
+    Offset left = spacing.count;
+    for (; left >= 4; left -= 4) {
+      NNPOOL_UNROLL
+      for (int i = 0; i < 4; ++i) copy_next();
     }
+    for (; left > 0; --left) copy_next();
   };
   // Given a constant, the two ends are one move.
   bytes == Size ? copy_all(Size) : copy_all(bytes);
@@ -74,10 +82,10 @@ struct PlaneRows {
 /// in turn, so that to the passes it is one pixel with that many times the channels.
 class PlaneTransposer {
  public:
-  PlaneTransposer(const GeneralLoops& loops, const Tiling& tiling)
-      : unit_(tiling.unit),
+  PlaneTransposer(const GeneralLoops& loops, const Units& units)
+      : unit_(units.bytes),
         shift_(builtin::lowest_bit(static_cast<std::uint32_t>(unit_))),
-        group_(tiling.group),
+        group_(units.group),
         loops_(loops.transposes[shift_]) {}
 
   /// `width` is the planes that a staged unit has room for.

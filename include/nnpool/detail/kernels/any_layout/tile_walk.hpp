@@ -92,6 +92,11 @@ class TileWalk {
       return is_last ? Lines{} : lines;
     }
 
+    if (tiling_.transposes_lines && line_count() >= units_of(loops_, pixel).group) {
+      reduce_rows(pass, lines, continues_band);
+      return reduce_transposed_lines(lines);
+    }
+
     // Stores of narrow pixels run on, so their rows have room to spare.
     const Offset columns = length(outputs_.columns) + spare_results(tiling_.columns);
     const bool is_last = may_skip_finish && fill_ == Fill::channels && !tiling_.columns.has_seed;
@@ -173,6 +178,30 @@ class TileWalk {
                 results.first + length(outputs_.columns) * results.pixel);
   }
 
+  /// Does what reduce_pixels does, and in the same order, with one pixel of many lines in each vector.
+  NNPOOL_OUTLINE Lines reduce_transposed_lines(const Lines& lines) {
+    const Units units = units_of(loops_, lines.pixel);
+    const PlaneTransposer transposer(loops_, units);
+    const Span all = {0, line_count()};
+    const Offset width = round_up(all.end, units.group);
+    const Offset cell_bytes = larger<Offset>(length(source_.columns) * lines.pixel, 16);
+    const Offset row = length(outputs_.columns) * lines.pixel;
+    // Each register of an accumulator has its own share of the tile.
+    for (Offset share = 0; share < general_tile_bytes; share += loops_.tile_bytes) {
+      transposer.stage(lines.first + share, {cell_bytes, 1, cell_bytes, all, lines.pitch}, width, spare_ + share);
+    }
+    const Offset pixel = width * lines.pixel;
+    const AxisPass pass = {{spare_, 0}, source_.columns.begin, lines_, {pixel, 0}, pixel, no_depth};
+    const Grid grid = {one_place, vectors_over(loops_, width * source_.channels, {loops_.tile.bytes, 0})};
+    AxisDriver(p_, loops_, loops_.tile, pass, grid).reduce(p_.x, outputs_.columns, {}, columns_, nullptr);
+    // The finish reads a whole vector from the last row.
+    loops_.tile.clear(results_ + all.end * row, 1, 1, 0);
+    for (Offset share = 0; share < general_tile_bytes; share += loops_.tile_bytes) {
+      transposer.unstage(lines_ + share, {row, 1, row, all, row}, width, results_ + share);
+    }
+    return {results_, row, lines.pixel};
+  }
+
   /// Reduces the input along the width, for each stretch of rows.
   NNPOOL_OUTLINE void reduce_at_once(const AxisPass& slice, const Lines& results) {
     const InputSteps& steps = source_.steps;
@@ -194,7 +223,7 @@ class TileWalk {
         pass.cell = steps.column;
         pass.result = results.pixel;
         pass.depth.rows = height.cells;
-        note(AxisDriver(p_, loops_, loops_.input, pass, grid)
+        note(AxisDriver(p_, loops_, loops_.input, pass, grid, chain_of(p_))
                  .reduce(p_.x, outputs_.columns, tiling_.columns, columns_,
                          pass.target + length(outputs_.columns) * results.pixel));
       }
@@ -248,7 +277,10 @@ class TileWalk {
   /// Takes the last round of shifts, and packs the results that the stride wants.
   NNPOOL_INLINE Lines pick_results(const Shifts& shifts, const Lines& lines) {
     const Offset row = length(outputs_.columns) * p_.channels;
-    const Offset step = elements_per_vector(p_, loops_.lanes);
+    const Offset picked = elements_per_vector(p_, loops_.lanes);
+    const bool takes_pairs =
+        p_.channels == 1 && p_.x.stride == 2 && p_.x.dilation == 1 && row > picked && loops_.tile.width == widest_group;
+    const Offset step = takes_pairs ? loops_.lanes : picked;
     const Offset count = line_count();
     const Offset pitch = row * loops_.tile.bytes;
     Picking picking = {shifts.taps,          shifts.step, p_.channels, p_.x.stride, step,

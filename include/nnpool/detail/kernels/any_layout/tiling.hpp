@@ -30,6 +30,11 @@ struct TileShape {
   Offset planes, slices, rows, columns, channels;
 };
 
+/// The bytes that are transposed as one, and the planes or lines that then fill a vector.
+struct Units {
+  Offset bytes, group;
+};
+
 struct Tiling {
   TileShape shape;
   Across across;
@@ -42,6 +47,8 @@ struct Tiling {
   /// Whether each row of cells is first read into the spare part, with its depth. Windows that overlap then share the
   /// work of reading it.
   bool stages_rows;
+  /// Whether the spare part has room to transpose the lines, for Across::pixels.
+  bool transposes_lines;
 };
 
 inline namespace NNPOOL_KERNELS {
@@ -69,18 +76,31 @@ NNPOOL_INLINE bool reads_whole_rows(const Problem& p, const GeneralLoops& loops,
          p.x.input - window_start(p.x, p.x.output - 1) - extent_of(p.x) < p.x.stride;
 }
 
+NNPOOL_INLINE Units units_of(const GeneralLoops& loops, Offset pixel_bytes) {
+  const Offset bytes = smaller<Offset>(pixel_bytes & -pixel_bytes, 16);
+  return {bytes, (loops.lanes * loops.tile.bytes) >> builtin::lowest_bit(static_cast<std::uint32_t>(bytes))};
+}
+
+/// Whether pixels are narrow enough and lines long enough. Combining positions is so slow that any line will do.
+NNPOOL_INLINE bool repays_transposed_lines(const Problem& p, const GeneralLoops& loops) {
+  const Offset pixels = loops.lanes / p.channels;
+  return pixels >= least_transposed_pixels && (loops.uses_positions || p.x.input >= least_transposed_line / pixels);
+}
+
 class TilingChooser {
  public:
   TilingChooser(const Problem& p, const GeneralLoops& loops, Fill fill) : p_(p), loops_(loops), fill_(fill) {
     tiling_.group = 1;
     if (fill != Fill::planes) return;
-    const Offset pixel_bytes = p.channels * loops.input.bytes;
-    tiling_.unit = smaller<Offset>(pixel_bytes & -pixel_bytes, 16);
-    tiling_.group = (loops.lanes * loops.tile.bytes) >> builtin::lowest_bit(static_cast<std::uint32_t>(tiling_.unit));
+    const Units units = units_of(loops, p.channels * loops.input.bytes);
+    tiling_.unit = units.bytes;
+    tiling_.group = units.group;
   }
 
   /// Finds the least tile worth having. Returns false if not even one output fits.
   bool fit() {
+    if (prefers_transposed_lines() && fit_transposed_lines()) return true;
+    tiling_.transposes_lines = false;
     tiling_.across = preferred_across();
     if (prefers_staged_rows() && fit_least_shape(true)) return true;
     if (fit_least_shape(false)) return true;
@@ -115,6 +135,32 @@ class TilingChooser {
     return p_.z.kernel * p_.y.kernel == 1 || skips_cells ? Across::at_once : Across::pixels;
   }
 
+  Offset line_group() const { return units_of(loops_, p_.channels * loops_.tile.bytes).group; }
+
+  bool can_stack() const {
+    // Stacked planes are one more direction of a grid, which has no room for them beside separate pixels.
+    return has_dense_rows(p_) && !tiling_.rows.has_seed && (!loops_.uses_positions || fill_ == Fill::rows);
+  }
+
+  /// Few of the lanes of a narrow pixel are in use, and few of the windows that shifts make for a long stride.
+  bool prefers_transposed_lines() const {
+    const Axis& x = p_.x;
+    if (fill_ != Fill::rows || loops_.ordered || x.kernel == 1) return false;
+    if (!repays_transposed_lines(p_, loops_) || std::int64_t{p_.planes} * p_.y.output < line_group()) return false;
+    return x.adaptive || x.output == 1 || (x.stride > loops_.lanes / 2 / p_.channels && x.kernel > most_unrolled_taps);
+  }
+
+  /// Fits a tile that has a whole group of lines.
+  bool fit_transposed_lines() {
+    tiling_.across = Across::pixels;
+    tiling_.transposes_lines = true;
+    if (!fit_least_shape(false) || tiling_.rows.has_seed) return false;
+    TileShape& shape = tiling_.shape;
+    shape.rows = bounded(line_group(), shape.rows, p_.y.output);
+    shape.planes = (line_group() - 1) / shape.rows + 1;
+    return (shape.planes == 1 || can_stack()) && bytes() <= loops_.tile_bytes;
+  }
+
   bool prefers_staged_rows() const {
     const Axis& y = p_.y;
     if (is_at_once() || y.adaptive || y.output == 1 || y.dilation > 1 || y.kernel <= y.stride) return false;
@@ -129,10 +175,9 @@ class TilingChooser {
   Sharing most_sharing(const Axis& axis, const ReduceLoops& reading, Offset depth) const {
     if (loops_.tile.band == nullptr || !slides(axis)) return {};
     Sharing sharing = {smaller(axis.kernel, axis.output), false, depth > 1 || reading.band == nullptr};
-    sharing.has_seed = sharing.stages_edges || (loops_.inexact && axis.kernel > float_budget::chain_levels);
+    sharing.has_seed = sharing.stages_edges || (loops_.inexact && axis.kernel > chain_of(p_));
     if (loops_.inexact) {
-      sharing.band =
-          smaller(sharing.band, sharing.stages_edges ? float_budget::staged_band_levels : float_budget::chain_levels);
+      sharing.band = smaller(sharing.band, sharing.stages_edges ? float_budget::staged_band_levels : chain_of(p_));
     }
     const Offset windows = smaller(sharing.band, least_band_rows);
     const std::int64_t saved_loads = (windows - std::int64_t{1}) * (axis.kernel - 1) * depth;
@@ -151,6 +196,7 @@ class TilingChooser {
     return (outputs - std::int64_t{1}) * (axis.adaptive ? axis.kernel : axis.stride) + extent_of(axis);
   }
   static std::int64_t cells(const Axis& axis, Offset outputs) {
+    if (axis.adaptive && outputs < axis.output) return outputs * std::int64_t{axis.input} / axis.output + 2;
     return smaller<std::int64_t>(reach(axis, outputs), axis.input);
   }
 
@@ -212,9 +258,16 @@ class TilingChooser {
              -cache_line_bytes;
     };
     const auto aligned = [](std::int64_t size) { return (size + cache_line_bytes - 1) & -cache_line_bytes; };
-    const std::int64_t spare_lanes =
-        tiling_.stages_rows ? held(stacked * held(cells(p_.y, shape.rows))) * line_pitch(row, lanes) + lanes
-                            : held(results_for(tiling_.rows, shape.rows) - shape.rows) * pitch;
+    std::int64_t spare_lanes = tiling_.stages_rows
+                                   ? held(stacked * held(cells(p_.y, shape.rows))) * line_pitch(row, lanes) + lanes
+                                   : held(results_for(tiling_.rows, shape.rows) - shape.rows) * pitch;
+    if (tiling_.transposes_lines) {
+      // The transposed results take the place of the lines. Both are whole groups, and at least 16 bytes of each line.
+      const std::int64_t grouped = (lines + line_group() - 1) & -line_group();
+      const std::int64_t least = 16 / loops_.tile.bytes;
+      spare_lanes = grouped * larger(row, least);
+      line_lanes = larger(line_lanes, grouped * larger(results_row, least));
+    }
     const std::int64_t lines_at = aligned(staged) + aligned(spare_lanes * loops_.tile.bytes);
     const std::int64_t results_at = lines_at + part(line_lanes);
     tiling_.spare = static_cast<Offset>(held(aligned(staged)));
@@ -245,7 +298,11 @@ class TilingChooser {
     }
     const Offset rows =
         fill_ == Fill::planes || stages_rows ? 2 * overlap(p_.y) : smaller(tiling_.rows.band, least_band_rows);
-    const Offset columns = larger(tile_overlaps * overlap(p_.x), least_tile_columns);
+    // Cells that are read in place take no room, so there one band is as good as many.
+    const bool reads_in_place = fill_ == Fill::channels && is_at_once();
+    const Offset columns =
+        larger(reads_in_place ? smaller(tiling_.columns.band, least_band_columns) : tile_overlaps * overlap(p_.x),
+               least_tile_columns);
     shape = {tiling_.group, 1, bounded<Offset>(rows, 1, p_.y.output), smaller(columns, p_.x.output),
              fill_ == Fill::channels ? smaller(least_tile_vectors * loops_.lanes, p_.channels & -loops_.lanes)
                                      : p_.channels};
@@ -258,7 +315,9 @@ class TilingChooser {
       // With fewer rows, most of those that are staged would be another tile's too.
       if (stages_rows && shape.rows < overlap(p_.y) + 2) return false;
       if (shape.rows == 1 && shape.columns == 1) return false;
-      Offset& size = shape.rows > 2 || shape.columns == 1 ? shape.rows : shape.columns;
+      // Part of a short row is slow to transpose.
+      const bool keeps_row = fill_ == Fill::planes && p_.x.input * p_.channels * loops_.input.bytes < 32;
+      Offset& size = shape.rows > (keeps_row ? 1 : 2) || shape.columns == 1 ? shape.rows : shape.columns;
       size = (size + 1) / 2;
       if (shape.rows == 1) tiling_.rows = {};
     }
@@ -295,9 +354,20 @@ class TilingChooser {
     if (!has_slices) shape.rows = even_share(p_.y.output, shape.rows);
     if (!has_pixels || !has_rows || !has_slices) return;
     if (!grow(shape.slices, 1, smaller(p_.z.output, most_tile_slices))) return;
-    // Stacked planes are one more direction of a grid, which has no room for them beside separate pixels.
-    const bool stacks = has_dense_rows(p_) && !tiling_.rows.has_seed && (!loops_.uses_positions || fill_ == Fill::rows);
-    if (fill_ == Fill::planes || stacks) grow(shape.planes, tiling_.group, p_.planes & -tiling_.group);
+    if (fill_ == Fill::planes) {
+      grow(shape.planes, tiling_.group, p_.planes & -tiling_.group);
+    } else if (can_stack()) {
+      grow(shape.planes, 1, most_stacked_planes());
+    }
+  }
+
+  /// The first pass crosses all the stacked planes for each row of windows, so they must stay in the first-level cache.
+  /// On small planes the calls that more tiles would take cost more than that saves.
+  Offset most_stacked_planes() const {
+    const Offset plane_bytes = p_.input_plane_step * loops_.input.bytes;
+    const bool is_crossed_once = p_.y.output == 1 || (p_.z.output > 1 && plane_bytes % cache_set_span_bytes != 0);
+    if (plane_bytes < least_cached_plane_bytes || is_crossed_once) return p_.planes;
+    return smaller(p_.planes, larger(first_level_bytes / plane_bytes & -widest_group, Offset{2 * widest_group}));
   }
 
   void choose_bands() {

@@ -23,21 +23,31 @@ struct MissingPowerSum : ScaledPowerSum<T> {
   }
 };
 
-/// Runs the scaled reducer on each channel of each plane, over the rows from its first NaN to its last.
+/// Narrows `box`, which has one channel of one slice, to the rows from its first NaN to its last. There may be none.
+template <class T>
+void keep_rows_with_nans(const Problem& p, const T* output, Box& box) {
+  const Span rows = box.y;
+  box.y = {rows.end, rows.begin};
+  for (Offset y = rows.begin; y < rows.end; ++y) {
+    for (Offset x = box.x.begin; x < box.x.end; ++x) {
+      if (!holds_nan(output + output_offset(p, box.planes.begin, box.z.begin, y, x) + box.channels.begin)) continue;
+      box.y = {smaller(box.y.begin, y), y + 1};
+    }
+  }
+}
+
+/// Runs the scaled reducer on each channel of each slice that has a NaN.
 template <class T, class Redo = MissingPowerSum<T>>
 void redo_powers(const Problem& p, const Job& job) noexcept {
   const Box& box = job.box;
+  Job part = job;
   for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
-    for (Offset channel = box.channels.begin; channel < box.channels.end; ++channel) {
-      Job part = job;
-      part.box = {{plane, plane + 1}, box.z, {box.y.end, box.y.begin}, box.x, {channel, channel + 1}};
-      for_each_output_row(p, box, [&](const Cells&, Offset z, Offset y) {
-        for (Offset x = box.x.begin; x < box.x.end; ++x) {
-          if (!holds_nan(static_cast<const T*>(job.output) + output_offset(p, plane, z, y, x) + channel)) continue;
-          part.box.y = {smaller(part.box.y.begin, y), larger(part.box.y.end, y + 1)};
-        }
-      });
-      if (length(part.box.y) > 0) General<Redo, Fill::channels>::run(p, part);
+    for (Offset z = box.z.begin; z < box.z.end; ++z) {
+      for (Offset channel = box.channels.begin; channel < box.channels.end; ++channel) {
+        part.box = {{plane, plane + 1}, {z, z + 1}, box.y, box.x, {channel, channel + 1}};
+        keep_rows_with_nans(p, static_cast<const T*>(job.output), part.box);
+        if (length(part.box.y) > 0) General<Redo, Fill::channels>::run(p, part);
+      }
     }
   }
 }

@@ -47,8 +47,8 @@ struct Requantizer {
   NNPOOL_OUTLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& f) {
     return scale(arithmetic, zero, f, I(f.cells[2]), I(1));
   }
-  NNPOOL_OUTLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& outer,
-                                    const std::int32_t* cells, const std::int32_t* counted) {
+  NNPOOL_INLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& outer,
+                                   const std::int32_t* cells, const std::int32_t* counted) {
     return scale(arithmetic, zero, outer, simd::load<I>(cells), simd::load<I>(counted));
   }
 

@@ -1,0 +1,49 @@
+// Where windows tile the depth of evenly spaced planes, each output slice is a plane of its own to the general kernel.
+// A tile takes any number of planes in one round of calls, but a round for each slice.
+#pragma once
+
+#include <cstdint>
+
+#include "nnpool/detail/base/derive_fields.hpp"
+#include "nnpool/detail/kernels/any_layout/passes.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+/// Positions count within the planes that were given, so a max with indices keeps its slices.
+inline bool can_turn_slices(const Problem& p, const GeneralLoops& loops) {
+  const Axis& z = p.z;
+  if (z.output == 1 || loops.uses_positions || !is_all_interior(z) || extent_of(z) > z.stride) return false;
+  if (std::int64_t{z.output} * z.stride != z.input || p.planes > unlimited / z.output) return false;
+  return p.planes == 1 ||
+         (p.input_plane_step == z.input * z.input_step && p.output_plane_step == z.output * z.output_step);
+}
+
+/// Returns `p` itself, or `turned` once it holds the same problem with slices as planes.
+NNPOOL_OUTLINE inline const Problem& with_slices_as_planes(const Problem& p, const GeneralLoops& loops, Problem& turned) {
+  if (!can_turn_slices(p, loops)) return p;
+  turned = p;
+  turned.planes *= p.z.output;
+  turned.input_plane_step = p.z.window_step;
+  turned.output_plane_step = p.z.output_step;
+  turned.z.input = p.z.stride;
+  turned.z.output = turned.z.interior_end = turned.z.stride = 1;
+  derive_steps(turned);
+  return turned;
+}
+
+/// The planes of the turned problem that a box of `p` holds.
+NNPOOL_INLINE Span slices_of(const Problem& p, const Box& box) {
+  return {box.planes.begin * p.z.output + box.z.begin, (box.planes.end - 1) * p.z.output + box.z.end};
+}
+
+/// The granules of `p`, given those of the turned problem. A box must be one run of slices.
+NNPOOL_INLINE Granules granules_of_slices(const Problem& p, Granules granules) {
+  const Offset slices = granules.planes;
+  granules.planes = (slices - 1) / p.z.output + 1;
+  granules.z = granules.planes == 1 ? slices : uncut;
+  return granules;
+}
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail
