@@ -21,7 +21,9 @@ template <class R>
 struct NanWatch<R, true> {
   using Acc = typename R::Acc;
   using Mask = decltype(simd::unordered(Acc(), Acc()));
-  Mask seen = simd::unordered(Acc(0.0F), Acc(0.0F));
+  /// This is a vector even where masks have registers of their own. g++ 12 would move one of those to an integer
+  /// register and back on every round of a loop.
+  simd::IntsLike<Acc> seen = simd::IntsLike<Acc>(0);
 
   NNPOOL_INLINE void note(Mask nans) { seen = simd::computed_here(seen | nans); }
   NNPOOL_INLINE void see(Acc a, Acc b) { note(simd::unordered(a, b)); }

@@ -47,13 +47,10 @@ template <class L>
 using BitsFor = LaneBits<typename MaskFor<L>::value_type>;
 
 NNPOOL_INLINE Bits32 operator|(Bits32 a, Bits32 b) { return {_kor_mask16(a.bits, b.bits)}; }
+NNPOOL_INLINE I32 operator|(I32 v, Bits32 mask) { return mask.blend(I32(-1), v); }
 NNPOOL_INLINE Bits32 operator&(Bits32 a, Bits32 b) { return {_kand_mask16(a.bits, b.bits)}; }
 NNPOOL_INLINE bool any(Bits32 mask) { return mask.bits != 0; }
 NNPOOL_INLINE bool any(I32 mask) { return _mm512_test_epi32_mask(mask, mask) != 0; }
-NNPOOL_INLINE Bits32 computed_here(Bits32 mask) {
-  NNPOOL_PIN("k", mask.bits);
-  return mask;
-}
 
 NNPOOL_INLINE Bits32 unordered(F32 a, F32 b) { return {_mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q)}; }
 NNPOOL_INLINE Bits32 greater(F32 a, F32 b) { return {_mm512_cmp_ps_mask(a, b, _CMP_GT_OQ)}; }
