@@ -33,6 +33,11 @@ struct Stream : Divisible {
   using Total = typename R::Total;
   /// The accumulators of one pass.
   static constexpr int width = 4 / R::registers;
+  /// The widest vectors so often leave two or three over that a pass of two is worth its code.
+  static constexpr bool has_half_passes = width == 4 && simd::vector_bytes == widest_vector_bytes;
+  /// Four vectors a step let loads go in pairs, or hide the upkeep of a watch for NaN on part of a cache line.
+  static constexpr bool sweeps_in_fours =
+      simd::Native::loads_pairs || (R::loses_nan && simd::vector_bytes < cache_line_bytes);
   /// Whether to use the reducer's Eights.
   static constexpr bool has_eights = R::has_eights && tier<T> == Tier::full;
   static_assert(sizeof(Total) <= 2 * sizeof(Acc));
@@ -131,7 +136,7 @@ struct Stream : Divisible {
     for (int i = 0; i < Width; ++i) tile[i] = chunk.first ? acc[i] : R::combine(tile[i], acc[i]);
   }
 
-  /// Adds four pixels to four neighbours in the tile, whose loads and stores can then go in pairs.
+  /// Adds four pixels to four neighbours in the tile.
   NNPOOL_INLINE static void sweep_four(NanWatch<R>& watch, const T* from, Offset step, Acc* tile) {
     Acc acc[] = {tile[0], tile[1], tile[2], tile[3]};
     add_four_pixels<4>(watch, from, step, acc);
@@ -149,6 +154,13 @@ struct Stream : Divisible {
     Offset c = 0;
     for (; c + width * lanes <= channels; c += width * lanes, tile += width)
       add_vectors<width>(watch, input + c, chunk, tile);
+    if constexpr (has_half_passes) {
+      if (c + 2 * lanes <= channels) {
+        add_vectors<2>(watch, input + c, chunk, tile);
+        c += 2 * lanes;
+        tile += 2;
+      }
+    }
     for (; c < channels; c += lanes, ++tile) add_vectors<1>(watch, input + smaller(c, channels - lanes), chunk, tile);
     return watch.fired();
   }
@@ -165,7 +177,7 @@ struct Stream : Divisible {
     for (Offset row = 0, rows = chunk.rows; row < rows; ++row) {
       const T* from = static_cast<const T*>(input) + row * step;
       Acc* acc = tile;
-      if constexpr (simd::Native::loads_pairs) {
+      if constexpr (sweeps_in_fours) {
         for (Acc* const end = tile + channels / (4 * lanes) * 4; acc != end; acc += 4, from += 4 * lanes)
           sweep_four(watch, from = as_base(from), apart, acc);
         if (acc > last) continue;

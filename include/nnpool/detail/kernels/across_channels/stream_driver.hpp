@@ -94,14 +94,16 @@ class ChunkSchedule {
   /// The additions that a tile of float sums may take.
   Offset float_additions() const { return sweeps_ ? float_budget::tile_groups : float_budget::tile_chunks; }
 
-  /// add_chunk is at its best where a pixel is one or two of its widest passes, unless the row comes from far away. A
-  /// sweep needs three vectors or more, or it waits for its own stores; two whole cache lines wait longer for memory.
+  /// add_chunk is at its best where a pixel is one of its widest passes, unless the row comes from far away, or two
+  /// while the row stays in the first-level cache. A sweep needs three vectors or more, or it waits for its own stores;
+  /// two whole cache lines wait longer for memory.
   static bool prefers_sweeps(const Problem& p, const StreamLoops& loops) {
     const Offset pass = loops.pass_channels;
-    const bool is_long = smaller(p.x.kernel, p.x.input) * p.channels * loops.element_bytes > distant_row_bytes;
+    const Offset row_bytes = smaller(p.x.kernel, p.x.input) * p.channels * loops.element_bytes;
+    const bool is_long = row_bytes > distant_row_bytes;
     if (is_long && loops.lanes * loops.element_bytes == cache_line_bytes) return p.channels >= 2 * loops.lanes;
-    return (is_long || (p.channels != pass && p.channels != 2 * pass)) &&
-           p.channels > (pass == 4 * loops.lanes ? 2 : 3) * loops.lanes;
+    const bool suits_passes = p.channels == pass || (p.channels == 2 * pass && row_bytes <= first_level_bytes);
+    return (is_long || !suits_passes) && p.channels > (pass == 4 * loops.lanes ? 2 : 3) * loops.lanes;
   }
 
   /// The channels to take at once. Cutting a pixel breaks the streams, so one that is only a little wider than the tile

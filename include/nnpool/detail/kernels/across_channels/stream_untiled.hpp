@@ -42,6 +42,9 @@ struct StreamUntiled : Divisible {
           T* const to = static_cast<T*>(job.output) + output + x * p.x.output_step;
           Offset c = 0;
           for (; c + pass <= channels; c += pass) pool<width>(from + c, window, reducer, scale, to + c, watch);
+          if constexpr (Stream<R>::has_half_passes) {
+            for (; c + 2 * lanes <= channels; c += 2 * lanes) pool<2>(from + c, window, reducer, scale, to + c, watch);
+          }
           // The last vector overlaps the one before it.
           for (; c < channels; c += lanes) {
             const Offset at = smaller(c, channels - lanes);

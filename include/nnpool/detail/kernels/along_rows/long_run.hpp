@@ -246,7 +246,10 @@ struct LongRun : Divisible {
   }
 
   static bool gains_by_width(const Problem& p) {
-    return p.x.kernel > span / 2 && (fills_pieces(p.planes, lanes) || p.x.kernel >= piece);
+    // A load of a whole cache line nearly always straddles two, which shows where there is little else to do.
+    constexpr bool only_loads = sizeof(T) == 4 || std::is_same_v<T, std::int16_t> || (sizeof(T) == 1 && R::idempotent);
+    if (p.x.kernel < (only_loads ? least_twin_long_run_vectors * span : span / 2 + 1)) return false;
+    return (p.planes >= lanes && fills_pieces(p.planes, lanes)) || p.x.kernel >= piece;
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {

@@ -93,6 +93,13 @@ inline bool rows_gain_by_width(const Problem& p, const GeneralLoops& loops) {
   return (x.stride + std::int64_t{1}) * p.channels <= lanes && !narrower_wants_planes(p, loops);
 }
 
+/// Tall windows share their work only if the tile has room for several rows.
+inline bool channels_gain_by_width(const Problem& p, const GeneralLoops& loops) {
+  if (p.channels < loops.lanes || !fills_pieces(p.channels, loops.lanes)) return false;
+  if (!overlaps(p.y) || p.y.kernel < least_seeded_taps) return true;
+  return TilingChooser(p, loops, Fill::channels).choose().shape.rows > 1;
+}
+
 /// Twice the planes take twice the room, which the tile must have.
 inline bool planes_gain_by_width(const Problem& p, const GeneralLoops& loops) {
   if (!narrower_wants_planes(p, loops)) return false;
@@ -125,12 +132,14 @@ inline bool suits_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
 }
 
 inline bool fill_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  if (fill == Fill::channels) return fills_pieces(p.channels, loops.lanes);
+  if (fill == Fill::channels) return channels_gain_by_width(p, loops);
   if (fill == Fill::rows) return rows_gain_by_width(p, loops);
   if (fill == Fill::planes) return planes_gain_by_width(p, loops);
-  // The pixels of the last vector are combined one by one, and a pixel of half a vector needs no such step.
+  // The pixels of the last vector are combined one by one.
   const Offset pixels = loops.lanes / p.channels;
-  const Offset least_vectors = pixels <= 2 ? 4 * least_twin_run_vectors : larger(least_twin_run_vectors, pixels);
+  const Offset least_vectors = loops.load_cost > (loops.inexact ? 1 : 2) && pixels > 2
+                                   ? larger(least_twin_run_vectors, pixels)
+                                   : least_twin_run_vectors * larger<Offset>(pixels, 4);
   return std::int64_t{p.x.kernel} * p.channels >= least_vectors * loops.lanes;
 }
 

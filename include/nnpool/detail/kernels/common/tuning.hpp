@@ -101,7 +101,8 @@ inline constexpr Offset most_binned_plane_bytes = 1280;
 /// A twin's group of transposed planes gains only while the tile holds it whole, or else many of its windows' rows.
 inline constexpr Offset most_twin_planes_bytes = 16384;
 inline constexpr Offset most_twin_window_bytes = 4096;
-/// A twin's run gains from this many vectors on, or four times as many where a pixel fills half of one.
+/// A twin's run gains from this many vectors on if loading is slow, and otherwise from as many for each pixel that a
+/// vector holds.
 inline constexpr Offset least_twin_run_vectors = 8;
 /// Planes that are too few or too short to transpose in place go through a copy, which has 16 bytes for each lane.
 inline constexpr Offset plane_copy_bytes = 16 * widest_vector_bytes;
@@ -223,6 +224,8 @@ inline constexpr Offset least_direct_row_vectors = 5;
 /// A row with several windows is reduced window by window only if each is this many vectors long. Shorter ones are
 /// cheaper to reduce vertically first.
 inline constexpr Offset least_run_vectors = 4;
+/// A twin that does little but load needs runs of this many vectors.
+inline constexpr Offset least_twin_long_run_vectors = 4;
 /// A run of fewer cells than this costs less than its share of the fold.
 inline constexpr Offset least_run_cells = 4;
 /// Reducing the planes that a last group leaves over by themselves costs as much as this many vectors for each lane.
