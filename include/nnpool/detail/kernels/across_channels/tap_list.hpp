@@ -23,6 +23,12 @@ NNPOOL_INLINE bool for_each_listed(const Problem& p, const Job& job, Visit<Alike
   return p.plain_windows ? for_each_plain_row(p, job, visit) : for_each_alike(p, job, visit);
 }
 
+/// The channels that a loop takes as one pixel. With stride 1 and no gaps, they are those of all a row's alike windows.
+NNPOOL_INLINE Offset joined_channels(const Problem& p) {
+  const Offset interior = p.x.interior_end - p.x.interior_begin;
+  return p.x.stride == 1 && has_dense_rows(p) ? larger<Offset>(interior, 1) * p.channels : p.channels;
+}
+
 /// Takes any window of up to `most_listed_taps`, and reads the list from memory. It keeps two registers of
 /// accumulators.
 template <class R>
@@ -73,6 +79,12 @@ struct TapListLooped : Divisible {
   }
 
   static bool suits(const Problem& p) { return p.channels >= lanes && p.taps <= most_listed_taps; }
+  /// On such a window the general kernel shares nothing either, and takes a second pass to finish a sum.
+  static bool is_short_line(const Problem& p) {
+    const Axis& axis = p.x.kernel > 1 ? p.x : p.y;
+    return p.planes == 1 && p.taps == axis.kernel && p.taps > 4 && (p.taps - 1) / most_unshared_taps < axis.stride &&
+           overlaps(axis);
+  }
   static bool pays(const Problem& p) {
     // Windows share no work here, so a cell must be in few of them.
     const auto holders = [](const Axis& axis) {
@@ -82,6 +94,8 @@ struct TapListLooped : Divisible {
     const Offset least_vectors =
         most_holders == 1 && is_all_interior(p.x) && p.planes == 1 ? least_tiled_vectors : least_listed_vectors;
     if (p.taps > 2 * cache_ways && most_holders > 1 && shares_one_set(p, sizeof(T))) return false;
+    if (R::inexact && sizeof(T) == 4 && is_short_line(p))
+      return joined_channels(p) / lanes * p.taps >= least_listed_vectors;
     // The general kernel sums only half a vector of bytes at a time.
     const bool is_wider = R::byte_load == ByteLoad::full && p.arithmetic.requantization.word_division;
     return p.taps >= 4 && p.channels / lanes * (is_wider ? 2 : 1) >= least_vectors / p.taps &&
@@ -233,6 +247,7 @@ struct TapListUnrolled : Divisible {
     // Each row of a plane takes a call, where the general kernel takes many planes in one.
     if (p.planes > 1 && !p.plain_windows && p.x.output * p.channels < least_listed_row_vectors * lanes) return false;
     if (p.taps == 1 && p.channels == 2 * lanes) return false;
+    if (p.channels == lanes && joined_channels(p) >= least_listed_vectors * lanes) return true;
     return p.channels >= 2 * lanes || (p.plain_windows && p.taps >= 4 && p.x.output >= 8) ||
            (p.planes == 1 && p.x.stride > 1);
   }

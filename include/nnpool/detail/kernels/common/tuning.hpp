@@ -124,6 +124,8 @@ inline constexpr int most_listed_taps = 36;
 /// a lower limit, since one list serves a whole row of them.
 inline constexpr Offset least_listed_vectors = 112;
 inline constexpr Offset least_tiled_vectors = 24;
+/// A window along one axis may have this many taps for each cell of its stride before it gains by sharing them.
+inline constexpr Offset most_unshared_taps = 5;
 /// Where several planes have borders, a row needs this many vectors to repay the lists of its windows.
 inline constexpr Offset least_listed_row_vectors = 32;
 
