@@ -201,20 +201,41 @@ struct TapListUnrolled : Divisible {
     const Offset last = length(job.box.channels) - lanes;
     const T* from = static_cast<const T*>(job.input) + windows.input;
     auto* to = static_cast<OutputOf<R>*>(job.output) + windows.output;
-    for (Offset left = windows.count; left > 0;
-         --left, from = as_base(from + input_step), to = as_base(to + output_step)) {
-      const auto one_vector = [&](Offset c) NNPOOL_ALWAYS_INLINE {
-        reducer.store(to + c, window.reduce(as_base(from + c), watch), scale);
-      };
-      Offset c = 0;
-      // Taking whole cache lines pays only on the widest type, which waits longest for memory.
-      if constexpr (R::stores_partials && sizeof(T) == 4 && Count > 1 &&
-                    4 * simd::vector_bytes >= 2 * cache_line_bytes) {
-        c = window.store_lines(from, to, last + lanes, reducer, scale, watch);
-        if (c >= last + lanes) continue;
+    const auto for_each_window = [&](const auto& visit) NNPOOL_ALWAYS_INLINE {
+      for (Offset left = windows.count; left > 0; --left) {
+        visit();
+        from = as_base(from + input_step);
+        to = as_base(to + output_step);
       }
-      for_each_vector<lanes>(c, last, one_vector);
+    };
+    // Taking whole cache lines pays only on the widest type, which waits longest for memory.
+    constexpr bool takes_lines =
+        R::stores_partials && sizeof(T) == 4 && Count > 1 && 4 * simd::vector_bytes >= 2 * cache_line_bytes;
+    // A loop on one vector of a narrower type is so short that its branches would show.
+    if constexpr (sizeof(T) < 4 && tier<T> >= Tier::basic && Count > 1 && Count <= 4) {
+      // An odd last vector is made as one more pair, which only a wide pixel hides.
+      if (last == lanes || last > 2 * lanes) {
+        for_each_window([&]() NNPOOL_ALWAYS_INLINE {
+          for_each_vector<2 * lanes>(0, last - lanes, [&](Offset c) NNPOOL_ALWAYS_INLINE {
+            Array<Acc, 2> results;
+            reduce_vectors<Count, 2>(window.taps, as_base(from + c), watch, results);
+            reducer.store(to + c, results[0], scale);
+            reducer.store(to + c + lanes, results[1], scale);
+          });
+        });
+        return;
+      }
     }
+    for_each_window([&]() NNPOOL_ALWAYS_INLINE {
+      Offset first = 0;
+      if constexpr (takes_lines) {
+        first = window.store_lines(from, to, last + lanes, reducer, scale, watch);
+        if (first >= last + lanes) return;
+      }
+      for_each_vector<lanes>(first, last, [&](Offset c) NNPOOL_ALWAYS_INLINE {
+        reducer.store(to + c, window.reduce(as_base(from + c), watch), scale);
+      });
+    });
   }
 
   static bool reduce(const Problem& p, const Job& job, const AlikeWindows& windows) {

@@ -26,16 +26,23 @@ inline Offset radix_for(Offset taps) {
   return best_first[0];
 }
 
+/// How many taps a round of a max takes. The last round is then as short as it can be.
+inline Offset overlapping_parts_for(Offset taps) {
+  if (taps <= 15) return taps % 4 == 0 ? 4 : 3;
+  return taps % 5 == 0 && taps / 5 <= most_shifted_taps ? 5 : 4;
+}
+
 /// Runs all the rounds but the last, for results up to `bytes`, and leaves in `shifts` what is still to do. The rounds
 /// overwrite `lines` or `spare`, and the other holds the taps that they leave over, as a seed.
 inline void shorten_shifts(const Problem& p, const GeneralLoops& loops, Shifts& shifts, Offset bytes, char* lines,
                            char* spare) {
   const auto shift = loops.tile.shift;
   while (shifts.taps > most_shifted_taps && loops.idempotent) {
-    // Where a cell may be taken twice, four taps a quarter of the window apart leave only the last quarter to do.
-    const Offset quarter = shifts.taps / 4;
-    shifts.taps -= 3 * quarter;
-    shift({shifts.from, 4, quarter * shifts.step, nullptr}, bytes + (shifts.taps - 1) * shifts.step, lines);
+    // Where a cell may be taken twice, the parts may overlap, and so leave no tap over.
+    const Offset parts = overlapping_parts_for(shifts.taps);
+    const Offset apart = shifts.taps / parts;
+    shifts.taps -= (parts - 1) * apart;
+    shift({shifts.from, parts, apart * shifts.step, nullptr}, bytes + (shifts.taps - 1) * shifts.step, lines);
     shifts.from = lines;
   }
   char* rounds = lines;
