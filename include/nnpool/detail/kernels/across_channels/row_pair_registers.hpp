@@ -165,17 +165,18 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
   }
   /// At stride 2, a walk that evicts its own lines loses to a list of taps.
   static bool pays(const Problem& p) {
-    return S == 1 || N == 1 || p.x.input_step % (conflicting_pixel_bytes / Offset{sizeof(T)}) != 0;
+    const Offset pixel_bytes = p.x.input_step * Offset{sizeof(T)};
+    return S == 1 || N == 1 || pixel_bytes < conflicting_pixel_bytes || pixel_bytes % crowded_pixel_bytes != 0;
   }
   static bool gains_by_width(const Problem& p) {
-    return (S == 1 && p.channels == lanes) || fills_pieces(p.channels, full_width * lanes);
+    return (N == 2 && p.channels == lanes) || fills_pieces(p.channels, full_width * lanes);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
     // Only these reducers are short enough of registers to gain from a second, plain loop.
     constexpr bool has_plain = (R::inexact && sizeof(T) == 4) || (R::registers == 2 && tier<T> == Tier::full);
     static constexpr RowPairLoops loops = row_pair_loops<R>(reduce<!has_plain>, reduce<true>, N);
-    if constexpr (S == 1 && full_width > 1) {
+    if constexpr (N == 2 && full_width > 1) {
       static constexpr RowPairLoops narrow = row_pair_loops<R>(reduce<true, 1>, reduce<true, 1>, N);
       if (p.channels == lanes) return run_row_pair_walks(p, job, narrow);
     }
