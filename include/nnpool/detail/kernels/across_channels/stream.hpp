@@ -37,8 +37,8 @@ struct Stream : Divisible {
   static constexpr bool has_half_passes = width == 4 && simd::vector_bytes == widest_vector_bytes;
   /// Four vectors a step let loads go in pairs. Where a vector is part of a cache line, they also keep up with memory
   /// better while floats are watched or converted.
-  static constexpr bool sweeps_in_fours =
-      simd::Native::loads_pairs || ((R::loses_nan || (R::inexact && R::converts)) && simd::vector_bytes < cache_line_bytes);
+  static constexpr bool sweeps_in_fours = simd::Native::loads_pairs || ((R::loses_nan || (R::inexact && R::converts)) &&
+                                                                        simd::vector_bytes < cache_line_bytes);
   /// Whether to use the reducer's Eights.
   static constexpr bool has_eights = R::has_eights && tier<T> == Tier::full;
   static_assert(sizeof(Total) <= 2 * sizeof(Acc));

@@ -54,7 +54,8 @@ class Finisher {
   using Scale = typename R::Scale;
   using Direction = Finishing::Direction;
   static constexpr Offset lanes = R::lanes;
-  static constexpr bool unrolls = lanes > 1 && !R::slow_finish && !R::is_rare && !R::uses_positions;
+  /// A quick finish takes two vectors a step, or its branches would show.
+  static constexpr bool takes_pairs = lanes > 1 && !R::slow_finish && !R::is_rare && !R::uses_positions;
 
   /// Finishes one vector of each row, whose lanes have counts of their own.
   NNPOOL_INLINE static void finish_by_lane(R& reducer, const Finishing& f, const Stretch& column) {
@@ -86,22 +87,23 @@ class Finisher {
   /// The last vector of each run, which starts at element `last`, overlaps the one before it.
   NNPOOL_INLINE static void finish_runs(R& reducer, const char* results, char* output, char* indices, Offset index_size,
                                         const Direction& runs, Offset last, const Scale& scale) {
+    const auto finish_at = [&](Offset at) NNPOOL_ALWAYS_INLINE {
+      const typename Tile::Acc acc = Tile::load(reinterpret_cast<const Lane*>(results) + at);
+      if constexpr (R::uses_positions) {
+        reducer.store(reinterpret_cast<T*>(output) + at, indices + at * index_size, index_size, acc);
+      } else {
+        reducer.store(reinterpret_cast<T*>(output) + at, acc, scale);
+      }
+    };
     for (Offset left = runs.count;;) {
       Offset first = 0;
-      if constexpr (unrolls) {
+      if constexpr (takes_pairs) {
         for (; first + 2 * lanes <= last; first += 2 * lanes) {
-          NNPOOL_UNROLL
-          for (Offset i = 0; i < 2 * lanes; i += lanes) reducer.store(reinterpret_cast<T*>(output) + first + i, Tile::load(reinterpret_cast<const Lane*>(results) + first + i), scale);
+          finish_at(first);
+          finish_at(first + lanes);
         }
       }
-      for_each_vector<lanes>(first, last, [&](Offset at) NNPOOL_ALWAYS_INLINE {
-        const typename Tile::Acc acc = Tile::load(reinterpret_cast<const Lane*>(results) + at);
-        if constexpr (R::uses_positions) {
-          reducer.store(reinterpret_cast<T*>(output) + at, indices + at * index_size, index_size, acc);
-        } else {
-          reducer.store(reinterpret_cast<T*>(output) + at, acc, scale);
-        }
-      });
+      for_each_vector<lanes>(first, last, finish_at);
       if (--left == 0) return;
       results = as_base(results + runs.from);
       output = as_base(output + runs.to.bytes);

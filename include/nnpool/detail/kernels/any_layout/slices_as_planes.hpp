@@ -20,7 +20,8 @@ inline bool can_turn_slices(const Problem& p, const GeneralLoops& loops) {
 }
 
 /// Returns `p` itself, or `turned` once it holds the same problem with slices as planes.
-NNPOOL_OUTLINE inline const Problem& with_slices_as_planes(const Problem& p, const GeneralLoops& loops, Problem& turned) {
+NNPOOL_OUTLINE inline const Problem& with_slices_as_planes(const Problem& p, const GeneralLoops& loops,
+                                                           Problem& turned) {
   if (!can_turn_slices(p, loops)) return p;
   turned = p;
   turned.planes *= p.z.output;

@@ -94,7 +94,8 @@ NNPOOL_INLINE void for_each_sweep(const Spacing& places, const Grid& grid, Offse
   };
   if (groups_better(middle, inner, width)) swap(middle, inner);
   if (groups_better(outer, inner, width)) swap(outer, inner);
-  // Each place of `outer` takes a call. A line of whole groups hides more of those, and gains more by keeping its order.
+  // Each place of `outer` takes a call. A line of whole groups hides more of those, and gains more by keeping its
+  // order.
   if (outer.count > (inner.count < width ? 1 : 4) * middle.count && inner.count < 8 * width) swap(outer, middle);
   const Sweep sweep = sweep_of(middle, inner, width);
   Step from = {};
