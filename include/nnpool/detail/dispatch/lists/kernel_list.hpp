@@ -87,7 +87,9 @@ struct KernelList {
       add<General<R, Fill::channels>, Applies>(side < 32 ? square(24, 8).same(side, 1) : square(side, 1).global());
     } else {
       const Offset run_side = side + larger<Offset>(8, R::lanes / 4);
-      if constexpr (!R::ordered) add<General<R, Fill::runs>, Applies>(square(run_side, 3).batch_of(4).global());
+      const Offset run_channels = larger<Offset>(3, R::lanes / 4 - 1);
+      if constexpr (!R::ordered)
+        add<General<R, Fill::runs>, Applies>(square(run_side, run_channels).batch_of(4).global());
       if constexpr (can_transpose<R>) {
         // A little less than the square, so that a group of such windows fits an unoptimised build's tile too.
         const Offset rows = (side - 1) * (side - 1) / 3 + 1;

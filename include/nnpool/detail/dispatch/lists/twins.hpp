@@ -46,7 +46,7 @@ template <class Simd, class T>
 constexpr void add_max_twins(KernelList& list) {
   using R = Max<Simd, T>;
   add_window_twins<R, is_max>(list);
-  list.add<LongRun<R>, is_max>(nchw(64, 14, 14).global());
+  list.add<LongRun<R>, is_max>(nchw(64, 17, 17).global());
   list.add_general<R, is_max>();
   if constexpr (sizeof(T) == 1) {
     using Rescaled = RescaledMax<Simd, T>;
