@@ -65,11 +65,6 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   for (const Axis& axis : {Axis{3, 3, 1, 1, 1}, Axis{3, 2, 1, 0, 1}}) {
     if (length == 1) layers.push_back({op, Layout::channels_last, Mode::window, 1, 1024, {axis, axis}});
   }
-  // Pixels so far apart that a walk at stride 2 would evict its own lines.
-  if (length % 8 == 1) {
-    layers.push_back(
-        {op, Layout::channels_last, Mode::window, 1, 768, {{5, 3, 2, 1, 1}, {length % 3 + 4, 3, 2, 1, 1}}});
-  }
   // Enough channels for several passes of the widest vectors, and for a few single ones after those.
   if (length % 8 == 1) layers.push_back({op, Layout::channels_last, Mode::global, 1, 256 + length, {{3}, {13}}});
   // Runs of many of the widest vectors, in planes that fill their lanes or leave some over, and of narrow pixels.

@@ -37,10 +37,11 @@ constexpr void add_channels_last_max(KernelList& list) {
   if constexpr (tier<T> == Tier::full) list.add<RowPairTile<R>, is_max>(nhwc(7, 13, 2 * kib).same(3, 1));
   if constexpr (sizeof(T) == 1) list.add<RowPairRegisters<R, 2, 1>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 2));
   if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 1));
-  if constexpr (tier<T> >= Tier::basic) {
+  if constexpr (tier<T> >= Tier::basic && is_16_bit_float<T>) {
     // Converting a cell costs enough that sharing columns beats reading in order.
-    if constexpr (R::converts) list.add<RowPairRegisters<R, 2>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 2));
-    list.add<RowPairReload<R, 3>, is_max>((R::converts ? nhwc(28, 28, 3 * kib / 2) : nhwc(7, 72, kib / 8)).same(3, 2));
+    list.add<RowPairRegisters<R, 2>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 2));
+  } else if constexpr (tier<T> >= Tier::basic) {
+    list.add<RowPairReload<R, 3>, is_max>(nhwc(7, 72, kib / 8).same(3, 2));
   }
   if constexpr (tier<T> == Tier::full) list.add<RowPairReload<R, 2>, is_max>(nhwc(14, 14, 4 * lanes).window(2, 1));
   if constexpr (!simd::Native::is_fallback) list.add<Separable<R, 5>, is_max>(nhwc(14, 14, 4 * lanes).same(5, 1));

@@ -53,10 +53,11 @@ constexpr void add_sum_kernels(KernelList& list) {
   if constexpr (R::inexact && tier<T> >= Tier::basic) {
     list.add<Separable<R, 3>, is_sum>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   }
-  if constexpr (tier<T> >= Tier::basic) {
+  if constexpr (tier<T> >= Tier::basic && is_16_bit_float<T>) {
     // Converting a cell costs enough that sharing columns beats reading in order.
-    if constexpr (R::converts) list.add<RowPairRegisters<R, 2>, is_sum>(nhwc(14, 14, 4 * lanes).same(3, 2));
-    list.add<RowPairReload<R, 3>, is_sum>((R::converts ? nhwc(28, 28, 3 * kib / 2) : nhwc(7, 72, kib / 8)).same(3, 2));
+    list.add<RowPairRegisters<R, 2>, is_sum>(nhwc(14, 14, 4 * lanes).same(3, 2));
+  } else if constexpr (tier<T> >= Tier::basic) {
+    list.add<RowPairReload<R, 3>, is_sum>(nhwc(7, 72, kib / 8).same(3, 2));
   }
   if constexpr (R::inexact && !simd::Native::is_fallback)
     list.add<Separable<R, 5>, is_sum>(nhwc(14, 14, 4 * lanes).same(5, 1));
