@@ -1,4 +1,4 @@
-// The driver of the general kernel: which variant takes which layers, and how each may be split among threads.
+// The driver of the general kernel: its entry points, and how each variant may be split among threads.
 #pragma once
 
 #include "nnpool/detail/kernels/any_layout/tiling.hpp"
@@ -15,6 +15,7 @@ NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLo
 }  // namespace nnpool::detail
 
 #ifdef NNPOOL_DEFINE_DRIVERS
+#include "nnpool/detail/kernels/any_layout/fill_choice.hpp"
 #include "nnpool/detail/kernels/any_layout/runs_driver.hpp"
 #include "nnpool/detail/kernels/any_layout/slices_as_planes.hpp"
 #include "nnpool/detail/kernels/any_layout/tile_walk.hpp"
@@ -24,125 +25,6 @@ inline namespace NNPOOL_KERNELS {
 
 static_assert(fits_stack<general_tile_bytes + sizeof(Problem) + sizeof(TileWalk) + plane_copy_bytes>);
 
-inline bool prefers_runs(const Problem& p, const GeneralLoops& loops) {
-  if (has_gaps_in_runs(p)) {
-    return !loops.uses_positions && p.channels * loops.tile.bytes <= most_gathered_pixel_bytes &&
-           !TilingChooser(p, loops, Fill::rows).fit();
-  }
-  if (has_one_output(p)) return true;
-  if (p.x.output == 1) return p.x.kernel >= least_general_run_vectors * loops.lanes / p.channels;
-  return !overlaps(p.x) && p.x.kernel >= least_general_run_pixels;
-}
-
-/// Whether rows have so little to do along the width that it is not worth transposing every cell.
-inline bool has_cheap_rows(const Problem& p, const GeneralLoops& loops) {
-  const Offset row = p.x.input * p.channels;
-  if (2 * row <= loops.lanes) return false;
-  if (is_identity(p.x) || (p.taps == 1 && p.y.stride > 1 && row >= loops.lanes)) return true;
-  const bool takes_pairs = p.taps == 2 && p.x.kernel == 2 && p.x.stride == 2 && p.channels == 1;
-  if (takes_pairs && row >= 4 * loops.lanes && loops.input.bytes == loops.tile.bytes) return true;
-  const Offset rows_to_a_line = p.y.adaptive || p.y.output == 1 ? p.y.kernel : smaller(p.y.kernel, p.y.stride);
-  if (rows_to_a_line < least_rows_to_a_line) return false;
-  // Bins and lone windows take a load for each pixel of a line, unless the lines are transposed.
-  return (!p.x.adaptive && p.x.output > 1) || p.x.input >= least_binned_line_pixels ||
-         rows_to_a_line * p.channels * loops.input.bytes >= least_pixel_column_bytes;
-}
-
-/// Transposing costs a few shuffles for each vector, so it pays only where rows would leave many lanes idle.
-inline bool prefers_planes(const Problem& p, const GeneralLoops& loops, Offset group) {
-  if (loops.ordered) return p.channels < loops.lanes;
-  if (p.planes < group) return false;
-  const Offset pixel_bytes = p.channels * loops.input.bytes;
-  const std::int64_t plane_bytes = std::int64_t{p.z.input} * p.y.input * p.x.input * pixel_bytes;
-  const Offset row = p.x.input * p.channels;
-  if (has_cheap_rows(p, loops)) return false;
-  if (p.z.kernel * p.y.kernel == 1 && slides(p.x) && p.x.kernel > most_shifted_taps && !loops.idempotent) return true;
-  if (p.z.kernel * p.y.kernel == 1 && (p.x.adaptive || p.x.stride > 1))
-    return pixel_bytes < 8 || (!p.x.adaptive && pixel_bytes < 16 && p.x.kernel < least_general_run_pixels);
-  if (p.x.adaptive && plane_bytes <= most_binned_plane_bytes) return p.taps * p.channels <= 4 * loops.lanes;
-  // Planes that outgrow the tile are transposed again wherever tiles overlap, which costs more than a few idle lanes.
-  const bool is_full = row >= (loops.idempotent ? 3 * loops.lanes / 4 : loops.lanes);
-  if (is_full && slides(p.x) && overlaps(p.y) && plane_bytes > loops.tile_bytes / (2 * group)) return false;
-  // A row of one vector takes two once it is padded, and counts for each lane.
-  if (row < loops.lanes) return true;
-  if (row == loops.lanes && is_all_interior(p.x)) return false;
-  if (row == loops.lanes && loops.counts != Counts::nothing) return true;
-  return pixel_bytes <= 4 && plane_bytes <= most_tiny_plane_bytes && (p.x.stride > 1 || row < 2 * loops.lanes);
-}
-
-/// Whether the planes can be transposed at all, and are better so.
-inline bool wants_planes(const Problem& p, const GeneralLoops& loops) {
-  const bool is_narrow = p.channels * loops.input.bytes < loops.lanes * loops.tile.bytes;
-  return loops.transposes_planes && p.planes > 1 && is_narrow && has_dense_rows(p) &&
-         prefers_planes(p, loops, TilingChooser(p, loops, Fill::planes).tiling().group);
-}
-
-/// Whether vectors of half the width would have their planes transposed.
-inline bool narrower_wants_planes(const Problem& p, const GeneralLoops& loops) {
-  GeneralLoops narrower = loops;
-  narrower.lanes /= 2;
-  return wants_planes(p, narrower) && !(has_long_runs(p, narrower.lanes) && prefers_runs(p, narrower));
-}
-
-/// A pixel that fills the narrower vector is already cheap there, unless a few shifts can take two at once.
-inline bool rows_gain_by_width(const Problem& p, const GeneralLoops& loops) {
-  const Axis& x = p.x;
-  const Offset lanes = loops.lanes;
-  if (std::int64_t{x.input} * p.channels < lanes || x.adaptive || x.output == 1) return false;
-  if (p.channels >= lanes / 2) return x.stride == 1 && x.kernel <= most_shifted_taps && has_dense_rows(p);
-  return (x.stride + std::int64_t{1}) * p.channels <= lanes && !narrower_wants_planes(p, loops);
-}
-
-/// Tall windows share their work only if the tile has room for several rows.
-inline bool channels_gain_by_width(const Problem& p, const GeneralLoops& loops) {
-  if (p.channels < loops.lanes || !fills_pieces(p.channels, loops.lanes)) return false;
-  if (!overlaps(p.y) || p.y.kernel < least_seeded_taps) return true;
-  return TilingChooser(p, loops, Fill::channels).choose().shape.rows > 1;
-}
-
-/// Twice the planes take twice the room, which the tile must have.
-inline bool planes_gain_by_width(const Problem& p, const GeneralLoops& loops) {
-  if (!narrower_wants_planes(p, loops)) return false;
-  TilingChooser chooser(p, loops, Fill::planes);
-  const Tiling& tiling = chooser.tiling();
-  const std::int64_t rows_bytes = std::int64_t{p.x.input} * p.channels * loops.input.bytes * tiling.group;
-  const bool is_one_row = p.z.input * p.y.input == 1;
-  const bool has_room = std::int64_t{p.z.input} * p.y.input <= most_twin_planes_bytes / rows_bytes ||
-                        p.z.kernel * p.y.kernel <= most_twin_window_bytes / rows_bytes ||
-                        (is_one_row && p.x.kernel <= most_listed_taps);
-  if (!has_room || !fills_pieces(p.planes, tiling.group) || !chooser.fit()) return false;
-  // Where windows overlap, a tile that holds only part of a plane transposes many cells again.
-  if (is_one_row || (!overlaps(p.y) && !overlaps(p.x))) return true;
-  const TileShape& shape = chooser.choose().shape;
-  return shape.columns == p.x.output && 2 * shape.rows >= p.y.output &&
-         (p.y.kernel == 1 || tiling.across != Across::at_once);
-}
-
-inline bool suits_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  if (fill == Fill::runs) return has_long_runs(p, loops.lanes) && prefers_runs(p, loops);
-  if (fill == Fill::planes) return wants_planes(p, loops) && TilingChooser(p, loops, fill).fit();
-  if (p.channels >= loops.lanes) return fill == Fill::channels;
-  TilingChooser chooser(p, loops, fill);
-  if (fill != Fill::rows || !chooser.fit()) return false;
-  // A window that all but fills the tile would be read again for every few outputs. Narrower vectors do better.
-  const Offset columns = chooser.tiling().shape.columns;
-  if (columns == p.x.output || columns > p.x.kernel / p.x.stride / 4) return true;
-  // There a float sum has only short bands, so it gains little by leaving.
-  return loops.inexact && chooser.choose().shape.columns > p.x.kernel / p.x.stride / 8;
-}
-
-inline bool fill_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  if (fill == Fill::channels) return channels_gain_by_width(p, loops);
-  if (fill == Fill::rows) return rows_gain_by_width(p, loops);
-  if (fill == Fill::planes) return planes_gain_by_width(p, loops);
-  // The pixels of the last vector are combined one by one.
-  const Offset pixels = loops.lanes / p.channels;
-  const Offset least_vectors = loops.load_cost > (loops.inexact ? 1 : 2) && pixels > 2
-                                   ? larger(least_twin_run_vectors, pixels)
-                                   : least_twin_run_vectors * larger<Offset>(pixels, 4);
-  return std::int64_t{p.x.kernel} * p.channels >= least_vectors * loops.lanes;
-}
-
 inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   Granules granules = finest_granules();
   if (fill == Fill::runs) {
@@ -151,7 +33,7 @@ inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fi
   }
   TilingChooser chooser(p, loops, fill);
   const Tiling& tiling = chooser.choose();
-  granules.planes = tiling.group;
+  granules.planes = tiling.units.group;
   granules.y = larger<Offset>(tiling.rows.band, 1);
   // A piece of a row repeats a window's worth of cells, and a short one wastes lanes.
   granules.x = p.z.output * p.y.output > 1 && fill != Fill::channels

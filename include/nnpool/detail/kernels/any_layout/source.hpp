@@ -35,8 +35,8 @@ struct Source {
 
 /// The planes that a transposed pixel has room for. A few planes take only the vectors that they fill.
 NNPOOL_INLINE Offset staged_planes(const Problem& p, const GeneralLoops& loops, const Tiling& tiling, Offset planes) {
-  const bool is_one_unit = p.channels * loops.input.bytes == tiling.unit;
-  if (planes >= tiling.group || !is_one_unit) return round_up(planes, tiling.group);
+  const bool is_one_unit = p.channels * loops.input.bytes == tiling.units.bytes;
+  if (planes >= tiling.units.group || !is_one_unit) return round_up(planes, tiling.units.group);
   return round_up(planes * p.channels, loops.lanes) / p.channels;
 }
 
@@ -119,7 +119,7 @@ class SourceFinder {
       slices = 1;
     }
     for (Offset slice = 0; slice < slices; ++slice) {
-      PlaneTransposer(loops_, {tiling_.unit, tiling_.group})
+      PlaneTransposer(loops_, tiling_.units)
           .stage(first + slice * from.slice.bytes, rows, width, tile_ + slice * source.steps.slice.bytes);
     }
   }

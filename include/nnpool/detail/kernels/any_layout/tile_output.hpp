@@ -110,7 +110,7 @@ class TileWriter {
     if (fill_ == Fill::planes) {
       const PlaneRows planes = {length(outputs.columns) * output.pixel, rows, output.pitch, outputs.planes,
                                 in_place.plane.to.bytes};
-      PlaneTransposer(loops_, {tiling_.unit, tiling_.group})
+      PlaneTransposer(loops_, tiling_.units)
           .unstage(f.output, planes, staged_planes(p_, loops_, tiling_, length(outputs.planes)),
                    output.first - outputs.planes.begin * planes.plane_step);
     } else {

@@ -37,7 +37,8 @@ class TileWalk {
     for (Offset planes = length(box_.planes); planes > 0; planes -= shape.planes) {
       piece.planes = next_piece(box_.planes, planes, shape.planes);
       // A last group of planes is filled up with some that are done already.
-      piece.planes.begin = larger(smaller(piece.planes.begin, piece.planes.end - tiling_.group), box_.planes.begin);
+      piece.planes.begin =
+          larger(smaller(piece.planes.begin, piece.planes.end - tiling_.units.group), box_.planes.begin);
       for (Offset slices = length(box_.z); slices > 0; slices -= shape.slices) {
         piece.z = next_piece(box_.z, slices, shape.slices);
         for_each_piece(box_.y, larger(shape.rows, tiling_.rows.band), [&](const Span& rows) NNPOOL_ALWAYS_INLINE {
@@ -278,8 +279,10 @@ class TileWalk {
   NNPOOL_INLINE Lines pick_results(const Shifts& shifts, const Lines& lines) {
     const Offset row = length(outputs_.columns) * p_.channels;
     const Offset picked = elements_per_vector(p_, loops_.lanes);
+    // Two loads at stride 2 make a whole vector of results, if an accumulator is one register.
+    const bool has_one_register = loops_.tile.width == widest_group;
     const bool takes_pairs =
-        p_.channels == 1 && p_.x.stride == 2 && p_.x.dilation == 1 && row > picked && loops_.tile.width == widest_group;
+        p_.channels == 1 && p_.x.stride == 2 && p_.x.dilation == 1 && row > picked && has_one_register;
     const Offset step = takes_pairs ? loops_.lanes : picked;
     const Offset count = line_count();
     const Offset pitch = row * loops_.tile.bytes;

@@ -39,8 +39,8 @@ struct Tiling {
   TileShape shape;
   Across across;
   Sharing rows, columns;
-  /// The bytes that are transposed as one, and the planes that then fill a vector. They are 0 and 1 if none are.
-  Offset unit, group;
+  /// How planes are transposed. If they are not, a unit has no bytes and a group is one plane.
+  Units units;
   /// Where each part starts in the tile, in bytes. A staged input comes before them all.
   Offset spare, lines, results;
   bool may_stage;
@@ -90,11 +90,7 @@ NNPOOL_INLINE bool repays_transposed_lines(const Problem& p, const GeneralLoops&
 class TilingChooser {
  public:
   TilingChooser(const Problem& p, const GeneralLoops& loops, Fill fill) : p_(p), loops_(loops), fill_(fill) {
-    tiling_.group = 1;
-    if (fill != Fill::planes) return;
-    const Units units = units_of(loops, p.channels * loops.input.bytes);
-    tiling_.unit = units.bytes;
-    tiling_.group = units.group;
+    tiling_.units = fill == Fill::planes ? units_of(loops, p.channels * loops.input.bytes) : Units{0, 1};
   }
 
   /// Finds the least tile worth having. Returns false if not even one output fits.
@@ -303,7 +299,7 @@ class TilingChooser {
     const Offset columns =
         larger(reads_in_place ? smaller(tiling_.columns.band, least_band_columns) : tile_overlaps * overlap(p_.x),
                least_tile_columns);
-    shape = {tiling_.group, 1, bounded<Offset>(rows, 1, p_.y.output), smaller(columns, p_.x.output),
+    shape = {tiling_.units.group, 1, bounded<Offset>(rows, 1, p_.y.output), smaller(columns, p_.x.output),
              fill_ == Fill::channels ? smaller(least_tile_vectors * loops_.lanes, p_.channels & -loops_.lanes)
                                      : p_.channels};
     while (bytes() > loops_.tile_bytes) {
@@ -355,7 +351,7 @@ class TilingChooser {
     if (!has_pixels || !has_rows || !has_slices) return;
     if (!grow(shape.slices, 1, smaller(p_.z.output, most_tile_slices))) return;
     if (fill_ == Fill::planes) {
-      grow(shape.planes, tiling_.group, p_.planes & -tiling_.group);
+      grow(shape.planes, tiling_.units.group, p_.planes & -tiling_.units.group);
     } else if (can_stack()) {
       grow(shape.planes, 1, most_stacked_planes());
     }
