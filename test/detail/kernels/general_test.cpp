@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <string>
+#include <vector>
 
 #include "nnpool/testing/reference_geometry.hpp"
 #include "support/compare.hpp"
@@ -127,6 +128,18 @@ TEST_P(GeneralKernel, RedoesPowersInEverySlice) {
   Conditions conditions;
   conditions.data = Data::extremes;
   EXPECT_EQ(compare(layer, type(), conditions), "");
+}
+
+// A tile of such tall bins has only some of a row's outputs, and a row may be too short to read a vector from.
+TEST_P(GeneralKernel, TakesMoreBinsThanColumns) {
+  for (const Op op : {Op::max, Op::average}) {
+    for (const std::int64_t channels : {1, 2, 3, 4, 7, 8, 15}) {
+      for (const std::int64_t columns : {1, 2, 3}) {
+        const std::vector<Axis> axes = {{6144, 1, 1, 0, 0, 1, 1}, {columns, 1, 1, 0, 0, 1, columns + 1}};
+        ASSERT_EQ(compare({op, Layout::channels_last, Mode::adaptive, 1, channels, axes}, type(), Conditions()), "");
+      }
+    }
+  }
 }
 
 // Global pooling of a few channels of a wider tensor, in chunks of several rows and of parts of one.

@@ -191,9 +191,11 @@ class TilingChooser {
   static std::int64_t reach(const Axis& axis, Offset outputs) {
     return (outputs - std::int64_t{1}) * (axis.adaptive ? axis.kernel : axis.stride) + extent_of(axis);
   }
+  /// The most cells under them. This never exceeds the axis, so a row that is shorter than a vector is seen to be.
   static std::int64_t cells(const Axis& axis, Offset outputs) {
-    if (axis.adaptive && outputs < axis.output) return outputs * std::int64_t{axis.input} / axis.output + 2;
-    return smaller<std::int64_t>(reach(axis, outputs), axis.input);
+    const std::int64_t most =
+        axis.adaptive ? outputs * std::int64_t{axis.input} / axis.output + 2 : reach(axis, outputs);
+    return smaller<std::int64_t>(most, axis.input);
   }
 
   /// Holds a factor just above any that fits the tile, so that no product of a few overflows.
