@@ -70,7 +70,7 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   // Runs of many of the widest vectors, in planes that fill their lanes or leave some over, and of narrow pixels.
   if (length % 16 == 1) {
     layers.push_back({op, Layout::channels_first, Mode::global, 1, 63 + length, {{256 + 5 * length}}});
-    layers.push_back({op, Layout::channels_last, Mode::global, 4, 3, {{3600 + length}}});
+    layers.push_back({op, Layout::channels_last, Mode::global, 4, 3, {{40}, {90 + length}}});
     layers.push_back({op, Layout::channels_last, Mode::global, 4, 7, {{150 + length}}});
   }
   // Many pixels, each far from the last.
