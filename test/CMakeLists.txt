@@ -26,8 +26,8 @@ target_include_directories(nnpool_test_plans PUBLIC .)
 target_link_libraries(nnpool_test_plans PUBLIC ${NNPOOL_TESTED_TARGET})
 set_source_files_properties(support/tested_types.cpp PROPERTIES COMPILE_DEFINITIONS "NNPOOL_TESTED_TYPES=${element_types}")
 
-add_library(nnpool_test_support STATIC support/compare.cpp support/hostile_call.cpp support/layer_families.cpp
-                                       support/random_call.cpp support/random_geometry.cpp)
+add_library(nnpool_test_support STATIC support/compare.cpp support/drawn_layers.cpp support/hostile_call.cpp
+                                       support/layer_families.cpp support/random_call.cpp support/random_geometry.cpp)
 target_link_libraries(nnpool_test_support PUBLIC nnpool_test_plans)
 
 function(nnpool_add_test_program name)
@@ -109,9 +109,9 @@ if(TARGET nnpool_cases)
                               "NNPOOL_LAYERS_FILE=\"${PROJECT_SOURCE_DIR}/bench/layers.jsonl\"")
 endif()
 
-add_test(NAME unit COMMAND nnpool-tests "--gtest_filter=-*KernelSweep.*:*GeneralKernel.*:*Witnesses.*:*Stack*.*:*Large*.*")
+add_test(NAME unit COMMAND nnpool-tests "--gtest_filter=-*KernelSweep.*:*GeneralKernel.*:*StripKernels.*:*Witnesses.*:*Stack*.*:*Large*.*")
 foreach(type IN ITEMS f32 f16 bf16 s8 u8 s16)
-  add_test(NAME kernels_${type} COMMAND nnpool-tests "--gtest_filter=*KernelSweep.*/${type}:*GeneralKernel.*/${type}:*Witnesses.*/${type}")
+  add_test(NAME kernels_${type} COMMAND nnpool-tests "--gtest_filter=*KernelSweep.*/${type}:*GeneralKernel.*/${type}:*StripKernels.*/${type}:*Witnesses.*/${type}")
 endforeach()
 add_test(NAME large COMMAND nnpool-tests "--gtest_filter=*Large*.*")
 set_tests_properties(large PROPERTIES LABELS large)

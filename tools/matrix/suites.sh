@@ -160,7 +160,8 @@ step_random_long() {
   configure release release "$strict"
   build release nnpool-random-test nnpool-tests
   NNPOOL_CALLS=166667 "$builds/release/bin/nnpool-random-test"
-  NNPOOL_GENERAL_LAYERS=1000 "$builds/release/bin/nnpool-tests" --gtest_filter='*GeneralKernel*' --gtest_brief=1
+  NNPOOL_GENERAL_LAYERS=1000 "$builds/release/bin/nnpool-tests" --gtest_filter='*GeneralKernel*:*StripKernels*' \
+    --gtest_brief=1
 }
 
 step_fuzz_long() {

@@ -3,12 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
-#include <string>
 #include <vector>
 
-#include "nnpool/testing/reference_geometry.hpp"
 #include "support/compare.hpp"
+#include "support/drawn_layers.hpp"
 #include "support/each_type.hpp"
 #include "support/random_call.hpp"
 
@@ -85,41 +83,38 @@ void draw_tiled_depth(Random& random, Layer& layer) {
   if (layer.mode == Mode::adaptive) layer.axes[0] = {slices * stride, 1, 1, 0, 0, 1, slices};
 }
 
-Layer draw_layer(Random& random, void (*draw)(Random&, Layer&), const ElementType& type) {
-  constexpr double kMostVisits = 3e6;
-  while (true) {
-    Layer layer;
-    layer.op = random.pick({Op::max, Op::max, Op::min, Op::average, Op::average, Op::average, Op::lp});
-    layer.layout = random.pick({Layout::channels_first, Layout::channels_last});
-    layer.axes.resize(random.pick<std::size_t>({1, 2, 2, 2, 3}));
-    draw(random, layer);
-    if (!has_valid_geometry(layer) || cost_of(layer) > kMostVisits) continue;
-    draw_options(random, type, layer);
-    if (layer.op != Op::lp || layer.p <= 2 || cost_of(layer) <= kMostVisits / 10) return layer;
+// Volumes whose windows slide along the depth and keep its size, so that the depth is pooled last.
+void draw_sliding_depth(Random& random, Layer& layer) {
+  layer.axes.resize(3);
+  layer.batch = random.between(1, 2);
+  layer.channels = random.pick({1, 1, 2, 3, 5, 8, 17, 40});
+  for (Axis& axis : layer.axes) {
+    const std::int64_t size = random.between(1, random.pick({6, 14, 40}));
+    axis = draw_padded(random, size, random.between(1, random.pick({3, 3, 12})), random.pick({1, 1, 1, 2}));
   }
-}
-
-void check_drawn_layers(void (*draw)(Random&, Layer&), const TestedType& type) {
-  const char* const setting = std::getenv("NNPOOL_GENERAL_LAYERS");
-  const std::uint64_t layers = setting != nullptr ? std::stoull(setting) : 40;
-  for (std::uint64_t seed = 0; seed < layers; ++seed) {
-    Random random(seed * 64 + type.bytes * 8 + (type.is_float() ? 1 : 0));
-    Layer layer = draw_layer(random, draw, type);
-    if (random.one_in(5)) layer.input_strides = draw_strides(random, layer.input_shape(), type.bytes);
-    layer.float_output = type.bytes < sizeof(float) && random.one_in(5);
-    const std::size_t output_bytes = layer.output_type(type).bytes;
-    if (random.one_in(5)) layer.output_strides = draw_strides(random, reference_shape(layer), output_bytes);
-    ASSERT_EQ(compare(layer, type, draw_conditions(random, layer, type, seed)), "");
-  }
+  const std::int64_t kernel = random.between(3, random.pick({5, 5, 44}));
+  const std::int64_t padding = random.one_in(4) ? random.between(0, kernel - 1) : kernel / 2;
+  layer.axes[0] = {random.between(2, random.pick({9, 40, 150})), kernel, 1, padding, kernel - 1 - padding};
 }
 
 NNPOOL_TYPED_SUITE(GeneralKernel, any);
 
-TEST_P(GeneralKernel, TakesManyPlanes) { check_drawn_layers(draw_many_planes, type()); }
-TEST_P(GeneralKernel, TakesLargeWindows) { check_drawn_layers(draw_large_windows, type()); }
-TEST_P(GeneralKernel, TakesLongRows) { check_drawn_layers(draw_long_rows, type()); }
-TEST_P(GeneralKernel, TakesManyLines) { check_drawn_layers(draw_many_lines, type()); }
-TEST_P(GeneralKernel, TakesTiledDepth) { check_drawn_layers(draw_tiled_depth, type()); }
+TEST_P(GeneralKernel, TakesManyPlanes) { EXPECT_EQ(compare_drawn_layers(draw_many_planes, type()), ""); }
+TEST_P(GeneralKernel, TakesLargeWindows) { EXPECT_EQ(compare_drawn_layers(draw_large_windows, type()), ""); }
+TEST_P(GeneralKernel, TakesLongRows) { EXPECT_EQ(compare_drawn_layers(draw_long_rows, type()), ""); }
+TEST_P(GeneralKernel, TakesManyLines) { EXPECT_EQ(compare_drawn_layers(draw_many_lines, type()), ""); }
+TEST_P(GeneralKernel, TakesTiledDepth) { EXPECT_EQ(compare_drawn_layers(draw_tiled_depth, type()), ""); }
+TEST_P(GeneralKernel, TakesSlidingDepth) { EXPECT_EQ(compare_drawn_layers(draw_sliding_depth, type()), ""); }
+
+// Each of these leaves taps over in other rounds of shifts. The widest leave the scratch part room only for a seed.
+TEST_P(GeneralKernel, AddsWideWindowsInRounds) {
+  for (const std::int64_t kernel : {11, 23, 33, 47, 99, 167, 383, 1103, 2207}) {
+    for (const std::int64_t channels : {1, 3}) {
+      const std::vector<Axis> axes = {{kernel < 200 ? 13 : 2, 2}, {kernel / 2 + 70, kernel, 1, kernel / 2, kernel / 2}};
+      ASSERT_EQ(compare({Op::average, Layout::channels_last, Mode::window, 1, channels, axes}, type()), "");
+    }
+  }
+}
 
 // Sixteenth powers of extreme cells leave the range of a float, so each channel of each slice is redone by itself.
 TEST_P(GeneralKernel, RedoesPowersInEverySlice) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <string>
 #include <utility>
 
@@ -231,6 +232,27 @@ TEST_P(KernelSweep, RoundedMeansLeaveNoTrace) {
       for (const double mean : pool_values(layer, type(), isa, input)) {
         ASSERT_NEAR(mean, type().is_float() ? 2.5 : 2, 1e-5) << cells << " cells on " << isa_name(isa);
       }
+    }
+  }
+}
+
+// Some means are multiplied by the divisor's reciprocal. These are the largest means, at a tie or as near as can be.
+TEST_P(KernelSweep, MeansRoundRightBesideATie) {
+  constexpr std::int64_t kMeans = 64;
+  for (std::int64_t cells = 2; cells <= (type().is_float() ? 2 : 130); ++cells) {
+    std::vector<double> input;
+    std::vector<double> expected;
+    for (std::int64_t i = 0; i < 2 * kMeans; ++i) {
+      const auto step = static_cast<double>(i / 4);
+      const double low = type().is_float() ? step : i % 4 < 2 ? type().highest - 1 - step : type().lowest + step;
+      const std::int64_t raised = (cells + i % 2) / 2;
+      for (std::int64_t cell = 0; cell < cells; ++cell) input.push_back(cell < raised ? low + 1 : low);
+      const double mean = low + static_cast<double>(raised) / static_cast<double>(cells);
+      expected.push_back(type().is_float() ? mean : std::nearbyint(mean));
+    }
+    const Layer layer{Op::average, Layout::channels_first, Mode::global, 1, 2 * kMeans, {{cells}}};
+    for (const Isa isa : available_isas()) {
+      ASSERT_EQ(pool_values(layer, type(), isa, input), expected) << cells << " cells on " << isa_name(isa);
     }
   }
 }

@@ -89,6 +89,13 @@ inline constexpr Offset uncut = PTRDIFF_MAX;
 /// A box that lacks some channels still fills a vector with those that it has, and a cache line.
 inline constexpr Offset channel_granule_bytes = 64;
 
+/// What a kernel works out once for a plan, in a form of its own, so that its runs need not.
+struct Notes {
+  /// Tells that kernel from the others which a plan may run. It is null if there are no notes.
+  const void* author;
+  unsigned char bytes[20 * sizeof(Offset)];
+};
+
 /// One call of a kernel. The pointers are those of plane 0, wherever the box lies.
 struct Job {
   const void* input;
@@ -100,6 +107,8 @@ struct Job {
   const IndexLayout* index_layout = nullptr;
   /// The size of an index, which is 4 or 8.
   Offset index_bytes = 0;
+  /// Null, or the notes of the plan's kernel.
+  const Notes* notes = nullptr;
 };
 
 inline namespace NNPOOL_KERNELS {
@@ -134,8 +143,8 @@ struct Kernel {
   bool (*accepts)(const Problem&) noexcept;
   KernelFunction run;
   /// This is asked once for each plan, so the answer may follow the layer: bands of rows can grow with the window, and
-  /// rows can stay uncut while there are enough planes to share out.
-  Granules (*granules)(const Problem&) noexcept;
+  /// rows can stay uncut while there are enough planes to share out. The kernel may leave notes as it answers.
+  Granules (*granules)(const Problem&, Notes&) noexcept;
   Witness witness;
   /// Equal in kernels of one family, such as `rowpair` or `general`.
   std::uint32_t family;

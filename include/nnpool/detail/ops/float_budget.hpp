@@ -54,6 +54,8 @@ inline constexpr Offset chain_levels = 27;
 static_assert(2 * (chain_levels + 4) + finish_roundings <= roundings);
 /// The same where one pass is all that a window takes.
 inline constexpr Offset lone_chain_levels = roundings - finish_roundings - 4;
+/// A volume that is pooled in two stages has three passes and two finishes. Its window's sides may add up to this.
+inline constexpr Offset two_stage_taps = roundings - 2 * finish_roundings - 3 * 4;
 /// Where a band takes cells that are sums themselves, those sums and the band share the levels of one chain.
 inline constexpr Offset edge_levels = 16;
 inline constexpr Offset staged_band_levels = chain_levels - edge_levels;

@@ -56,7 +56,7 @@ inline void choose_exact_rounding(Requantization& r, const ElementType& type, st
   const std::int64_t range = std::int64_t{1} << (8 * type.bytes);
   const bool is_mean = r.numerator == 1 && denominator == 1 && r.exponent == 0 && divisor == taps;
   if (is_mean && r.tie == Tie::even && taps * range < std::int64_t{1} << 24) r.rounding = Rounding::quotient;
-  if (!uniform) return;
+  if (!uniform || r.rounding == Rounding::quotient) return;
 
   // The estimate is within 2^-21 of the result, relatively, and only results below `range` escape saturation. An
   // odd `below` keeps every result 1 / (2 * below) from a tie. A power of two makes the estimate itself exact.

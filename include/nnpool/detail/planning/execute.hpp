@@ -138,7 +138,8 @@ inline void run_block(const Schedule& schedule, const Buffers& buffers, const Sp
                buffers.indices,
                batch * p.planes,
                &schedule.indices,
-               buffers.index_bytes};
+               buffers.index_bytes,
+               &schedule.notes};
     if (job.indices != nullptr) job.indices = index_at(job, job.first_plane * schedule.indices.plane_step);
     run_job(schedule, buffers, job);
   }
@@ -182,7 +183,7 @@ inline void run_items(const Schedule& schedule, const Buffers& buffers, std::int
   if (end - begin == schedule.items && schedule.layer.batches == 1) {
     run_job(schedule, buffers,
             {buffers.input, buffers.output, whole_box(schedule.layer.problem), buffers.indices, 0, &schedule.indices,
-             buffers.index_bytes});
+             buffers.index_bytes, &schedule.notes});
   } else {
     run_blocks(schedule, buffers, begin, end);
   }

@@ -28,6 +28,7 @@ struct Schedule {
   const KernelTable* table;
   /// This is null if the tensors are empty, and there are then no items, or if every window is.
   const Kernel* kernel;
+  Notes notes;
   /// This serves run_with_indices, and is null unless the layer has indices and they are built. Few plans are ever
   /// asked for them, so each such run chooses its own kernel. Those kernels take any box.
   const KernelTable* index_table;
@@ -76,7 +77,8 @@ inline void divide_work(Schedule& schedule) noexcept {
   constexpr Offset cache_line = 64;
   const PreparedLayer& layer = schedule.layer;
   const Problem& p = layer.problem;
-  const Granules least = schedule.kernel != nullptr ? schedule.kernel->granules(p) : finest_granules();
+  schedule.notes.author = nullptr;
+  const Granules least = schedule.kernel != nullptr ? schedule.kernel->granules(p, schedule.notes) : finest_granules();
   // A piece of a row is about a cache line or more, so that two threads seldom write to one.
   const Offset columns = least.x * larger<Offset>(cache_line / (p.channels * layer.element_bytes) / least.x, 1);
   const Offset sizes[grid_rank] = {layer.batches, p.planes, p.z.output, p.y.output, p.x.output, p.channels};

@@ -77,12 +77,17 @@ NNPOOL_INLINE I round_to_top(I bits) {
   return bits + I(0x7FFF) + (shift_right<16>(bits) & I(1));
 }
 
+/// The same for any float. A NaN becomes a quiet one.
 template <class V>
-NNPOOL_INLINE void narrow(bfloat16* to, V v) {
+NNPOOL_INLINE IntsLike<V> round_any_to_top(V v) {
   using I = IntsLike<V>;
   const I bits = reinterpret<I>(v);
-  narrow_from_top(reinterpret_cast<std::int16_t*>(to),
-                  simd::select(unordered(v, v), bits | I(0x400000), round_to_top(bits)));
+  return simd::select(unordered(v, v), bits | I(0x400000), round_to_top(bits));
+}
+
+template <class V>
+NNPOOL_INLINE void narrow(bfloat16* to, V v) {
+  narrow_from_top(reinterpret_cast<std::int16_t*>(to), round_any_to_top(v));
 }
 
 }  // namespace simd

@@ -33,7 +33,7 @@
 //   add_saturated           a + b on signed bytes or words, held within their range.
 //   multiply_words          The lower 16 bits of each product.
 //   multiply_high_unsigned  The upper 16 bits of each product.
-//   partial_sums(v)         32-bit lanes whose total is that of v's lanes.
+//   partial_sums(v)         32-bit lanes whose total is that of v's lanes. Each holds two neighbours if v has words.
 //   add_neighbours(a, b)    Within each 16 bytes: a0 + a1, a2 + a3, b0 + b1, b2 + b3, for 32-bit lanes below 2^15.
 //   load_blocks, store_blocks   A vector whose blocks of 16 bytes lie a given number of bytes apart.
 //   load_first_bytes, store_first_bytes   Touch only the first few bytes of a vector. The rest load as zeros.

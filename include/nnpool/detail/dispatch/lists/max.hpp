@@ -8,6 +8,7 @@
 #include "nnpool/detail/ops/rescaled_max.hpp"
 
 #ifdef NNPOOL_VECTOR_ISA
+#include "nnpool/detail/dispatch/lists/row_pairs.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_registers.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_reload.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_rgb.hpp"
@@ -37,12 +38,7 @@ constexpr void add_channels_last_max(KernelList& list) {
   if constexpr (tier<T> == Tier::full) list.add<RowPairTile<R>, is_max>(nhwc(7, 13, 2 * kib).same(3, 1));
   if constexpr (sizeof(T) == 1) list.add<RowPairRegisters<R, 2, 1>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 2));
   if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 1));
-  if constexpr (tier<T> >= Tier::basic && is_16_bit_float<T>) {
-    // Converting a cell costs enough that sharing columns beats reading in order.
-    list.add<RowPairRegisters<R, 2>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 2));
-  } else if constexpr (tier<T> >= Tier::basic) {
-    list.add<RowPairReload<R, 3>, is_max>(nhwc(7, 72, kib / 8).same(3, 2));
-  }
+  add_strided_row_pairs<R, is_max>(list);
   if constexpr (tier<T> == Tier::full) list.add<RowPairReload<R, 2>, is_max>(nhwc(14, 14, 4 * lanes).window(2, 1));
   if constexpr (!simd::Native::is_fallback) list.add<Separable<R, 5>, is_max>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (tier<T> >= Tier::basic)
@@ -58,6 +54,9 @@ template <class R>
 constexpr void add_row_max(KernelList& list) {
   using T = typename R::Element;
   if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 3, 1>, is_max>(nchw(4, 56, 56).same(3, 1));
+  if constexpr (!simd::Native::is_fallback) list.add<Strip<R, 5, 1>, is_max>(nchw(4, 56, 56).same(5, 1));
+  if constexpr (!simd::Native::is_fallback && sizeof(T) < 4)
+    list.add<Strip<R, 7, 1>, is_max>(nchw(4, 56, 56).same(7, 1));
   list.add<Strip<R, 3, 2>, is_max>(nchw(4, 56, 56).same(3, 2));
   if constexpr (tier<T> == Tier::full) list.add<Strip<R, 2, 2, 2>, is_max>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
   list.add<Strip<R, 2, 2>, is_max>(nchw(4, 56, 56).window(2, 2));

@@ -11,8 +11,8 @@
 #include "nnpool/detail/ops/ordered_sum.hpp"
 
 #ifdef NNPOOL_VECTOR_ISA
+#include "nnpool/detail/dispatch/lists/row_pairs.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_registers.hpp"
-#include "nnpool/detail/kernels/across_channels/row_pair_reload.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_rgb.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_tile.hpp"
 #include "nnpool/detail/kernels/across_channels/separable.hpp"
@@ -23,6 +23,7 @@
 #include "nnpool/detail/kernels/along_rows/lines_direct.hpp"
 #include "nnpool/detail/kernels/along_rows/long_run.hpp"
 #include "nnpool/detail/kernels/along_rows/strip.hpp"
+#include "nnpool/detail/ops/bfloat_sum.hpp"
 #include "nnpool/detail/ops/byte_mean.hpp"
 #include "nnpool/detail/ops/byte_sum16.hpp"
 #include "nnpool/detail/ops/run_sum.hpp"
@@ -39,6 +40,10 @@ bool is_sum_within(const Problem& p) {
   return does<Reduction::sum>(p) && p.taps <= R::total_capacity;
 }
 
+/// Stands in for `R` in the kernels that take one pixel at a time, where its lanes need not be in order.
+template <class R>
+using PixelSum = std::conditional_t<std::is_same_v<typename R::Element, bfloat16>, BfloatSum<simd::Native>, R>;
+
 /// Floats and std::int16_t. `Run` reduces along a run.
 template <class R, class Run>
 constexpr void add_sum_kernels(KernelList& list) {
@@ -53,18 +58,14 @@ constexpr void add_sum_kernels(KernelList& list) {
   if constexpr (R::inexact && tier<T> >= Tier::basic) {
     list.add<Separable<R, 3>, is_sum>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   }
-  if constexpr (tier<T> >= Tier::basic && is_16_bit_float<T>) {
-    // Converting a cell costs enough that sharing columns beats reading in order.
-    list.add<RowPairRegisters<R, 2>, is_sum>(nhwc(14, 14, 4 * lanes).same(3, 2));
-  } else if constexpr (tier<T> >= Tier::basic) {
-    list.add<RowPairReload<R, 3>, is_sum>(nhwc(7, 72, kib / 8).same(3, 2));
-  }
+  add_strided_row_pairs<R, is_sum>(list);
   if constexpr (R::inexact && !simd::Native::is_fallback)
     list.add<Separable<R, 5>, is_sum>(nhwc(14, 14, 4 * lanes).same(5, 1));
-  if constexpr (tier<T> >= Tier::basic) list.add<TapListUnrolled<R>, is_sum>(nhwc(14, 14, 4 * lanes).window(2, 2));
+  if constexpr (tier<T> >= Tier::basic)
+    list.add<TapListUnrolled<PixelSum<R>>, is_sum>(nhwc(14, 14, 4 * lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_sum>(nhwc(7, 7, 8 * lanes).global());
-  list.add<TapListLooped<R>, is_sum>(nhwc(9, 9, 16 * lanes).same(3, 3));
-  list.add<Stream<R>, is_sum>(nhwc(28, 28, 3 * lanes).global());
+  list.add<TapListLooped<PixelSum<R>>, is_sum>(nhwc(9, 9, 16 * lanes).same(3, 3));
+  list.add<Stream<PixelSum<R>>, is_sum>(nhwc(28, 28, 3 * lanes).global());
 
   if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 3, 1>, is_sum>(nchw(4, 56, 56).same(3, 1));
   list.add<Strip<R, 3, 2>, is_sum>(nchw(4, 56, 56).same(3, 2));

@@ -15,8 +15,8 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// The families that a max and a sum of floats have alike.
-template <class R, Condition Applies>
+/// The families that a max and a sum of floats have alike. `Pixel` is the reducer of those that take a pixel at a time.
+template <class R, Condition Applies, class Pixel = R>
 constexpr void add_window_twins(KernelList& list) {
   using T = typename R::Element;
   constexpr Offset lanes = R::lanes;
@@ -31,10 +31,10 @@ constexpr void add_window_twins(KernelList& list) {
     list.add<Separable<R, 5>, Applies>(nhwc(14, 14, 4 * lanes).same(5, 1));
     list.add<Separable<R, 3>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   }
-  list.add<TapListUnrolled<R>, Applies>(nhwc(14, 14, 4 * lanes).window(2, 2));
+  list.add<TapListUnrolled<Pixel>, Applies>(nhwc(14, 14, 4 * lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, Applies>(nhwc(7, 7, 4 * lanes).global());
-  list.add<TapListLooped<R>, Applies>(nhwc(9, 9, 16 * lanes).same(3, 3));
-  list.add<Stream<R>, Applies>(nhwc(28, 28, 3 * lanes).global());
+  list.add<TapListLooped<Pixel>, Applies>(nhwc(9, 9, 16 * lanes).same(3, 3));
+  list.add<Stream<Pixel>, Applies>(nhwc(28, 28, 3 * Pixel::lanes).global());
   if constexpr (!std::is_same_v<T, std::int16_t>) {
     list.add<Strip<R, 3, 1>, Applies>(nchw(4, 56, 56).same(3, 1));
     list.add<Strip<R, 3, 2>, Applies>(nchw(1, 112, 112).same(3, 2));
@@ -98,7 +98,7 @@ constexpr void add_sum_twins(KernelList& list) {
     list.add_general<R, fits_one<R, Reduction::sum>>();
   } else {
     using R = FloatSum<Simd, T>;
-    add_window_twins<R, is_sum>(list);
+    add_window_twins<R, is_sum, PixelSum<R>>(list);
     list.add<LongRun<R>, is_sum>(nchw(64, 14, 14).global());
     list.add_general<R, is_sum>();
   }

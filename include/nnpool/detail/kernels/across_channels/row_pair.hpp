@@ -69,7 +69,7 @@ struct RowPairBase : Divisible {
     simd::prepare_store(address_of(to, down + ahead));
   }
 
-  static Granules granules(const Problem&) noexcept { return bands_of(N); }
+  static Granules granules(const Problem&, Notes&) noexcept { return bands_of(N); }
 };
 
 template <class R>

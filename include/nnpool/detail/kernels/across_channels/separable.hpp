@@ -186,7 +186,7 @@ struct Separable : Divisible {
         });
   }
 
-  static Granules granules(const Problem&) noexcept { return bands_of(2); }
+  static Granules granules(const Problem&, Notes&) noexcept { return bands_of(2); }
 
   static bool suits(const Problem& p) {
     return p.channels >= lanes && p.z.kernel <= (has_depth ? most_separable_slices : 1) && suits_separable(p, K);

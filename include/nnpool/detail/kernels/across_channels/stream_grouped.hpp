@@ -29,7 +29,7 @@ struct StreamGrouped : Divisible {
   static constexpr Offset parts = 4;
 
   /// A part of the channels costs as much as the cache lines that it touches in every pixel.
-  static Granules granules(const Problem&) noexcept { return {1, 1, 1, 1, cache_line_bytes}; }
+  static Granules granules(const Problem&, Notes&) noexcept { return {1, 1, 1, 1, cache_line_bytes}; }
 
   /// The pixels in a group: enough to make whole vectors, and at least two vectors if there are pixels to spare.
   static Offset group_of(const Problem& p) {

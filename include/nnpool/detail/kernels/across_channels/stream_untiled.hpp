@@ -57,7 +57,7 @@ struct StreamUntiled : Divisible {
   }
 
   static constexpr Offset channel_bytes = pass * sizeof(T);
-  static Granules granules(const Problem&) noexcept {
+  static Granules granules(const Problem&, Notes&) noexcept {
     return {1, 1, 1, 1, larger(channel_bytes, channel_granule_bytes)};
   }
 

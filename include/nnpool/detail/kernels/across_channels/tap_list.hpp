@@ -98,7 +98,7 @@ struct TapListLooped : Divisible {
       return joined_channels(p) / lanes * p.taps >= least_listed_vectors;
     // The general kernel sums only half a vector of bytes at a time.
     const bool is_wider = R::byte_load == ByteLoad::full && p.arithmetic.requantization.word_division;
-    return p.taps >= 4 && p.channels / lanes * (is_wider ? 2 : 1) >= least_vectors / p.taps &&
+    return p.taps >= 4 && p.channels / general_lanes<R> * (is_wider ? 2 : 1) >= least_vectors / p.taps &&
            most_holders <= (is_wider ? 9 : 4);
   }
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
@@ -266,10 +266,11 @@ struct TapListUnrolled : Divisible {
   /// With one vector to a pixel, the general kernel has less overhead on all but long rows of the commonest windows.
   static bool pays(const Problem& p) {
     // Each row of a plane takes a call, where the general kernel takes many planes in one.
-    if (p.planes > 1 && !p.plain_windows && p.x.output * p.channels < least_listed_row_vectors * lanes) return false;
+    if (p.planes > 1 && !p.plain_windows && p.x.output * p.channels < least_listed_row_vectors * general_lanes<R>)
+      return false;
     if (p.taps == 1 && p.channels == 2 * lanes) return false;
     if (p.channels == lanes && joined_channels(p) >= least_listed_vectors * lanes) return true;
-    return p.channels >= 2 * lanes || (p.plain_windows && p.taps >= 4 && p.x.output >= 8) ||
+    return p.channels >= 2 * general_lanes<R> || (p.plain_windows && p.taps >= 4 && p.x.output >= 8) ||
            (p.planes == 1 && p.x.stride > 1);
   }
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }

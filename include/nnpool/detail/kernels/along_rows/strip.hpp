@@ -1,4 +1,4 @@
-// Dense channels-first K x K windows with stride S, for K up to 3, and windows that are one row of those.
+// Channels-first K x K windows with stride S, and windows that are one row of those. K is up to 3, or 7 for a max.
 //
 //   output[y][x] = finish(combine over i, j < K of input[y * S + i - top][x * S + j - left])
 //
@@ -12,8 +12,8 @@
 //      .[   v    ][   v    ]  ].      Rows of padding are skipped.
 //
 // Loads run on past the ends of a row, into its neighbours. So do stores, if a row is narrower than a vector.
-// strip_edges.hpp keeps both inside the tensors. A window deeper than `Slices` has its slices merged into a tile first,
-// by strip_driver.hpp.
+// strip_edges.hpp keeps both inside the tensors. An input with gaps is first copied into a tile, and a window deeper
+// than `Slices` has its slices merged there (strip_tile.hpp).
 #pragma once
 
 #include <cstdint>
@@ -47,15 +47,20 @@ struct Strip : Divisible {
   static constexpr Name name = Name(R::op, "_strip_", Slices > 1 ? Name(Slices, "x") : Name(), square_window<K, S>);
   using T = typename R::Element;
   static constexpr Offset lanes = R::lanes;
-  static constexpr bool adds_bytes = R::byte_load != ByteLoad::none;
   static constexpr bool alternates = R::byte_load == ByteLoad::even_odd;
+  static constexpr bool sums_pairs = !R::idempotent && widens_in_pairs<T>;
   /// The row reducer for this stride and these lanes.
+  template <bool Twins>
   using FlatRow = std::conditional_t<S == 1, std::conditional_t<alternates, ByteTripleRow<R>, ShiftedRow<R, K>>,
-                                     std::conditional_t<adds_bytes, BytePairRow<R, K>, PairedRow<R, K>>>;
-  using Row = std::conditional_t<Slices == 2, TwoSlices<FlatRow>, FlatRow>;
+                                     std::conditional_t<sums_pairs, PairSumRow<R, K, Twins>, PairedRow<R, K, Twins>>>;
+  template <bool Twins>
+  using Row = std::conditional_t<Slices == 2, TwoSlices<FlatRow<Twins>>, FlatRow<Twins>>;
+  static constexpr Offset reach = Row<false>::reach;
+  /// Whether it takes two rows at once, where each fills only one of a vector's two blocks of 16 bytes.
+  static constexpr bool has_twin_rows = S == 2 && simd::vector_bytes == 32;
   static constexpr bool unrolls = S == 1 && tier<T> == Tier::full;
   /// Whether it takes deeper windows too. Their slices are merged in the tensor's own type, which must lose nothing.
-  static constexpr bool has_depth = K > 1 && Slices == 1 && tier<T> >= Tier::basic&& R::stores_partials;
+  static constexpr bool has_depth = R::stores_partials && (K == 2 || K == 3) && Slices == 1 && tier<T> >= Tier::basic;
 
   /// Whether it takes layers that pool along x alone too.
   static constexpr bool has_rows = Slices == 1 && tier<T> >= Tier::basic;
@@ -64,21 +69,26 @@ struct Strip : Divisible {
     if constexpr (has_rows) {
       if (pools_rows_alone(p)) return walk_down<1, 1>(p, strips);
     }
+    if constexpr (has_twin_rows) {
+      if (strips.twin_input != 0) return walk_down<K, S, true>(p, strips);
+    }
     return walk_down<K, S>(p, strips);
   }
 
   /// Walks down each of the strips, in each of their sheets, with windows of that height and stride.
-  template <int Height, int Down>
+  template <int Height, int Down, bool Twins = false>
   NNPOOL_INLINE static bool walk_down(const Problem& p, const Strips& strips) {
+    using Line = typename Row<Twins>::Line;
     NNPOOL_ASSERT(strips.count > 0 && strips.sheets > 0 && length(strips.rows) > 0);
     const R reducer(p.arithmetic);
     typename R::Scale scales[places];
     if constexpr (R::uses_counts) strip_scales<R>(p, strips, Slices, scales);
     const Offset first_tap = strips.x * S - p.x.pad_begin;
-    Row row;
-    row.place({larger<Offset>(-first_tap, 0), smaller(p.x.input - first_tap, Row::reach)});
+    Row<Twins> row;
+    row.place({larger<Offset>(-first_tap, 0), smaller(p.x.input - first_tap, reach)}, strips.twin_input);
+    const Offset twin_output = strips.twin_output;
     if constexpr (Slices == 2) row.slice_step = strips.slice_step;
-    const StripWalk<Height, Down> down(p.y, strips.rows);
+    const std::conditional_t<(Height > 3), TallStripWalk<Height>, StripWalk<Height, Down>> down(p.y, strips.rows);
     const Offset pitch = strips.pitch;
     const Offset output_pitch = strips.output_pitch;
     // The next block is prefetched in order, at the pace at which the strips cross this one. Bytes are consumed slowly
@@ -93,8 +103,15 @@ struct Strip : Divisible {
     Offset column = 0;
     while (true) {
       auto* to = as_base(output + column);
-      const auto emit = [&](const typename Row::Line& line, const typename R::Scale& scale) NNPOOL_ALWAYS_INLINE {
-        reducer.store(to, row.finish(line), scale);
+      const auto emit = [&](const Line& line, const typename R::Scale& scale) NNPOOL_ALWAYS_INLINE {
+        if constexpr (Twins) {
+          Array<OutputOf<R>, lanes> both;
+          reducer.store(both, row.finish(line), scale);
+          copy_elements(to, &both[0], lanes / 2);
+          copy_elements(to + twin_output, both + lanes / 2, lanes / 2);
+        } else {
+          reducer.store(to, row.finish(line), scale);
+        }
         to = as_base(to + output_pitch);
         if constexpr (sizeof(T) > 1) upcoming = simd::prefetch<pace>(upcoming);
       };
@@ -111,56 +128,41 @@ struct Strip : Divisible {
     return row.watch.fired();
   }
 
-  static Granules granules(const Problem&) noexcept { return bands_of(1); }
-
-  static bool suits(const Problem& p) {
+  static constexpr StripLoops describe() {
+    StripLoops described = {};
+    described.walk = walk;
+    if constexpr (has_depth) described.merge_slices = TapListUnrolled<R>::reduce;
+    described.kernel = K;
+    described.stride = S;
+    described.slices = Slices;
+    described.lanes = lanes;
+    described.reach = reach;
+    described.element_bytes = sizeof(T);
+    described.output_bytes = sizeof(OutputOf<R>);
+    described.block_bytes = R::byte_load != ByteLoad::none ? byte_mean_block_bytes : strip_block_bytes;
     // Bytes that are summed a whole vector at a time leave narrow planes to a kernel of half the width.
-    constexpr Offset narrowest = alternates && tier<T> == Tier::full ? lanes / 2 + 1 : 1;
-    if (p.x.output < narrowest) return false;
-    if (has_rows && pools_rows_alone(p)) return suits_row_strips(p, K, S);
-    return suits_strips(p, K, S) &&
-           ((p.z.kernel == Slices && is_all_interior(p.z)) || (has_depth && suits_merged_slices(p, lanes, sizeof(T))));
+    described.narrowest = alternates && tier<T> == Tier::full ? lanes / 2 + 1 : 1;
+    described.quarter_vector = (sizeof(T) == 2 ? simd::vector_bytes / 2 : lanes) / 4;
+    described.has_rows = has_rows;
+    described.has_twin_rows = has_twin_rows;
+    described.sums_pairs = sums_pairs;
+    return described;
+  }
+  static const StripLoops& loops() {
+    static constexpr StripLoops described = describe();
+    return described;
   }
 
-  /// The most outputs in a row that is better transposed. Such a row leaves three quarters of a vector idle. It must
-  /// leave more under a smaller window, which is cheap here, and in a volume, which outgrows the general kernel's tile.
-  static Offset idle_columns(const Problem& p) {
-    constexpr Offset quarter = (sizeof(T) == 2 ? simd::vector_bytes / 2 : lanes) / 4;
-    if (p.z.input > 1) return S == 2 && lanes >= 16 ? most_idle_strip_columns : 0;
-    if (K == 3) return quarter;
-    return sizeof(T) < 4 ? smaller(quarter, most_idle_strip_columns) : 0;
-  }
-
-  /// Square windows that tile the height are spared the start of each plane, and planes of one short row transpose
-  /// badly, so both stay here.
-  static bool pays(const Problem& p) {
-    if (pools_rows_alone(p) && p.planes * p.z.output * p.y.output < least_row_strip_rows) return false;
-    const bool stays = pools_rows_alone(p) ? p.y.output == 1 : K == S && p.y.output * S == p.y.input;
-    return stays || p.x.output > idle_columns(p) || p.planes < least_idle_strip_planes;
-  }
+  static Granules granules(const Problem&, Notes&) noexcept { return bands_of(1); }
+  static bool suits(const Problem& p) { return p.channels == 1 && suits_strips(p, loops()); }
+  static bool pays(const Problem& p) { return strips_pay(p, loops()); }
 
   /// Slices that must be merged cost more than a narrower kernel that takes two at once.
   static bool gains_by_width(const Problem& p) {
     return (S == 2 ? p.x.output > lanes / 2 : fills_pieces(p.x.output, lanes)) && (K == 3 || p.z.kernel == 1);
   }
 
-  static constexpr StripLoops describe() {
-    StripLoops loops = {walk,
-                        nullptr,
-                        lanes,
-                        sizeof(T),
-                        sizeof(OutputOf<R>),
-                        Row::reach,
-                        Slices,
-                        adds_bytes ? byte_mean_block_bytes : strip_block_bytes};
-    if constexpr (has_depth) loops.merge_slices = TapListUnrolled<R>::reduce;
-    return loops;
-  }
-
-  static bool run(const Problem& p, const Job& job) noexcept {
-    static constexpr StripLoops loops = describe();
-    return for_each_strip(p, job, loops);
-  }
+  static bool run(const Problem& p, const Job& job) noexcept { return for_each_strip(p, job, loops()); }
 };
 
 }  // namespace NNPOOL_KERNELS

@@ -28,6 +28,8 @@ struct Strips {
   Offset x, count;
   /// The number of sheets, and the steps between them.
   Offset sheets, sheet_step, output_sheet_step;
+  /// Unless they are 0, each row has a twin this far on in the input and in the output, which is made with it.
+  Offset twin_input, twin_output;
   /// Holds the input address to prefetch next, which the loop moves on.
   std::uintptr_t* upcoming;
 };
@@ -36,23 +38,40 @@ struct StripLoops {
   bool (*walk)(const Problem&, const Strips&);
   /// Merges the slices of windows deeper than `slices`. It is null if the kernel takes no such windows.
   Visit<AlikeWindows> merge_slices;
-  Offset lanes, element_bytes, output_bytes;
-  /// The elements that a strip loads from each row, and the number of slices that it loads them from.
-  Offset reach, slices;
+  /// The window's side and its stride, and the number of slices that the loop loads from.
+  Offset kernel, stride, slices;
+  /// The outputs of a strip, and the elements that it loads from each row.
+  Offset lanes, reach;
+  Offset element_bytes, output_bytes;
   /// The size of the blocks of input that the strips cross together.
   Offset block_bytes;
+  /// The fewest outputs that a row may have, and those that fill a quarter of the general kernel's transposed vector.
+  Offset narrowest, quarter_vector;
+  /// strip.hpp explains these.
+  bool has_rows, has_twin_rows, sums_pairs;
 };
+
+inline namespace NNPOOL_KERNELS {
+
+NNPOOL_INLINE bool pools_rows_alone(const Problem& p) { return p.y.kernel == 1 && p.y.stride == 1; }
+
+}  // namespace NNPOOL_KERNELS
 
 #ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
+/// The box's output slices, numbered on from one plane to the next.
+NNPOOL_INLINE Span sheets_of(const Problem& p, const Box& box) {
+  return {box.planes.begin * p.z.output + box.z.begin, (box.planes.end - 1) * p.z.output + box.z.end};
+}
+
 /// Runs the strips of one job.
 class StripEdges {
  public:
-  /// A strip loads a little over two vectors from a row. Three output rows read at most seven input rows.
+  /// A strip loads a little over two vectors from a row. Three output rows read at most nine input rows.
   static constexpr Offset staged_pitch_bytes = 3 * widest_vector_bytes;
   static constexpr Offset staged_output_rows = 3;
-  static constexpr Offset staged_bytes = (2 * staged_output_rows + 1) * staged_pitch_bytes;
+  static constexpr Offset staged_bytes = 3 * staged_output_rows * staged_pitch_bytes;
   /// The copies of two input slices and of the output.
   static constexpr Offset buffer_bytes = 3 * staged_bytes;
 
@@ -92,7 +111,7 @@ class StripEdges {
       strips.origin = input + strips.x * x.stride - x.pad_begin;
       strips.target = output + strips.x;
       if (starts_inside(strips, strips.rows.begin) && ends_inside(strips, strips.sheets - 1, strips.rows.end - 1)) {
-        walk(strips);
+        walk_in_place(strips);
       } else {
         run_near_the_ends(strips);
       }
@@ -107,6 +126,34 @@ class StripEdges {
 
  private:
   void walk(const Strips& strips) { nan_ = loops_.walk(p_, strips) || nan_; }
+
+  /// Where rows fill only half a vector, the first half of the sheets, or of one sheet's rows, are twins of the second.
+  /// A few are left between the halves, for the first half's stores to run into.
+  NNPOOL_OUTLINE void walk_in_place(const Strips& strips) {
+    if (!loops_.has_twin_rows || 2 * p_.x.output > loops_.lanes || pools_rows_alone(p_)) return walk(strips);
+    const bool by_sheet = strips.sheets > 1;
+    const Offset count = by_sheet ? strips.sheets : length(strips.rows);
+    const Offset output_step = by_sheet ? strips.output_sheet_step : strips.output_pitch;
+    const Offset half = (count - (loops_.lanes - 1) / output_step - 1) / 2;
+    if (half * (by_sheet ? length(strips.rows) : 1) < least_twin_rows || !(by_sheet || is_all_interior(p_.y)))
+      return walk(strips);
+    const auto part = [&](Offset first, Offset size) {
+      const Offset row = strips.rows.begin + first;
+      return by_sheet ? some_sheets(strips, first, size) : some_rows(strips, row, row + size);
+    };
+    Strips twins = part(0, half);
+    twins.twin_input = (count - half) * (by_sheet ? strips.sheet_step : p_.y.stride * strips.pitch);
+    twins.twin_output = (count - half) * output_step;
+    walk(twins);
+
+    // The stores of those left between run on into the second half, which is finished.
+    void* const second_half = advanced(all_.output, twins.target + twins.twin_output, loops_.output_bytes);
+    const auto spilled_bytes = static_cast<std::size_t>((loops_.lanes - p_.x.output) * loops_.output_bytes);
+    Array<char, widest_vector_bytes> kept;
+    builtin::copy_bytes(kept, second_half, spilled_bytes);
+    walk(part(half, count - 2 * half));
+    builtin::copy_bytes(second_half, kept, spilled_bytes);
+  }
 
   /// Whether the loads for output row y of the first sheet start inside the input.
   bool starts_inside(const Strips& s, Offset y) const { return s.origin + first_row(y) * s.pitch >= 0; }
@@ -139,7 +186,7 @@ class StripEdges {
     Offset end = strips.sheets;
     while (end > begin && !ends_inside(strips, end - 1, strips.rows.end - 1)) --end;
     if (begin > 0) run_sheet_with_care(some_sheets(strips, 0, 1));
-    if (end > begin) walk(some_sheets(strips, begin, end - begin));
+    if (end > begin) walk_in_place(some_sheets(strips, begin, end - begin));
     for (; end < strips.sheets; ++end) run_sheet_with_care(some_sheets(strips, end, 1));
   }
 
@@ -150,7 +197,7 @@ class StripEdges {
     while (begin < end && !starts_inside(strips, begin)) ++begin;
     while (end > begin && !ends_inside(strips, 0, end - 1)) --end;
     run_staged(strips, strips.rows.begin, begin);
-    if (end > begin) walk(some_rows(strips, begin, end));
+    if (end > begin) walk_in_place(some_rows(strips, begin, end));
     run_staged(strips, end, strips.rows.end);
   }
 

@@ -74,5 +74,43 @@ struct StripWalk {
   }
 };
 
+/// The same for an odd window of more than three taps with stride 1, and a reducer that needs no counts. A row of
+/// padding is the identity. Neighbouring rows are combined in pairs, each of which serves several windows.
+template <int K>
+struct TallStripWalk {
+  /// The first row to read, and the rows from there to the end of the input, of the first window, and of the last.
+  Offset first_row, cells, opening, rows;
+
+  NNPOOL_INLINE TallStripWalk(const Axis& axis, const Span& outputs)
+      : first_row(larger<Offset>(outputs.begin - axis.pad_begin, 0)),
+        cells(axis.input - first_row),
+        opening(outputs.begin - axis.pad_begin + K - first_row),
+        rows(opening + length(outputs) - 1) {}
+
+  template <bool, class Row, class T, class Scale, class Emit>
+  NNPOOL_INLINE void run(Row& row, const T* from, Offset pitch, const Scale* scales, const Emit& emit) const {
+    using Line = typename Row::Line;
+    Line last = row.identity();
+    // pairs[i] holds the rows that came i + 1 and i + 2 before the fresh one.
+    Array<Line, K - 2> pairs;
+    NNPOOL_UNROLL
+    for (Line& pair : pairs) pair = last;
+    NNPOOL_KEEP_ROLLED
+    for (Offset done = 0; done < rows; from = as_base(from + pitch)) {
+      const Line fresh = NNPOOL_RARELY(done >= cells) ? row.identity() : row.load(from);
+      if (!NNPOOL_RARELY(++done < opening)) {
+        Line held = pairs[K - 3];
+        NNPOOL_UNROLL
+        for (int i = K - 5; i >= 0; i -= 2) held = row.combine(held, pairs[i]);
+        emit(row.combine(held, fresh), *scales);
+      }
+      NNPOOL_UNROLL
+      for (int i = K - 3; i > 0; --i) pairs[i] = pairs[i - 1];
+      pairs[0] = row.combine(last, fresh);
+      last = fresh;
+    }
+  }
+};
+
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

@@ -34,26 +34,46 @@ inline bool has_cheap_rows(const Problem& p, const GeneralLoops& loops) {
          rows_to_a_line * p.channels * loops.input.bytes >= least_pixel_column_bytes;
 }
 
-/// Transposing costs a few shuffles for each vector, so it pays only where rows would leave many lanes idle.
-inline bool prefers_planes(const Problem& p, const GeneralLoops& loops, Offset group) {
-  if (loops.ordered) return p.channels < loops.lanes;
-  if (p.planes < group) return false;
+/// For windows that are one row and slide. A max takes few rounds of shifts, and a sum's transposed window must leave
+/// the tile room for its neighbours.
+inline bool prefers_planes_to_shifts(const Problem& p, const GeneralLoops& loops, Offset group) {
+  return !loops.idempotent && p.x.kernel > most_shifted_taps &&
+         p.x.kernel * p.channels * loops.input.bytes <= loops.tile_bytes / (2 * group);
+}
+
+/// For windows that are one row and do not slide. Shifts would throw most of their results away.
+inline bool prefers_planes_to_picks(const Problem& p, const GeneralLoops& loops) {
   const Offset pixel_bytes = p.channels * loops.input.bytes;
-  const std::int64_t plane_bytes = std::int64_t{p.z.input} * p.y.input * p.x.input * pixel_bytes;
+  if (pixel_bytes < narrow_pixel_bytes) return true;
+  return !p.x.adaptive && pixel_bytes < 2 * narrow_pixel_bytes && p.x.kernel < least_general_run_pixels;
+}
+
+/// Whether rows would leave many lanes idle.
+inline bool has_idle_rows(const Problem& p, const GeneralLoops& loops, std::int64_t plane_bytes) {
   const Offset row = p.x.input * p.channels;
-  if (has_cheap_rows(p, loops)) return false;
-  if (p.z.kernel * p.y.kernel == 1 && slides(p.x) && p.x.kernel > most_shifted_taps && !loops.idempotent) return true;
-  if (p.z.kernel * p.y.kernel == 1 && (p.x.adaptive || p.x.stride > 1))
-    return pixel_bytes < 8 || (!p.x.adaptive && pixel_bytes < 16 && p.x.kernel < least_general_run_pixels);
-  if (p.x.adaptive && plane_bytes <= most_binned_plane_bytes) return p.taps * p.channels <= 4 * loops.lanes;
-  // Planes that outgrow the tile are transposed again wherever tiles overlap, which costs more than a few idle lanes.
-  const bool is_full = row >= (loops.idempotent ? 3 * loops.lanes / 4 : loops.lanes);
-  if (is_full && slides(p.x) && overlaps(p.y) && plane_bytes > loops.tile_bytes / (2 * group)) return false;
   if (row < loops.lanes) return true;
   if (row == loops.lanes && is_all_interior(p.x)) return false;
   // A row of one vector takes two once it is padded, and counts for each lane.
   if (row == loops.lanes && loops.counts != Counts::nothing) return true;
-  return pixel_bytes <= 4 && plane_bytes <= most_tiny_plane_bytes && (p.x.stride > 1 || row < 2 * loops.lanes);
+  return p.channels * loops.input.bytes <= narrow_pixel_bytes / 2 && plane_bytes <= most_tiny_plane_bytes &&
+         (p.x.stride > 1 || row < 2 * loops.lanes);
+}
+
+/// Transposing costs a few shuffles for each vector, so it pays only where rows would waste more.
+inline bool prefers_planes(const Problem& p, const GeneralLoops& loops, Offset group) {
+  if (loops.ordered) return p.channels < loops.lanes;
+  if (p.planes < group || has_cheap_rows(p, loops)) return false;
+  if (p.z.kernel * p.y.kernel == 1) {
+    if (p.x.adaptive || p.x.stride > 1) return prefers_planes_to_picks(p, loops);
+    if (slides(p.x) && prefers_planes_to_shifts(p, loops, group)) return true;
+  }
+  const std::int64_t plane_bytes = std::int64_t{p.z.input} * p.y.input * p.x.input * p.channels * loops.input.bytes;
+  if (p.x.adaptive && plane_bytes <= most_binned_plane_bytes)
+    return p.taps * p.channels <= most_transposed_bin_vectors * loops.lanes;
+  // Planes that outgrow the tile are transposed again wherever tiles overlap, which costs more than a few idle lanes.
+  const bool is_full = p.x.input * p.channels >= (loops.idempotent ? 3 * loops.lanes / 4 : loops.lanes);
+  if (is_full && slides(p.x) && overlaps(p.y) && plane_bytes > loops.tile_bytes / (2 * group)) return false;
+  return has_idle_rows(p, loops, plane_bytes);
 }
 
 /// Whether the planes can be transposed at all, and are better so.
@@ -99,7 +119,7 @@ inline bool planes_gain_by_width(const Problem& p, const GeneralLoops& loops) {
   if (!has_room || !fills_pieces(p.planes, tiling.units.group) || !chooser.fit()) return false;
   // Where windows overlap, a tile that holds only part of a plane transposes many cells again.
   if (is_one_row || (!overlaps(p.y) && !overlaps(p.x))) return true;
-  const TileShape& shape = chooser.choose().shape;
+  const TileShape& shape = chooser.complete().shape;
   return shape.columns == p.x.output && 2 * shape.rows >= p.y.output &&
          (p.y.kernel == 1 || tiling.across != Across::at_once);
 }
@@ -113,8 +133,8 @@ inline bool suits_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   // A window that all but fills the tile would be read again for every few outputs. Narrower vectors do better.
   const Offset columns = chooser.tiling().shape.columns;
   if (columns == p.x.output || columns > p.x.kernel / p.x.stride / 4) return true;
-  // There a float sum has only short bands, so it gains little by leaving.
-  return loops.inexact && chooser.choose().shape.columns > p.x.kernel / p.x.stride / 8;
+  // There a float sum has only short bands, so it gains little by leaving, and less if it must convert its cells.
+  return loops.inexact && chooser.complete().shape.columns > p.x.kernel / p.x.stride / (loops.load_cost > 1 ? 64 : 8);
 }
 
 inline bool fill_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {

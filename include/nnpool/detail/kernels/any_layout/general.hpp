@@ -66,7 +66,8 @@ constexpr GeneralLoops make_general_loops() {
           R::ordered,
           R::uses_positions,
           R::lanes > 1 && can_transpose<R>,
-          R::stores_partials && !R::converts && !R::uses_counts && R::lanes > 1};
+          R::stores_partials && !R::converts && !R::uses_counts && R::lanes > 1,
+          R::stores_partials && R::lanes > 1 && can_transpose<R>};
 }
 
 template <class R>
@@ -79,7 +80,9 @@ struct General : Divisible {
 
   static bool suits(const Problem& p) { return suits_general(p, general_loops<R>, How); }
   static bool gains_by_width(const Problem& p) { return general_gains_by_width(p, general_loops<R>, How); }
-  static Granules granules(const Problem& p) noexcept { return general_granules(p, general_loops<R>, How); }
+  static Granules granules(const Problem& p, Notes& notes) noexcept {
+    return general_granules(p, general_loops<R>, How, notes);
+  }
   static bool run(const Problem& p, const Job& job) noexcept { return run_general(p, job, general_loops<R>, How); }
 };
 

@@ -8,7 +8,7 @@ inline namespace NNPOOL_DRIVERS {
 
 NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fill fill);
 NNPOOL_DRIVER bool general_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill);
-NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill);
+NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill, Notes& notes);
 NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill);
 
 }  // namespace NNPOOL_DRIVERS
@@ -17,15 +17,15 @@ NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLo
 #ifdef NNPOOL_DEFINE_DRIVERS
 #include "nnpool/detail/kernels/any_layout/fill_choice.hpp"
 #include "nnpool/detail/kernels/any_layout/runs_driver.hpp"
-#include "nnpool/detail/kernels/any_layout/slices_as_planes.hpp"
 #include "nnpool/detail/kernels/any_layout/tile_walk.hpp"
+#include "nnpool/detail/kernels/any_layout/tiled_problem.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 static_assert(fits_stack<general_tile_bytes + sizeof(Problem) + sizeof(TileWalk) + plane_copy_bytes>);
 
-inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
+inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fill fill, Notes& notes) {
   Granules granules = finest_granules();
   if (fill == Fill::runs) {
     granules.planes = p.planes >= 16 * loops.lanes ? loops.lanes : 1;
@@ -33,6 +33,9 @@ inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fi
   }
   TilingChooser chooser(p, loops, fill);
   const Tiling& tiling = chooser.choose();
+  static_assert(sizeof tiling <= sizeof notes.bytes);
+  notes.author = &loops;
+  builtin::copy_bytes(notes.bytes, &tiling, sizeof tiling);
   granules.planes = tiling.units.group;
   granules.y = larger<Offset>(tiling.rows.band, 1);
   // A piece of a row repeats a window's worth of cells, and a short one wastes lanes.
@@ -45,9 +48,44 @@ inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fi
 NNPOOL_OUTLINE inline bool run_fill(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill) {
   alignas(cache_line_bytes) Array<char, general_tile_bytes> tile;
   if (fill == Fill::runs) return RunWalk(p, job, loops, tile).run();
-  TilingChooser chooser(p, loops, fill);
-  const Tiling& tiling = chooser.choose();
+  Tiling tiling;
+  if (job.notes != nullptr && job.notes->author == &loops) {
+    builtin::copy_bytes(&tiling, job.notes->bytes, sizeof tiling);
+  } else {
+    tiling = TilingChooser(p, loops, fill).choose();
+  }
   return TileWalk(p, job, loops, fill, tiling, tile).run();
+}
+
+/// `job` is one of `p`, which `tiled` was made from.
+NNPOOL_INLINE bool run_tiles(const Problem& p, const TiledProblem& tiled, Job job, const GeneralLoops& loops,
+                             Fill fill) {
+  if (tiled.turns_slices) {
+    job.box.planes = slices_of(p, job.box);
+    job.box.z = {0, 1};
+  }
+  return run_fill(*tiled, job, loops, fill);
+}
+
+/// Takes a few planes at a time through both stages, so that the second finds them in cache.
+NNPOOL_INLINE bool run_stages(const Problem& p, const TiledProblem& tiled, const Job& job, const GeneralLoops& loops,
+                              Fill fill) {
+  const Box& box = job.box;
+  const Offset block = larger<Offset>(two_stage_block_bytes / loops.output_bytes / (p.z.output * p.z.output_step), 1);
+  // Only transposed planes may share a box that lacks some of their rows.
+  const Offset slices = length(box.y) == p.y.output || fill == Fill::planes ? p.z.output : 1;
+  Job part = job;
+  bool needs_repair = false;
+  for (Offset left = length(box.planes); left > 0; left -= block) {
+    part.box.planes = next_piece(box.planes, left, block);
+    for (Offset z = 0; z < p.z.output; z += slices) {
+      part.box.z = {z, z + slices};
+      needs_repair = run_tiles(p, tiled, part, loops, fill) || needs_repair;
+    }
+    for (Offset plane = part.box.planes.begin; plane < part.box.planes.end; ++plane)
+      needs_repair = pool_depth_in_place(p, loops, job.output, plane, box.y) || needs_repair;
+  }
+  return needs_repair;
 }
 
 }  // namespace NNPOOL_KERNELS
@@ -56,28 +94,23 @@ NNPOOL_OUTLINE inline bool run_fill(const Problem& p, const Job& job, const Gene
 inline namespace NNPOOL_DRIVERS {
 
 NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  Problem turned;
-  return suits_fill(with_slices_as_planes(p, loops, turned), loops, fill);
+  return suits_fill(*TiledProblem(p, loops), loops, fill);
 }
 
 NNPOOL_DRIVER bool general_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  Problem turned;
-  return fill_gains_by_width(with_slices_as_planes(p, loops, turned), loops, fill);
+  return fill_gains_by_width(*TiledProblem(p, loops), loops, fill);
 }
 
-NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  Problem turned;
-  const Granules granules = granules_of_fill(with_slices_as_planes(p, loops, turned), loops, fill);
-  return can_turn_slices(p, loops) ? granules_of_slices(p, granules) : granules;
+NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill, Notes& notes) {
+  const TiledProblem tiled(p, loops);
+  const Granules granules = granules_of_fill(*tiled, loops, fill, notes);
+  if (tiled.leaves_depth) return granules_of_stages(p, loops, granules);
+  return tiled.turns_slices ? granules_of_slices(p, granules) : granules;
 }
 
 NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill) {
-  if (!can_turn_slices(p, loops)) return run_fill(p, job, loops, fill);
-  Problem turned;
-  Job slices = job;
-  slices.box.planes = slices_of(p, job.box);
-  slices.box.z = {0, 1};
-  return run_fill(with_slices_as_planes(p, loops, turned), slices, loops, fill);
+  const TiledProblem tiled(p, loops);
+  return tiled.leaves_depth ? run_stages(p, tiled, job, loops, fill) : run_tiles(p, tiled, job, loops, fill);
 }
 
 }  // namespace NNPOOL_DRIVERS

@@ -204,6 +204,8 @@ struct GeneralLoops {
   bool transposes_planes;
   /// Whether a result is its output, unless there is a clamp.
   bool finish_only_copies;
+  /// Whether outputs may be pooled again, as cells, with nothing lost.
+  bool output_holds_partials;
 };
 
 inline namespace NNPOOL_KERNELS {

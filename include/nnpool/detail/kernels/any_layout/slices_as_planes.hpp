@@ -19,18 +19,13 @@ inline bool can_turn_slices(const Problem& p, const GeneralLoops& loops) {
          (p.input_plane_step == z.input * z.input_step && p.output_plane_step == z.output * z.output_step);
 }
 
-/// Returns `p` itself, or `turned` once it holds the same problem with slices as planes.
-NNPOOL_OUTLINE inline const Problem& with_slices_as_planes(const Problem& p, const GeneralLoops& loops,
-                                                           Problem& turned) {
-  if (!can_turn_slices(p, loops)) return p;
-  turned = p;
-  turned.planes *= p.z.output;
-  turned.input_plane_step = p.z.window_step;
-  turned.output_plane_step = p.z.output_step;
-  turned.z.input = p.z.stride;
-  turned.z.output = turned.z.interior_end = turned.z.stride = 1;
-  derive_steps(turned);
-  return turned;
+inline void turn_slices_into_planes(Problem& p) {
+  p.planes *= p.z.output;
+  p.input_plane_step = p.z.window_step;
+  p.output_plane_step = p.z.output_step;
+  p.z.input = p.z.stride;
+  p.z.output = p.z.interior_end = p.z.stride = 1;
+  derive_steps(p);
 }
 
 /// The planes of the turned problem that a box of `p` holds.

@@ -92,7 +92,7 @@ class TileWriter {
     // The outputs are staged, as rows of at least one vector, in the part of the tile that does not hold the results.
     const Finishing in_place = f;
     const Offset pitch = larger(row, loops_.lanes);
-    char* const staged_indices = tile_ + (results.first < tile_ + tiling_.results ? tiling_.results : tiling_.lines);
+    char* const staged_indices = tile_ + (results.first == tile_ + tiling_.results ? tiling_.lines : tiling_.results);
     f.indices = staged_indices;
     f.output = staged_indices + (loops_.uses_positions ? source.planes * rows * pitch * index_bytes : 0);
     f.column.to = {source.channels * bytes, source.channels};

@@ -244,20 +244,27 @@ class TileWalk {
     const Offset lead = larger<Offset>(-start, 0);
     const Offset count = line_count();
     const Offset gap = larger(count > 1 ? lead : 0, start + reach * channels - cells);
-    const Lines lines = {lines_ + round_up(lead, lanes) * bytes, line_pitch(cells + gap, lanes) * bytes,
+    // A sum's results start a group of vectors before its cells, so that they never run on into the next line's.
+    const Offset margin = tiling_.uses_scratch ? widest_group * lanes : 0;
+    const Lines lines = {lines_ + round_up(margin + lead, lanes) * bytes, line_pitch(cells + gap, lanes) * bytes,
                          channels * bytes};
 
     // Clearing stores whole vectors, so it comes first. A pass on a narrow row does too, and must be trimmed.
-    loops_.tile.clear(lines_, lead * bytes, 1, 0);
+    loops_.tile.clear(lines_, (margin + lead) * bytes, 1, 0);
     if (gap > 0) loops_.tile.clear(lines.first + cells * bytes, lines.pitch - cells * bytes, count, lines.pitch);
     reduce_rows(pass, lines, continues_band);
     if (gap > 0 && cells < lanes) loops_.tile.trim(lines.first, cells, count, lines.pitch);
 
     const Offset row = length(outputs) * channels;
-    const Offset windows = (count - 1) * lines.pitch + ((length(outputs) - 1) * p_.x.stride + 1) * lines.pixel;
+    const Offset line_windows = ((length(outputs) - 1) * p_.x.stride + 1) * lines.pixel;
+    const Offset windows = (count - 1) * lines.pitch + line_windows;
     Shifts shifts = {lines.first + start * bytes, p_.x.kernel, p_.x.dilation * lines.pixel, nullptr};
-    shorten_shifts(p_, loops_, shifts, windows, lines_, results_);
-    if (may_skip_finish && p_.x.stride == 1 && shifts.seed == nullptr) {
+    if (margin > 0) {
+      add_lines_in_rounds(shifts, lines.pitch, line_windows);
+      shifts = {lines_, 1, 0, nullptr};
+    }
+    shorten_shifts(loops_, shifts, windows, lines_);
+    if (may_skip_finish && p_.x.stride == 1) {
       const Lines output = writer_.in_output(outputs_);
       const AxisPass last = {{shifts.from, 0}, 0, output.first, {shifts.step, 0}, 0, no_depth};
       const Grid grid = {evenly(count, {lines.pitch, 0}, output.pitch), vectors_over(loops_, row, {bytes, 0})};
@@ -267,12 +274,25 @@ class TileWalk {
     }
     // Short rows are packed together even without a stride, if the finish can then take them as one.
     const bool picks = p_.x.stride > 1 || (row < lanes && writer_.can_join_rows(outputs_));
-    if (shifts.taps > (picks ? most_picked_taps : 1) || shifts.seed != nullptr) {
+    if (shifts.taps > (picks ? most_picked_taps : 1)) {
       loops_.tile.shift(shifts, windows, lines_);
       shifts = {lines_, 1, 0, nullptr};
     }
     if (picks) return pick_results(shifts, lines);
     return {lines_ + (shifts.from - lines_), lines.pitch, lines.pixel};
+  }
+
+  /// Leaves the sums where the lines start. Those of each line take `line_bytes`.
+  NNPOOL_INLINE void add_lines_in_rounds(Shifts shifts, Offset pitch, Offset line_bytes) {
+    const Offset count = line_count();
+    const Offset most = lines_per_scratch(p_, loops_.lanes, count, pitch);
+    const bool in_scratch = scratch_takes_rounds(p_, loops_.lanes);
+    for (Offset line = 0; line < count; line += most) {
+      char* const sums = lines_ + line * pitch;
+      if (line > 0) shifts.from += most * pitch;
+      add_in_rounds(loops_.tile, shifts, (smaller(most, count - line) - 1) * pitch + line_bytes,
+                    in_scratch ? results_ : sums, in_scratch ? sums : results_, sums);
+    }
   }
 
   /// Takes the last round of shifts, and packs the results that the stride wants.

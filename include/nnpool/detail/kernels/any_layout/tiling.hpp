@@ -41,7 +41,7 @@ struct Tiling {
   Sharing rows, columns;
   /// How planes are transposed. If they are not, a unit has no bytes and a group is one plane.
   Units units;
-  /// Where each part starts in the tile, in bytes. A staged input comes before them all.
+  /// Where each part starts in the tile, in bytes. A staged input comes before them all, or else shares the results'.
   Offset spare, lines, results;
   bool may_stage;
   /// Whether each row of cells is first read into the spare part, with its depth. Windows that overlap then share the
@@ -49,6 +49,8 @@ struct Tiling {
   bool stages_rows;
   /// Whether the spare part has room to transpose the lines, for Across::pixels.
   bool transposes_lines;
+  /// Whether rounds of shifts work where the results would be.
+  bool uses_scratch;
 };
 
 inline namespace NNPOOL_KERNELS {
@@ -91,6 +93,7 @@ class TilingChooser {
  public:
   TilingChooser(const Problem& p, const GeneralLoops& loops, Fill fill) : p_(p), loops_(loops), fill_(fill) {
     tiling_.units = fill == Fill::planes ? units_of(loops, p.channels * loops.input.bytes) : Units{0, 1};
+    tiling_.uses_scratch = fill == Fill::rows && needs_scratch(p, loops);
   }
 
   /// Finds the least tile worth having. Returns false if not even one output fits.
@@ -106,13 +109,18 @@ class TilingChooser {
     return fit_least_shape(false);
   }
 
-  /// Completes the choice, for a problem that fits.
-  const Tiling& choose() {
-    [[maybe_unused]] const bool fits = fit();
-    NNPOOL_ASSERT(fits);
+  /// Grows the tile that fit() found, and chooses its bands.
+  const Tiling& complete() {
     grow_shape();
     choose_bands();
     return tiling_;
+  }
+
+  /// Does both, for a problem that fits.
+  const Tiling& choose() {
+    [[maybe_unused]] const bool fits = fit();
+    NNPOOL_ASSERT(fits);
+    return complete();
   }
 
   const Tiling& tiling() const { return tiling_; }
@@ -238,11 +246,13 @@ class TilingChooser {
       line_lanes = gap + lines * pitch;
       if (lines == 1)
         line_lanes = smaller(line_lanes, held(reach(p_.x, shape.columns)) * pixel + least_row + 2 * lanes);
-      // The taps that a round of shifts leaves over wait where the results will be.
-      if (p_.x.stride == 1 && (p_.x.kernel <= most_shifted_taps || loops_.idempotent)) results = lines * lanes;
-      if (p_.x.kernel > most_shifted_taps && !loops_.idempotent) {
-        const std::int64_t reach_beyond = spare_holds_lines(p_, lanes) ? extent_of(p_.x) * pixel : 0;
-        results = larger(results, (lines - 1) * pitch + results_row * p_.x.stride + reach_beyond);
+      // Without a stride to pick, the results take the place of the lines. Only short ones are then packed together.
+      if (p_.x.stride == 1) results = lines * lanes;
+      if (tiling_.uses_scratch) {
+        const std::int64_t scratch_lines = lines_per_scratch(p_, lanes, lines, pitch * loops_.tile.bytes);
+        const std::int64_t part_of_window = scratch_takes_rounds(p_, lanes) ? extent_of(p_.x) / 2 * pixel : 0;
+        results = larger(results, (scratch_lines - 1) * pitch + results_row * p_.x.stride + part_of_window);
+        line_lanes += widest_group * lanes;
       }
     }
     // Outputs are staged in whichever part does not hold the results.
@@ -266,13 +276,16 @@ class TilingChooser {
       spare_lanes = grouped * larger(row, least);
       line_lanes = larger(line_lanes, grouped * larger(results_row, least));
     }
-    const std::int64_t lines_at = aligned(staged) + aligned(spare_lanes * loops_.tile.bytes);
+    // Transposed cells are spent once they have made the lines of their last slice, so the results take their place.
+    const bool reuses_cells = transposes && shape.slices == 1 && !is_at_once();
+    const std::int64_t spare_at = reuses_cells ? larger(aligned(staged), part(results)) : aligned(staged);
+    const std::int64_t lines_at = spare_at + aligned(spare_lanes * loops_.tile.bytes);
     const std::int64_t results_at = lines_at + part(line_lanes);
-    tiling_.spare = static_cast<Offset>(held(aligned(staged)));
+    tiling_.spare = static_cast<Offset>(held(spare_at));
     tiling_.may_stage = staged > 0;
     tiling_.lines = static_cast<Offset>(held(lines_at));
-    tiling_.results = static_cast<Offset>(held(results_at));
-    return results_at + part(results);
+    tiling_.results = static_cast<Offset>(reuses_cells ? 0 : held(results_at));
+    return reuses_cells ? results_at : results_at + part(results);
   }
 
   bool is_at_once() const { return tiling_.across == Across::at_once; }
@@ -328,17 +341,24 @@ class TilingChooser {
     const Offset budget = loops_.tile_bytes;
     const Offset least = size;
     if (least >= most) return true;
-    size = most;
-    if (most <= budget && bytes() <= budget) return true;
-    // A tile's bytes are close to linear in each size, so two points give an estimate that is seldom too high.
+    size = smaller(most, least + budget);
+    std::int64_t too_large = bytes();
+    if (size == most && too_large <= budget) return true;
+    // A tile's bytes are close to linear in each size, so a few interpolations all but fill it.
+    Offset fitting = 0;
+    Offset too_many = (size - least - 1) / unit + 1;
     size = least;
-    const std::int64_t before = bytes();
-    size = least + 4 * unit;
-    const std::int64_t slope = larger<std::int64_t>(bytes() - before, 1);
-    Offset units = static_cast<Offset>(bounded<std::int64_t>(4 * (budget - before) / slope, 0, (most - least) / unit));
-    for (size = least + units * unit; units > 0 && bytes() > budget; size = least + units * unit) {
-      units -= units / 8 + 1;
+    for (std::int64_t used = bytes(); too_many > fitting + 1 && used < budget - budget / 16;) {
+      const Offset range = too_many - fitting;
+      const auto step =
+          static_cast<Offset>((budget - budget / 64 - used) * range / larger<std::int64_t>(too_large - used, 1));
+      const Offset units = fitting + bounded<Offset>(step, 1, range - 1 - range / 8);
+      size = least + units * unit;
+      const std::int64_t tried = bytes();
+      (tried <= budget ? fitting : too_many) = units;
+      (tried <= budget ? used : too_large) = tried;
     }
+    size = least + fitting * unit;
     return false;
   }
 

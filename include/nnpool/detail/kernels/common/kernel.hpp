@@ -24,7 +24,7 @@ struct Divisible {
   /// Whether it beats its twin of half the width. Only a table of twins asks, and it asks before suits().
   static bool gains_by_width(const Problem&) { return true; }
   /// How finely its work may be divided. Kernel explains this.
-  static Granules granules(const Problem&) noexcept { return finest_granules(); }
+  static Granules granules(const Problem&, Notes&) noexcept { return finest_granules(); }
 };
 
 #ifdef NNPOOL_VECTOR_ISA
@@ -44,6 +44,10 @@ template <class T>
 inline constexpr Tier tier = sizeof(T) == 2 ? (simd::Native::is_fallback ? Tier::least : Tier::basic)
                                             : (simd::Native::is_fallback ? Tier::broad : Tier::full);
 #endif
+
+/// The lanes in which a kernel's pays() counts vectors. The general kernel sums floats one register at a time.
+template <class R>
+inline constexpr Offset general_lanes = R::inexact ? R::lanes / R::registers : R::lanes;
 
 /// `pointer`, hidden from the optimiser. In a loop, what is loaded at offsets from it then takes an indexed address.
 /// Left to itself the compiler keeps a moving pointer for each offset, and runs out of registers.

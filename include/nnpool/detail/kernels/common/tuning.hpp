@@ -64,6 +64,10 @@ inline constexpr Offset least_band_columns = 128;
 inline constexpr Offset least_cached_plane_bytes = 2048;
 /// Beyond this, a staged tile's slices share little more.
 inline constexpr Offset most_tile_slices = 64;
+/// A volume's depth is pooled last if its windows slide and have this many slices.
+inline constexpr Offset least_two_stage_slices = 3;
+/// The outputs that stay in the second-level cache from the first stage of a volume to the second.
+inline constexpr Offset two_stage_block_bytes = 4 * first_level_bytes;
 /// A band stores each result twice and loads it once, which costs as much as this many more plain loads.
 inline constexpr Offset band_overhead_loads = 4;
 /// Sending a band's cells through the tile first costs this much more.
@@ -74,8 +78,10 @@ inline constexpr Offset staged_row_loads = 3;
 inline constexpr Offset least_seeded_taps = 28;
 /// Up to this many shifted loads cost less than another round through the tile.
 inline constexpr Offset most_shifted_taps = 7;
+/// A sum's rounds of shifts take this much of the lines at a time. More would leave the tile fewer rows.
+inline constexpr Offset scratch_bytes = 3072;
 /// A window that reaches over more vectors than this leaves no room for its rounds of shifts in two places.
-inline constexpr Offset most_spare_reach_vectors = 64;
+inline constexpr Offset most_scratch_reach_vectors = 128;
 /// Lines are worth transposing if a vector holds this many pixels, and that times the pixels of a line is this much.
 inline constexpr Offset least_transposed_pixels = 5;
 inline constexpr Offset least_transposed_line = 136;
@@ -96,7 +102,11 @@ inline constexpr Offset most_tiny_plane_bytes = 384;
 inline constexpr Offset least_rows_to_a_line = 3;
 inline constexpr Offset least_binned_line_pixels = 36;
 inline constexpr Offset least_pixel_column_bytes = 17;
-/// Adaptive bins take a call each, so the same holds for larger planes.
+/// Planes of one row are transposed if their pixels have fewer bytes than this, or twice that where there are no bins.
+inline constexpr Offset narrow_pixel_bytes = 8;
+/// Bins are transposed while a window has no more vectors than this.
+inline constexpr Offset most_transposed_bin_vectors = 4;
+/// Adaptive bins take a call each, so larger planes of them are transposed too.
 inline constexpr Offset most_binned_plane_bytes = 1280;
 /// A twin's group of transposed planes gains only while the tile holds it whole, or else many of its windows' rows.
 inline constexpr Offset most_twin_planes_bytes = 16384;
@@ -210,10 +220,14 @@ inline constexpr Offset least_row_strip_rows = 8;
 /// row has no more than this many outputs.
 inline constexpr Offset least_idle_strip_planes = 32;
 inline constexpr Offset most_idle_strip_columns = 4;
-/// Holds slices that have been merged along the depth, and is crossed by strips as a block is.
-inline constexpr Offset slice_tile_bytes = strip_block_bytes;
-/// That tile must hold this many input rows, or most of them would be merged again for the next band.
-inline constexpr Offset least_merged_rows = 6;
+/// The same for a row that has a twin, under a window of 3.
+inline constexpr Offset most_idle_twin_columns = 2;
+/// Fewer pairs of twin rows do not repay the extra call that they take.
+inline constexpr Offset least_twin_rows = 4;
+/// Holds sheets that have been copied or merged, and is crossed by strips as a block is.
+inline constexpr Offset strip_tile_bytes = strip_block_bytes;
+/// That tile must hold this many input rows, or most of them would be taken in again for the next band.
+inline constexpr Offset least_strip_tile_rows = 8;
 
 // along_rows/lines_direct
 

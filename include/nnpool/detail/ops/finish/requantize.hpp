@@ -17,11 +17,12 @@ struct Requantizer {
   static constexpr Offset lanes = simd::lanes<I>;
 
   struct Scale {
-    /// Under Rounding::quotient, this is the divisor instead.
+    /// If `divides`, this is the divisor instead.
     F multiplier;
     /// What the cells' zero points add to the sum.
     I zeros;
     I divisor;
+    bool divides;
   };
 
   /// `zero` is what a cell that stands for 0 adds to the sum. `cells` and `counted` are the counts along x of each
@@ -41,11 +42,19 @@ struct Requantizer {
       multiplier = simd::divide(multiplier, simd::to_float(cells));
     }
     return {multiplier, simd::multiply_low(simd::multiply_low(I(outer.cells[0] * outer.cells[1]), I(zero)), cells),
-            divisor};
+            divisor, r.rounding == Rounding::quotient};
   }
 
   NNPOOL_OUTLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& f) {
-    return scale(arithmetic, zero, f, I(f.cells[2]), I(1));
+    Scale factors = scale(arithmetic, zero, f, I(f.cells[2]), I(1));
+    // A product is quicker. It is exact for a power of two, and errs by under 2^-7 on a mean of 16-bit numbers, which
+    // an odd divisor below 64 keeps further than that from a tie.
+    const std::int32_t divisor = divisor_of(arithmetic, f);
+    if (factors.divides && ((divisor & (divisor - 1)) == 0 || (divisor % 2 == 1 && divisor < 64))) {
+      factors.multiplier = F(1.0F / static_cast<float>(divisor));
+      factors.divides = false;
+    }
+    return factors;
   }
   NNPOOL_INLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& outer,
                                    const std::int32_t* cells, const std::int32_t* counted) {
@@ -136,7 +145,8 @@ struct Requantizer {
     const I sum = stored_sum - scale.zeros;
     I rounded;
     if (!NNPOOL_RARELY(r.rounding != Rounding::quotient)) {
-      rounded = simd::nearest_int(simd::divide(simd::to_float(sum), scale.multiplier));
+      const F total = simd::to_float(sum);
+      rounded = simd::nearest_int(scale.divides ? simd::divide(total, scale.multiplier) : total * scale.multiplier);
     } else if (r.rounding == Rounding::float32) {
       rounded = round_float32(r, simd::to_float(sum), scale.multiplier);
     } else if constexpr (Inline) {

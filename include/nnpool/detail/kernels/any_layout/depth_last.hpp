@@ -1,0 +1,80 @@
+// Pools a volume in two stages, where the output can hold partial results. The first pools each slice by itself, into
+// the output. The second pools the output along its depth, in place.
+//
+// A tile has room for few slices, so by itself it would read all of a window's slices again for each output slice. The
+// second stage takes a few cells of every slice instead, and so its windows share their work.
+#pragma once
+
+#include "nnpool/detail/base/derive_fields.hpp"
+#include "nnpool/detail/kernels/any_layout/axis_driver.hpp"
+
+namespace nnpool::detail {
+inline namespace NNPOOL_KERNELS {
+
+inline bool pools_depth_last(const Problem& p, const GeneralLoops& loops) {
+  const Axis& z = p.z;
+  if (!loops.output_holds_partials || !p.dense_output || !slides(z) || z.output != z.input) return false;
+  const bool has_room = z.output * (widest_group + 1) * loops.lanes * loops.tile.bytes <= loops.tile_bytes;
+  const bool is_accurate =
+      !loops.inexact || std::int64_t{z.kernel} + p.y.kernel + p.x.kernel <= float_budget::two_stage_taps;
+  return z.kernel >= least_two_stage_slices && z.output_step >= loops.lanes && has_room && is_accurate;
+}
+
+/// Makes `p` the problem of the first stage. The second divides by a given divisor, and clamps.
+inline void leave_depth_unpooled(Problem& p) {
+  Axis& z = p.z;
+  z.kernel = 1;
+  z.pad_begin = z.pad_end = z.interior_begin = 0;
+  z.interior_end = z.output;
+  p.arithmetic.clamps = false;
+  p.arithmetic.given_divisor = smaller<std::int32_t>(p.arithmetic.given_divisor, 1);
+  derive_fields(p);
+}
+
+/// The granules of `p`, given those of the first stage. A box has a run of at least a vector in every slice.
+NNPOOL_INLINE Granules granules_of_stages(const Problem& p, const GeneralLoops& loops, const Granules& first) {
+  return {1, uncut, first.y * ((loops.lanes - 1) / (first.y * p.y.output_step) + 1), uncut, uncut};
+}
+
+/// The second stage, on those rows of one plane.
+NNPOOL_OUTLINE inline bool pool_depth_in_place(const Problem& p, const GeneralLoops& loops, void* tensor, Offset plane,
+                                               const Span& rows) {
+  alignas(cache_line_bytes) Array<char, general_tile_bytes> tile;
+  const Axis& z = p.z;
+  const Span slices = {0, z.output};
+  const Offset bytes = loops.output_bytes;
+  const Offset pitch = loops.tile_bytes / (z.output * loops.tile.bytes) & -loops.lanes;
+  // The last piece also takes what is left over, if that is less than a vector.
+  const Offset piece = (pitch - loops.lanes) & -widest_group * loops.lanes;
+  const Sharing sharing = {z.kernel > most_unrolled_taps ? even_share(z.output, z.kernel) : 0, false, false};
+  const Stretch one_run = {0, 0, 1, 1, 1};
+  StretchList list;
+  char* output = static_cast<char*>(tensor) + output_offset(p, plane, 0, rows.begin, 0) * bytes;
+  bool needs_repair = false;
+  for (Offset left = length(rows) * p.y.output_step, count = 0; left > 0; left -= count, output += count * bytes) {
+    count = left <= pitch ? left : piece;
+    const Step slice = {z.output_step * bytes, 0};
+    const AxisPass pass = {{output, 0}, 0, tile, slice, pitch * loops.tile.bytes, no_depth};
+    const Grid grid = {one_place, vectors_over(loops, count, {bytes, 0})};
+    needs_repair =
+        AxisDriver(p, loops, loops.input, pass, grid).reduce(z, slices, sharing, list, nullptr) || needs_repair;
+    // To the finish, each slice is a row with one column.
+    Finishing f = {};
+    f.results = tile;
+    f.output = output;
+    f.depth = one_tap;
+    f.columns = {&one_run, &one_run + 1};
+    f.plane.count = 1;
+    f.row = {z.output, pass.result, slice};
+    f.channels = count;
+    f.is_flat = true;
+    for (Offset from = 0; from < z.output;) {
+      f.rows = list.next(z, slices, from);
+      needs_repair = loops.finish(p, f) || needs_repair;
+    }
+  }
+  return needs_repair;
+}
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail
