@@ -46,6 +46,8 @@ struct Problem {
   bool has_indices;
   /// Whether indices are anything but positions within this problem's planes, which is what kernels give.
   bool renumbers_indices;
+  /// The general kernel sets this in its own copy, where the lanes of a vector hold one cell of several planes.
+  bool has_planes_in_lanes;
   Arithmetic arithmetic;
 
   // The rest is derived.

@@ -104,7 +104,7 @@ struct Ranks {
   std::int32_t positions_per_cell;
 
   NNPOOL_INLINE explicit Ranks(const Problem& p)
-      : lane_ranks(p.channels < lanes ? simd::shift_left<1>(simd::lane_numbers<I>()) : I(0)),
+      : lane_ranks(p.channels < lanes && !p.has_planes_in_lanes ? simd::shift_left<1>(simd::lane_numbers<I>()) : I(0)),
         positions_per_cell(static_cast<std::int32_t>(p.channels < lanes ? p.channels : 1)) {}
 
   /// Whether every rank is below 2^bits, and the division in store_indices() exact.

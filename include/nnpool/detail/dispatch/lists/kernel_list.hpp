@@ -77,7 +77,8 @@ struct KernelList {
   }
 
   /// Adds the general kernel in each of the ways in which it can fill its lanes. The witnesses have that arithmetic,
-  /// windows of at least `side` by `side` cells, and planes of at least `plane` by `plane`.
+  /// windows of at least `side` by `side` cells, and planes of at least `plane` by `plane`. Planes that must be so
+  /// large are not worth transposing.
   template <class R, Condition Applies>
   constexpr void add_general(Variant variant = Variant::usual, Offset side = 7, Offset plane = 0) {
     const auto square = [&](Offset least, Offset channels) {
@@ -93,7 +94,8 @@ struct KernelList {
       if constexpr (can_transpose<R>) {
         // A little less than the square, so that a group of such windows fits an unoptimised build's tile too.
         const Offset rows = (side - 1) * (side - 1) / 3 + 1;
-        add<General<R, Fill::planes>, Applies>(nchw(64, rows + 5, 3).window(rows, 3, 1).under(variant));
+        const Witness narrow = R::uses_positions ? nchw(64, 5, 3).same(3, 2) : nchw(64, rows + 5, 3).window(rows, 3, 1);
+        if (plane == 0) add<General<R, Fill::planes>, Applies>(narrow.under(variant));
       }
       add<General<R, Fill::rows>, Applies>(square(64, 3).same(side, 1));
       add<General<R, Fill::channels>, Applies>(square(24, plane > 0 ? R::lanes : 4 * R::lanes).same(side, 1));

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "nnpool/detail/kernels/any_layout/planes_choice.hpp"
 #include "nnpool/detail/kernels/any_layout/runs_driver.hpp"
-#include "nnpool/detail/kernels/any_layout/tiling.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -15,72 +15,13 @@ inline bool prefers_runs(const Problem& p, const GeneralLoops& loops) {
     return !loops.uses_positions && p.channels * loops.tile.bytes <= most_gathered_pixel_bytes &&
            !TilingChooser(p, loops, Fill::rows).fit();
   }
-  if (has_one_output(p)) return true;
+  if (has_one_output(p)) {
+    // The pixels of a run's last vector are combined one by one, which costs more than transposing a short view.
+    const bool is_short_view = !p.dense_input && p.channels == 1 && p.x.kernel < 2 * loops.lanes;
+    return !is_short_view || !wants_planes(p, loops);
+  }
   if (p.x.output == 1) return p.x.kernel >= least_general_run_vectors * loops.lanes / p.channels;
   return !overlaps(p.x) && p.x.kernel >= least_general_run_pixels;
-}
-
-/// Whether rows have so little to do along the width that it is not worth transposing every cell.
-inline bool has_cheap_rows(const Problem& p, const GeneralLoops& loops) {
-  const Offset row = p.x.input * p.channels;
-  if (2 * row <= loops.lanes) return false;
-  if (is_identity(p.x) || (p.taps == 1 && p.y.stride > 1 && row >= loops.lanes)) return true;
-  const bool takes_pairs = p.taps == 2 && p.x.kernel == 2 && p.x.stride == 2 && p.channels == 1;
-  if (takes_pairs && row >= 4 * loops.lanes && loops.input.bytes == loops.tile.bytes) return true;
-  const Offset rows_to_a_line = p.y.adaptive || p.y.output == 1 ? p.y.kernel : smaller(p.y.kernel, p.y.stride);
-  if (rows_to_a_line < least_rows_to_a_line) return false;
-  // Bins and lone windows take a load for each pixel of a line, unless the lines are transposed.
-  return (!p.x.adaptive && p.x.output > 1) || p.x.input >= least_binned_line_pixels ||
-         rows_to_a_line * p.channels * loops.input.bytes >= least_pixel_column_bytes;
-}
-
-/// For windows that are one row and slide. A max takes few rounds of shifts, and a sum's transposed window must leave
-/// the tile room for its neighbours.
-inline bool prefers_planes_to_shifts(const Problem& p, const GeneralLoops& loops, Offset group) {
-  return !loops.idempotent && p.x.kernel > most_shifted_taps &&
-         p.x.kernel * p.channels * loops.input.bytes <= loops.tile_bytes / (2 * group);
-}
-
-/// For windows that are one row and do not slide. Shifts would throw most of their results away.
-inline bool prefers_planes_to_picks(const Problem& p, const GeneralLoops& loops) {
-  const Offset pixel_bytes = p.channels * loops.input.bytes;
-  if (pixel_bytes < narrow_pixel_bytes) return true;
-  return !p.x.adaptive && pixel_bytes < 2 * narrow_pixel_bytes && p.x.kernel < least_general_run_pixels;
-}
-
-/// Whether rows would leave many lanes idle.
-inline bool has_idle_rows(const Problem& p, const GeneralLoops& loops, std::int64_t plane_bytes) {
-  const Offset row = p.x.input * p.channels;
-  if (row < loops.lanes) return true;
-  if (row == loops.lanes && is_all_interior(p.x)) return false;
-  // A row of one vector takes two once it is padded, and counts for each lane.
-  if (row == loops.lanes && loops.counts != Counts::nothing) return true;
-  return p.channels * loops.input.bytes <= narrow_pixel_bytes / 2 && plane_bytes <= most_tiny_plane_bytes &&
-         (p.x.stride > 1 || row < 2 * loops.lanes);
-}
-
-/// Transposing costs a few shuffles for each vector, so it pays only where rows would waste more.
-inline bool prefers_planes(const Problem& p, const GeneralLoops& loops, Offset group) {
-  if (loops.ordered) return p.channels < loops.lanes;
-  if (p.planes < group || has_cheap_rows(p, loops)) return false;
-  if (p.z.kernel * p.y.kernel == 1) {
-    if (p.x.adaptive || p.x.stride > 1) return prefers_planes_to_picks(p, loops);
-    if (slides(p.x) && prefers_planes_to_shifts(p, loops, group)) return true;
-  }
-  const std::int64_t plane_bytes = std::int64_t{p.z.input} * p.y.input * p.x.input * p.channels * loops.input.bytes;
-  if (p.x.adaptive && plane_bytes <= most_binned_plane_bytes)
-    return p.taps * p.channels <= most_transposed_bin_vectors * loops.lanes;
-  // Planes that outgrow the tile are transposed again wherever tiles overlap, which costs more than a few idle lanes.
-  const bool is_full = p.x.input * p.channels >= (loops.idempotent ? 3 * loops.lanes / 4 : loops.lanes);
-  if (is_full && slides(p.x) && overlaps(p.y) && plane_bytes > loops.tile_bytes / (2 * group)) return false;
-  return has_idle_rows(p, loops, plane_bytes);
-}
-
-/// Whether the planes can be transposed at all, and are better so.
-inline bool wants_planes(const Problem& p, const GeneralLoops& loops) {
-  const bool is_narrow = p.channels * loops.input.bytes < loops.lanes * loops.tile.bytes;
-  return loops.transposes_planes && p.planes > 1 && is_narrow && has_dense_rows(p) &&
-         prefers_planes(p, loops, TilingChooser(p, loops, Fill::planes).tiling().units.group);
 }
 
 /// Whether vectors of half the width would have their planes transposed.

@@ -26,9 +26,9 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// Transposed planes have no positions, and their outputs go back in the units in which their cells came.
+/// The outputs of transposed planes go back in the units in which their cells came.
 template <class R>
-inline constexpr bool can_transpose = !R::uses_positions && sizeof(OutputOf<R>) == sizeof(typename R::Element);
+inline constexpr bool can_transpose = sizeof(OutputOf<R>) == sizeof(typename R::Element);
 
 template <class R>
 constexpr const ReduceLoops& input_loops() {

@@ -94,22 +94,22 @@ NNPOOL_INLINE bool run_stages(const Problem& p, const TiledProblem& tiled, const
 inline namespace NNPOOL_DRIVERS {
 
 NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  return suits_fill(*TiledProblem(p, loops), loops, fill);
+  return suits_fill(*TiledProblem(p, loops, fill), loops, fill);
 }
 
 NNPOOL_DRIVER bool general_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  return fill_gains_by_width(*TiledProblem(p, loops), loops, fill);
+  return fill_gains_by_width(*TiledProblem(p, loops, fill), loops, fill);
 }
 
 NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill, Notes& notes) {
-  const TiledProblem tiled(p, loops);
+  const TiledProblem tiled(p, loops, fill);
   const Granules granules = granules_of_fill(*tiled, loops, fill, notes);
   if (tiled.leaves_depth) return granules_of_stages(p, loops, granules);
   return tiled.turns_slices ? granules_of_slices(p, granules) : granules;
 }
 
 NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill) {
-  const TiledProblem tiled(p, loops);
+  const TiledProblem tiled(p, loops, fill);
   return tiled.leaves_depth ? run_stages(p, tiled, job, loops, fill) : run_tiles(p, tiled, job, loops, fill);
 }
 

@@ -113,6 +113,7 @@ class TileWriter {
       PlaneTransposer(loops_, tiling_.units)
           .unstage(f.output, planes, staged_planes(p_, loops_, tiling_, length(outputs.planes)),
                    output.first - outputs.planes.begin * planes.plane_step);
+      if (loops_.uses_positions) unstage_indices(f.indices, in_place.indices, outputs);
     } else {
       copy_out(f, in_place);
     }
@@ -128,6 +129,26 @@ class TileWriter {
     return length(outputs.planes) == 1 ||
            (p_.output_plane_step == length(outputs.rows) * p_.y.output_step &&
             (!loops_.uses_positions || indices.plane_step == length(outputs.rows) * indices.y_step));
+  }
+
+  /// An index is a unit of its own, so a group of planes takes several vectors of them. `first` is the tile's first.
+  NNPOOL_OUTLINE void unstage_indices(const char* staged, char* first, const TileOutputs& outputs) const {
+    const Offset bytes = job_.index_bytes;
+    const IndexLayout& indices = index_layout(job_);
+    const Units units = units_of(loops_, bytes);
+    const Offset count = length(outputs.planes);
+    const Offset width = staged_planes(p_, loops_, tiling_, count);
+    const Offset group = smaller(count, tiling_.units.group);
+    PlaneRows rows = {
+        length(outputs.columns) * bytes, length(outputs.rows), indices.y_step * bytes, {}, indices.plane_step * bytes};
+    for (Offset slot = 0; slot < count; slot += group) {
+      // The last group overlaps the one before it in the tensor, but not in the tile.
+      const Offset plane = smaller(slot, count - group);
+      for (Offset done = 0; done < group; done += units.group) {
+        rows.planes = {plane + done, plane + smaller(done + units.group, group)};
+        PlaneTransposer(loops_, units).unstage(staged + (slot + done) * bytes, rows, width, first);
+      }
+    }
   }
 
   /// Copies what was finished into `staged` to where `real` would have put it.

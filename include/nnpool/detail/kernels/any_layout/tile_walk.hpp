@@ -153,7 +153,8 @@ class TileWalk {
     const Offset bytes = loops_.tile.bytes;
     const bool is_one_run = steps.column.bytes == source_.channels * loops_.input.bytes &&
                             steps.row.bytes == row * loops_.input.bytes &&
-                            (!loops_.uses_positions || steps.row.position == row) && length(rows) * row >= loops_.lanes;
+                            (!loops_.uses_positions || (fill_ == Fill::rows && steps.row.position == row)) &&
+                            length(rows) * row >= loops_.lanes;
     const Lines lines = {spare_, (is_one_run ? row : line_pitch(row, loops_.lanes)) * bytes, source_.channels * bytes};
     Grid grid = grid_of_rows(steps, loops_.input.bytes, lines, length(rows));
     if (is_one_run) grid.vectors = vectors_over(loops_, length(rows) * row, {loops_.input.bytes, 1});

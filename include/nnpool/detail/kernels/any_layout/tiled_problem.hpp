@@ -3,6 +3,7 @@
 
 #include "nnpool/detail/kernels/any_layout/depth_last.hpp"
 #include "nnpool/detail/kernels/any_layout/slices_as_planes.hpp"
+#include "nnpool/detail/kernels/any_layout/tiling.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -11,11 +12,12 @@ inline namespace NNPOOL_KERNELS {
 /// turned.
 class TiledProblem {
  public:
-  NNPOOL_OUTLINE TiledProblem(const Problem& p, const GeneralLoops& loops)
+  NNPOOL_OUTLINE TiledProblem(const Problem& p, const GeneralLoops& loops, Fill fill)
       : leaves_depth(pools_depth_last(p, loops)), problem_(&p) {
     if (leaves_depth) leave_depth_unpooled(changed());
     turns_slices = can_turn_slices(*problem_, loops);
     if (turns_slices) turn_slices_into_planes(changed());
+    if (loops.uses_positions && fill == Fill::planes) changed().has_planes_in_lanes = true;
   }
 
   TiledProblem(const TiledProblem&) = delete;

@@ -104,6 +104,10 @@ inline constexpr Offset least_binned_line_pixels = 36;
 inline constexpr Offset least_pixel_column_bytes = 17;
 /// Planes of one row are transposed if their pixels have fewer bytes than this, or twice that where there are no bins.
 inline constexpr Offset narrow_pixel_bytes = 8;
+/// A sliding sum of one row is transposed from this many taps on, which take three rounds of shifts.
+inline constexpr Offset least_transposed_sum_taps = 33;
+/// At stride 2, planes with indices are transposed only if a row has no more outputs than this.
+inline constexpr Offset most_transposed_indices = 5;
 /// Bins are transposed while a window has no more vectors than this.
 inline constexpr Offset most_transposed_bin_vectors = 4;
 /// Adaptive bins take a call each, so larger planes of them are transposed too.
