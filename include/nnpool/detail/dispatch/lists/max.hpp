@@ -10,7 +10,6 @@
 #ifdef NNPOOL_VECTOR_ISA
 #include "nnpool/detail/dispatch/lists/row_pairs.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_registers.hpp"
-#include "nnpool/detail/kernels/across_channels/row_pair_reload.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_rgb.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_tile.hpp"
 #include "nnpool/detail/kernels/across_channels/separable.hpp"
@@ -36,10 +35,10 @@ constexpr void add_channels_last_max(KernelList& list) {
   // This many channels fill a KiB.
   [[maybe_unused]] constexpr Offset kib = 1024 / sizeof(T);
   if constexpr (tier<T> == Tier::full) list.add<RowPairTile<R>, is_max>(nhwc(7, 13, 2 * kib).same(3, 1));
-  if constexpr (sizeof(T) == 1) list.add<RowPairRegisters<R, 2, 1>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 2));
+  if constexpr (sizeof(T) == 1 && tier<T> == Tier::full)
+    list.add<RowPairRegisters<R, 2, 1>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 2));
   if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 1));
   add_strided_row_pairs<R, is_max>(list);
-  if constexpr (tier<T> == Tier::full) list.add<RowPairReload<R, 2>, is_max>(nhwc(14, 14, 4 * lanes).window(2, 1));
   if constexpr (!simd::Native::is_fallback) list.add<Separable<R, 5>, is_max>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (tier<T> >= Tier::basic)
     list.add<Separable<R, 3>, is_max>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
@@ -54,15 +53,17 @@ template <class R>
 constexpr void add_row_max(KernelList& list) {
   using T = typename R::Element;
   if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 3, 1>, is_max>(nchw(4, 56, 56).same(3, 1));
-  if constexpr (!simd::Native::is_fallback) list.add<Strip<R, 5, 1>, is_max>(nchw(4, 56, 56).same(5, 1));
-  if constexpr (!simd::Native::is_fallback && sizeof(T) < 4)
-    list.add<Strip<R, 7, 1>, is_max>(nchw(4, 56, 56).same(7, 1));
+  // These load each cell once for each tap, which is too dear where a cell must be converted.
+  if constexpr (!simd::Native::is_fallback && !R::converts) {
+    list.add<Strip<R, 5, 1>, is_max>(nchw(4, 56, 56).same(5, 1));
+    if constexpr (sizeof(T) < 4) list.add<Strip<R, 7, 1>, is_max>(nchw(4, 56, 56).same(7, 1));
+  }
   list.add<Strip<R, 3, 2>, is_max>(nchw(4, 56, 56).same(3, 2));
   if constexpr (tier<T> == Tier::full) list.add<Strip<R, 2, 2, 2>, is_max>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
   list.add<Strip<R, 2, 2>, is_max>(nchw(4, 56, 56).window(2, 2));
   if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 1, 2>, is_max>(nchw(4, 56, 56).window(1, 2));
   if constexpr (!simd::Native::is_fallback) list.add<Strip<R, 2, 1>, is_max>(nchw(4, 56, 56).window(2, 1));
-  if constexpr (tier<T> >= Tier::basic) list.add<LinesDirect<R>, is_max>(nhwc(64, 64, 3).window(2, 2));
+  if constexpr (!simd::Native::is_fallback) list.add<LinesDirect<R>, is_max>(nhwc(64, 64, 3).window(2, 2));
   if constexpr (sizeof(T) == 4 && R::lanes == 8) list.add<RowPairRgb<R>, is_max>(nhwc(64, 64, 3).same(3, 2));
   list.add<LongRun<R>, is_max>(nchw(64, 14, 14).global());
 }

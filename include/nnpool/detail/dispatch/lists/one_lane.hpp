@@ -1,4 +1,5 @@
-// The entries that the scalar back end has before the general kernel.
+// The entries that the scalar back end has before the general kernel. float16 has no grid, since that converts a cell
+// for each window that holds it.
 #pragma once
 
 #include <type_traits>
@@ -20,7 +21,7 @@ template <class T, Condition IsMax>
 constexpr void add_one_lane_max(KernelList& list) {
   using R = std::conditional_t<std::is_same_v<T, bfloat16>, WidenedMax, Max<simd::Portable, T>>;
   if constexpr (R::is_float) list.add<OneLaneRuns<R>, IsMax>(nchw(32, 14, 14).global());
-  list.add<OneLaneGrid<R>, IsMax>(grid_witness);
+  if constexpr (!std::is_same_v<T, float16>) list.add<OneLaneGrid<R>, IsMax>(grid_witness);
 }
 
 template <class T>
@@ -32,7 +33,7 @@ constexpr void add_one_lane_sums(KernelList& list) {
     list.add<OneLaneGrid<IntSum32<simd::Portable, T>>, is_sum>(grid_witness);
   } else {
     list.add<OneLaneRuns<FloatSum<simd::Portable, T>>, is_sum>(nchw(4, 64, 64).bins(6, 6));
-    list.add<OneLaneGrid<FloatSum<simd::Portable, T>>, is_sum>(grid_witness);
+    if constexpr (!std::is_same_v<T, float16>) list.add<OneLaneGrid<FloatSum<simd::Portable, T>>, is_sum>(grid_witness);
   }
 }
 

@@ -67,11 +67,13 @@ constexpr void add_sum_kernels(KernelList& list) {
   list.add<TapListLooped<PixelSum<R>>, is_sum>(nhwc(9, 9, 16 * lanes).same(3, 3));
   list.add<Stream<PixelSum<R>>, is_sum>(nhwc(28, 28, 3 * lanes).global());
 
+  // A strip converts some cells twice, which a set with no instruction for float16 cannot afford.
+  constexpr bool has_strips = tier<T> >= Tier::basic || !std::is_same_v<T, float16>;
   if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 3, 1>, is_sum>(nchw(4, 56, 56).same(3, 1));
-  list.add<Strip<R, 3, 2>, is_sum>(nchw(4, 56, 56).same(3, 2));
+  if constexpr (has_strips) list.add<Strip<R, 3, 2>, is_sum>(nchw(4, 56, 56).same(3, 2));
   if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 2, 2, 2>, is_sum>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
-  list.add<Strip<R, 2, 2>, is_sum>(nchw(4, 56, 56).window(2, 2));
-  if constexpr (tier<T> >= Tier::broad) list.add<LinesDirect<R>, is_sum>(nhwc(64, 64, 3).window(2, 2));
+  if constexpr (has_strips) list.add<Strip<R, 2, 2>, is_sum>(nchw(4, 56, 56).window(2, 2));
+  if constexpr (tier<T> == Tier::full) list.add<LinesDirect<R>, is_sum>(nhwc(64, 64, 3).window(2, 2));
   if constexpr (tier<T> >= Tier::broad && R::lanes == 8) list.add<RowPairRgb<R>, is_sum>(nhwc(64, 64, 3).same(3, 2));
   list.add<LongRun<Run>, is_sum>(nchw(64, 14, 14).global());
 }
@@ -110,7 +112,7 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   list.add<Strip<Half, 3, 2>, is_small_average>(nchw(4, 56, 56).same(3, 2));
   list.add<Strip<HalfEven, 2, 2, 2>, is_small_average>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
   list.add<Strip<HalfEven, 2, 2>, is_small_average>(nchw(4, 56, 56).window(2, 2));
-  list.add<LinesDirect<HalfEven>, is_small_average>(nhwc(64, 64, 3).window(2, 2));
+  if constexpr (tier<T> == Tier::full) list.add<LinesDirect<HalfEven>, is_small_average>(nhwc(64, 64, 3).window(2, 2));
   list.add<LongRun<RunSum<Simd, T>>, is_sum>(nchw(64, 14, 14).global());
   list.add_general<HalfSum, fits_one<HalfSum, Reduction::sum>>();
 }

@@ -1,10 +1,10 @@
-// 2x2 and 3x3 channels-last windows that overlap, made two output rows at a time. This file has what the four loops
+// 3x3 channels-last windows with stride S of 1 or 2, made two output rows at a time. This file has what the four loops
 // share.
 //
-//   output[y][x][c] = finish(combine over i, j < K of input[y * S + i - top][x * S + j - left][c])
+//   output[y][x][c] = finish(combine over i, j < 3 of input[y * S + i - top][x * S + j - left][c])
 //
 // The lanes are neighbouring channels of one pixel. Each input column is first reduced down its rows, for the upper and
-// the lower output row together, so that the rows they have in common are loaded once. An output then combines K of
+// the lower output row together, so that the rows they have in common are loaded once. An output then combines three of
 // those columns.
 //
 //   3x3, stride 1     column  x  x+1 x+2
@@ -17,7 +17,7 @@
 //
 //   row_pair_registers   In registers, while two vectors of channels walk along the row.
 //   row_pair_tile        In a tile, so that each row is read in order.
-//   row_pair_reload      Nowhere: they are loaded again. This suits a stride of K - 1, where only one is shared.
+//   row_pair_reload      Nowhere: they are loaded again. This suits stride 2, where only one is shared.
 //   row_pair_rgb         In registers, with two pixels in each vector.
 //
 // Only cells are read. A tap in the padding is read as the cell beside it, which a max may take twice and a sum masks
@@ -33,8 +33,8 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// Windows are K x K with stride S. `N` is the number of output rows: 2, or 1 for a loop that leaves out the lower.
-template <class R, int K, int S, int N = 2>
+/// `N` is the number of output rows: 2, or 1 for a loop that leaves out the lower.
+template <class R, int S, int N = 2>
 struct RowPairBase : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
@@ -43,7 +43,7 @@ struct RowPairBase : Divisible {
   using HeldScale = std::conditional_t<sizeof(Scale) <= sizeof(Acc), const Scale, const Scale&>;
   static constexpr Offset lanes = R::lanes;
   /// The input rows under the output rows.
-  static constexpr int height = K + (N - 1) * S;
+  static constexpr int height = 3 + (N - 1) * S;
   static_assert(sizeof(Scale) <= largest_pair_scale_bytes && height <= most_pair_rows);
 
   /// Loads a vector that will not be shown to a NanWatch. It has one use, so the compiler may fold the load into that.
@@ -57,9 +57,9 @@ struct RowPairBase : Divisible {
 
   /// Given one vector from each input row, makes the column of each output row.
   NNPOOL_INLINE static void reduce_rows(const Loaded<R>* v, Acc& upper, Acc& lower) {
-    const Acc upper_rest = combine_all<K - 1, R>(v + 1);
+    const Acc upper_rest = combine_all<2, R>(v + 1);
     upper = R::combine(upper_rest, v[0]);
-    if constexpr (N == 2) lower = R::combine(S == 1 ? upper_rest : combine_all<K - 1, R>(v + S), v[height - 1]);
+    if constexpr (N == 2) lower = R::combine(S == 1 ? upper_rest : combine_all<2, R>(v + S), v[height - 1]);
   }
 
   /// Asks for the cache lines of the stores that come `ahead` elements after those at `to` and `to + down`.

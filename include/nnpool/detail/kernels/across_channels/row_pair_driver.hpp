@@ -60,8 +60,8 @@ struct RowPairLoops {
 
 inline namespace NNPOOL_DRIVERS {
 
-/// Whether the windows are `kernel` x `kernel` with that stride, in two or more rows, with no padding but at the edges.
-NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset kernel, Offset stride);
+/// Whether the windows are 3x3 with that stride, in two or more rows, with no padding but at the edges.
+NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset stride);
 /// Drives row_pair_registers and row_pair_rgb.
 NNPOOL_DRIVER bool run_row_pair_walks(const Problem& p, const Job& job, const RowPairLoops& loops);
 /// Drives row_pair_tile, with at most `most_channels` in a call.
@@ -234,9 +234,8 @@ class RowPairSchedule {
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
-NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset kernel, Offset stride) {
-  return p.y.output >= 2 && is_walkable(p, kernel, stride) &&
-         (kernel < 3 || (has_sure_centre(p.y) && has_sure_centre(p.x)));
+NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset stride) {
+  return p.y.output >= 2 && is_walkable(p, 3, stride) && has_sure_centre(p.y) && has_sure_centre(p.x);
 }
 
 NNPOOL_DRIVER bool run_row_pair_walks(const Problem& p, const Job& job, const RowPairLoops& loops) {
@@ -281,8 +280,6 @@ NNPOOL_DRIVER bool run_row_pair_tiles(const Problem& p, const Job& job, const Ro
 
 NNPOOL_DRIVER bool run_row_pair_reloads(const Problem& p, const Job& job, const RowPairLoops& loops) {
   const Span& all = job.box.channels;
-  /// With stride 1 and no gaps, a row of pixels is the same to the loop as one pixel with all their channels.
-  const bool is_one_run = p.x.stride == 1 && p.x.input_step == length(all) && p.x.output_step == length(all);
   RowPairSchedule schedule(p, job, loops, outgrows_caches(p, loops.element_bytes, unaided_stream_bytes));
   RowPair& pair = schedule.pair();
   return schedule.run(false, [&]() NNPOOL_ALWAYS_INLINE {
@@ -293,8 +290,7 @@ NNPOOL_DRIVER bool run_row_pair_reloads(const Problem& p, const Job& job, const 
           end = end_of_alike(p.x, x, p.x.output);
           const Offset column = schedule.choose_columns({x, end});
           const bool unpadded = pair.has_top && pair.has_bottom && pair.has_left && pair.has_right;
-          if (is_one_run) pair.pixels = 1;
-          schedule.reduce(unpadded || loops.idempotent, column, x, is_one_run ? Span{0, (end - x) * p.channels} : all);
+          schedule.reduce(unpadded || loops.idempotent, column, x, all);
         }
       } while (schedule.choose_deeper());
     }

@@ -17,9 +17,9 @@ inline namespace NNPOOL_KERNELS {
 
 /// If `N` is 1, the upper row walks alone.
 template <class R, int S, int N = 2>
-struct RowPairRegisters : RowPairBase<R, 3, S, N> {
+struct RowPairRegisters : RowPairBase<R, S, N> {
   static constexpr Name name = Name(R::op, "_rowpair_", square_window<3, S>, N == 1 ? "_single" : "_registers");
-  using Rows = RowPairBase<R, 3, S, N>;
+  using Rows = RowPairBase<R, S, N>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
@@ -161,7 +161,7 @@ struct RowPairRegisters : RowPairBase<R, 3, S, N> {
     // One row at a time has fewer streams, and wins while the row that it shares with the next stays in cache.
     if (N == 1 && (p.y.input_step > Offset{single_walk_row_bytes / sizeof(T)} || outgrows_caches(p, sizeof(T))))
       return false;
-    return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, 3, S);
+    return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, S);
   }
   /// At stride 2, a walk that evicts its own lines loses to a list of taps.
   static bool pays(const Problem& p) {

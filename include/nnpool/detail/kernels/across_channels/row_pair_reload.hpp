@@ -1,4 +1,4 @@
-// A loop of row_pair.hpp, for K x K windows with a stride of K - 1, and for a max any depth. It finishes every channel
+// A loop of row_pair.hpp, for stride 2, and for a max any depth. It finishes every channel
 // of a pixel before the next, so memory is read in order, as one forward stream for each input row. The column that two
 // windows share is loaded twice.
 //
@@ -12,10 +12,10 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-template <class R, int K>
-struct RowPairReload : RowPairBase<R, K, K - 1> {
-  static constexpr Name name = Name(R::op, "_rowpair_", square_window<K, K - 1>, "_reload");
-  using Rows = RowPairBase<R, K, K - 1>;
+template <class R>
+struct RowPairReload : RowPairBase<R, 2> {
+  static constexpr Name name = Name(R::op, "_rowpair_", square_window<3, 2>, "_reload");
+  using Rows = RowPairBase<R, 2>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
@@ -36,8 +36,7 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
     for (int i = 0; i < height; ++i) rows[i] = i == 1 ? 0 : pair.rows[i];
     const Offset step = p.x.input_step;
     // A column of padding is read as its neighbour.
-    const Offset columns[] = {pair.has_left ? 0 : step, K == 3 || pair.has_right ? step : 0,
-                              pair.has_right ? 2 * step : step};
+    const Offset columns[] = {pair.has_left ? 0 : step, step, pair.has_right ? 2 * step : step};
     const MaskOf<R> top_mask = Rows::mask(pair.has_top);
     const MaskOf<R> bottom_mask = Rows::mask(pair.has_bottom);
     const MaskOf<R> left_mask = Rows::mask(pair.has_left);
@@ -48,9 +47,8 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
     NanWatch<R> watch;
     // Reduces one vector of channels, first along each input row and then down them.
     const auto reduce_slice = [&](const T* from, Acc& upper, Acc& lower) NNPOOL_ALWAYS_INLINE {
-      Array<const T*, K> taps;
-      NNPOOL_UNROLL
-      for (int j = 0; j < K; ++j) taps[j] = j == 0 ? from : as_base(from + (columns[j] - columns[0]));
+      const T* const taps[] = {from, as_base(from + (columns[1] - columns[0])),
+                               as_base(from + (columns[2] - columns[0]))};
       if (General && pair.prefetches) {
         const auto prefetch = [&](const T* column) NNPOOL_ALWAYS_INLINE {
           NNPOOL_UNROLL
@@ -58,27 +56,24 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
         };
         // Where a cache line holds two loads or more, the two new columns take turns.
         constexpr bool fills_line = lanes * sizeof(T) == cache_line_bytes;
-        prefetch(taps[fills_line || address_of(from, 0) / sizeof(Acc) % 2 == 0 ? 1 : K - 1]);
-        if constexpr (fills_line) prefetch(taps[K - 1]);
+        prefetch(taps[fills_line || address_of(from, 0) / sizeof(Acc) % 2 == 0 ? 1 : 2]);
+        if constexpr (fills_line) prefetch(taps[2]);
       }
       Array<Acc, height> lines;
-      Acc above = R::identity();
       NNPOOL_UNROLL
       for (int i = 0; i < height; ++i) {
-        Array<Acc, K> v;
+        Array<Acc, 3> v;
         NNPOOL_UNROLL
-        for (int j = 0; j < K; ++j) {
+        for (int j = 0; j < 3; ++j) {
           v[j] = i > 0 && j > 0 ? R::load(taps[j] + rows[i]) : Rows::load_unwatched(taps[j] + rows[i]);
         }
         // All but the first row and column are watched, two vectors to a comparison.
-        if (K == 3 && i > 0) watch.see(v[1], v[K - 1]);
-        if (K == 2 && i == 2) watch.see(above, v[1]);
-        above = v[1];
+        if (i > 0) watch.see(v[1], v[2]);
         if constexpr (masks) {
           v[0] = R::keep(v[0], left_mask);
-          v[K - 1] = R::keep(v[K - 1], right_mask);
+          v[2] = R::keep(v[2], right_mask);
         }
-        lines[i] = R::combine(combine_all<K - 1, R>(v + 1), v[0]);
+        lines[i] = R::combine(R::combine(v[1], v[2]), v[0]);
       }
       if constexpr (masks) {
         lines[0] = R::keep(lines[0], top_mask);
@@ -89,7 +84,7 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
     const Offset down = p.y.output_step;
     const T* pixel = static_cast<const T*>(input) + columns[0];
     T* outputs = static_cast<T*>(output);
-    for (Offset left = pair.pixels; left > 0; --left, pixel += (K - 1) * step, outputs += p.x.output_step) {
+    for (Offset left = pair.pixels; left > 0; --left, pixel += 2 * step, outputs += p.x.output_step) {
       const T* from = pixel;
       T* const last = outputs + pair.channels - lanes;
       T* to = outputs;
@@ -102,7 +97,6 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
             lower = R::combine(Rows::load_unwatched(to + down), lower);
           }
         }
-        if constexpr (K == 2) Rows::prepare_stores(to, down);
         reducer.store(to, upper, upper_scale);
         reducer.store(to + down, lower, lower_scale);
         from = as_base(from + lanes);
@@ -119,17 +113,17 @@ struct RowPairReload : RowPairBase<R, K, K - 1> {
   }
 
   static bool suits(const Problem& p) {
-    return p.channels >= lanes && (p.z.kernel == 1 || (K == 3 && resumes)) && suits_row_pairs(p, K, K - 1);
+    return p.channels >= lanes && (p.z.kernel == 1 || resumes) && suits_row_pairs(p, 2);
   }
   /// The general kernel takes short rows of many planes or slices together.
   static bool pays(const Problem& p) {
-    if (K == 3 && shares_one_set(p, sizeof(T))) return false;
+    if (shares_one_set(p, sizeof(T))) return false;
     return p.x.output * p.channels >= least_reloaded_row_vectors * lanes || (p.planes < 4 && p.z.kernel == 1);
   }
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    static constexpr RowPairLoops loops = row_pair_loops<R>(reduce<false>, reduce<K == 3>);
+    static constexpr RowPairLoops loops = row_pair_loops<R>(reduce<false>, reduce<true>);
     return run_row_pair_reloads(p, job, loops);
   }
 };

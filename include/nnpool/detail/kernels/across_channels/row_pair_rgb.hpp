@@ -15,9 +15,9 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct RowPairRgb : RowPairBase<R, 3, 2> {
+struct RowPairRgb : RowPairBase<R, 2> {
   static constexpr Name name = Name(R::op, "_rowpair_", square_window<3, 2>, "_rgb");
-  using Rows = RowPairBase<R, 3, 2>;
+  using Rows = RowPairBase<R, 2>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
@@ -88,7 +88,7 @@ struct RowPairRgb : RowPairBase<R, 3, 2> {
 
   static bool suits(const Problem& p) {
     return 2 * p.channels <= lanes && lanes <= 3 * p.channels && p.dense_input && p.dense_output && p.z.kernel == 1 &&
-           p.x.output >= 2 && suits_row_pairs(p, 3, 2);
+           p.x.output >= 2 && suits_row_pairs(p, 2);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {

@@ -12,9 +12,9 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 template <class R>
-struct RowPairTile : RowPairBase<R, 3, 1> {
+struct RowPairTile : RowPairBase<R, 1> {
   static constexpr Name name = Name(R::op, "_rowpair_", square_window<3, 1>, "_tile");
-  using Rows = RowPairBase<R, 3, 1>;
+  using Rows = RowPairBase<R, 1>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
@@ -91,7 +91,7 @@ struct RowPairTile : RowPairBase<R, 3, 1> {
   static bool suits(const Problem& p) {
     return p.channels >= lanes && p.channels % lanes == 0 &&
            p.x.input_step % (conflicting_pixel_bytes / Offset{sizeof(T)}) == 0 && p.z.kernel == 1 && p.x.input >= 2 &&
-           suits_row_pairs(p, 3, 1);
+           suits_row_pairs(p, 1);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
