@@ -37,7 +37,7 @@ inline bool repays_copy(const Problem& p, const StripLoops& loops) {
 inline Offset idle_columns(const Problem& p, const StripLoops& loops) {
   const bool has_narrow_cells = loops.element_bytes < 4;
   if (loops.has_twin_rows && !pools_rows_alone(p))
-    return loops.kernel == 3 && has_narrow_cells ? most_idle_twin_columns : 0;
+    return (loops.kernel == 3 || !p.dense_input) && has_narrow_cells ? most_idle_twin_columns : 0;
   if (p.z.input > 1) return loops.stride == 2 && loops.lanes >= 16 ? most_idle_strip_columns : 0;
   if (loops.kernel >= 3) return loops.quarter_vector;
   return has_narrow_cells ? smaller(loops.quarter_vector, most_idle_strip_columns) : 0;

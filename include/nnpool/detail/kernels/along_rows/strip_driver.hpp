@@ -74,10 +74,10 @@ NNPOOL_DRIVER bool suits_strips(const Problem& p, const StripLoops& loops) {
 NNPOOL_DRIVER bool strips_pay(const Problem& p, const StripLoops& loops) {
   if (pools_rows_alone(p) && p.planes * p.z.output * p.y.output < least_row_strip_rows) return false;
   if (!p.dense_input && p.z.kernel == 1 && !repays_copy(p, loops)) return false;
-  // Square windows that tile the height are spared the start of each plane, and planes of one short row transpose
-  // badly, so both stay here.
+  // Square windows that tile the height of a dense tensor are spared the start of each plane, and planes of one short
+  // row transpose badly, so both stay here.
   const bool tiles_height = loops.kernel == loops.stride && p.y.output * loops.stride == p.y.input;
-  const bool stays = pools_rows_alone(p) ? p.y.output == 1 : tiles_height;
+  const bool stays = pools_rows_alone(p) ? p.y.output == 1 : tiles_height && p.dense_input;
   return stays || p.x.output > idle_columns(p, loops) || p.planes < least_idle_strip_planes;
 }
 

@@ -41,8 +41,11 @@ class PlanesChoice {
 
   std::int64_t plane_bytes() const { return p_.z.input * slice_bytes_; }
 
-  /// A long stride wastes so many of the lanes of a row that three quarters of a group will do.
-  bool fills_group() const { return p_.planes >= (p_.x.stride > most_unrolled_taps ? 3 * group_ / 4 : group_); }
+  /// A long stride or a very short row wastes so many lanes that three quarters of a group will do.
+  bool fills_group() const {
+    const bool rows_are_wasteful = p_.x.stride > most_unrolled_taps || row_ <= loops_.lanes / 2;
+    return p_.planes >= (rows_are_wasteful ? 3 * group_ / 4 : group_);
+  }
 
   /// Whether the cells of one output slice, in a whole group, would leave the tile too little room for their lines.
   bool crowds_tile() const { return slice_bytes_ > 3 * loops_.tile_bytes / 5 / group_ / p_.z.kernel; }

@@ -224,7 +224,7 @@ inline constexpr Offset least_row_strip_rows = 8;
 /// row has no more than this many outputs.
 inline constexpr Offset least_idle_strip_planes = 32;
 inline constexpr Offset most_idle_strip_columns = 4;
-/// The same for a row that has a twin, under a window of 3.
+/// The same for a row that has a twin, under a window of 3 or in a view.
 inline constexpr Offset most_idle_twin_columns = 2;
 /// Fewer pairs of twin rows do not repay the extra call that they take.
 inline constexpr Offset least_twin_rows = 4;

@@ -23,6 +23,19 @@ struct Requantizer {
     I zeros;
     I divisor;
     bool divides;
+
+    Scale() = default;
+    NNPOOL_INLINE Scale(F given_multiplier, I given_zeros, I given_divisor, bool given_divides)
+        : multiplier(given_multiplier), zeros(given_zeros), divisor(given_divisor), divides(given_divides) {}
+    // Copies go member by member, for the reason that Bundle gives.
+    NNPOOL_INLINE Scale(const Scale& other) { *this = other; }
+    NNPOOL_INLINE Scale& operator=(const Scale& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+      multiplier = other.multiplier;
+      zeros = other.zeros;
+      divisor = other.divisor;
+      divides = other.divides;
+      return *this;
+    }
   };
 
   /// `zero` is what a cell that stands for 0 adds to the sum. `cells` and `counted` are the counts along x of each
