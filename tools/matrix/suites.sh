@@ -155,7 +155,7 @@ step_newest_xsimd() {
   done
 }
 
-# A million calls over the six types, and 30,000 larger layers for the general kernel.
+# A million calls over the six types, and 42,000 larger layers for the general kernel and the strips.
 step_random_long() {
   configure release release "$strict"
   build release nnpool-random-test nnpool-tests

@@ -94,7 +94,7 @@ void draw_sliding_depth(Random& random, Layer& layer) {
   }
   const std::int64_t kernel = random.between(3, random.pick({5, 5, 44}));
   const std::int64_t padding = random.one_in(4) ? random.between(0, kernel - 1) : kernel / 2;
-  layer.axes[0] = {random.between(2, random.pick({9, 40, 150})), kernel, 1, padding, kernel - 1 - padding};
+  layer.axes[0] = {random.between(2, random.pick({9, 40, 400})), kernel, 1, padding, kernel - 1 - padding};
 }
 
 NNPOOL_TYPED_SUITE(GeneralKernel, any);

@@ -60,6 +60,20 @@ TEST_P(StripKernels, TakeTwinRows) {
   EXPECT_TRUE(coverage.has_reached("strip")) << coverage.table();
 }
 
+// These kernels take no more padding than half a window, so each other way of padding must go to another.
+TEST_P(StripKernels, TakeTallWindowsWithAnyPadding) {
+  for (const std::int64_t kernel : {5, 7}) {
+    const Axis usual{11, kernel, 1, kernel / 2, kernel / 2};
+    for (std::int64_t begin = 0; begin < kernel; ++begin) {
+      for (std::int64_t end = 0; end < kernel; ++end) {
+        const Axis padded{9, kernel, 1, begin, end};
+        ASSERT_EQ(compare({Op::max, Layout::channels_first, Mode::window, 1, 3, {usual, padded}}, type()), "");
+        ASSERT_EQ(compare({Op::max, Layout::channels_first, Mode::window, 1, 3, {padded, usual}}, type()), "");
+      }
+    }
+  }
+}
+
 // A tile holds many of the small planes, and a band of the large one.
 TEST_P(StripKernels, TakeViews) {
   Coverage coverage(type());

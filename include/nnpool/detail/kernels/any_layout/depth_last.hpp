@@ -11,13 +11,26 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// The vectors of each output slice that the second stage's tile holds.
+NNPOOL_INLINE Offset vectors_per_slice(const Problem& p, const GeneralLoops& loops) {
+  return loops.tile_bytes / (loops.lanes * loops.tile.bytes) / p.z.output;
+}
+
 inline bool pools_depth_last(const Problem& p, const GeneralLoops& loops) {
   const Axis& z = p.z;
   if (!loops.output_holds_partials || !p.dense_output || !slides(z) || z.output != z.input) return false;
-  const bool has_room = z.output * (widest_group + 1) * loops.lanes * loops.tile.bytes <= loops.tile_bytes;
+  // Less than a group of vectors leaves accumulators idle, which only a deep window repays.
+  const bool has_room = vectors_per_slice(p, loops) > (z.kernel > most_shifted_taps ? 1 : widest_group);
   const bool is_accurate =
       !loops.inexact || std::int64_t{z.kernel} + p.y.kernel + p.x.kernel <= float_budget::two_stage_taps;
   return z.kernel >= least_two_stage_slices && z.output_step >= loops.lanes && has_room && is_accurate;
+}
+
+/// Whether vectors of half the width would pool the depth last, and have more room to.
+inline bool narrower_pools_depth_better(const Problem& p, const GeneralLoops& loops) {
+  GeneralLoops narrower = loops;
+  narrower.lanes /= 2;
+  return vectors_per_slice(p, loops) <= widest_group && pools_depth_last(p, narrower);
 }
 
 /// Makes `p` the problem of the first stage. The second divides by a given divisor, and clamps.
@@ -43,9 +56,10 @@ NNPOOL_OUTLINE inline bool pool_depth_in_place(const Problem& p, const GeneralLo
   const Axis& z = p.z;
   const Span slices = {0, z.output};
   const Offset bytes = loops.output_bytes;
-  const Offset pitch = loops.tile_bytes / (z.output * loops.tile.bytes) & -loops.lanes;
+  const Offset pitch = vectors_per_slice(p, loops) * loops.lanes;
   // The last piece also takes what is left over, if that is less than a vector.
-  const Offset piece = (pitch - loops.lanes) & -widest_group * loops.lanes;
+  const Offset group = widest_group * loops.lanes;
+  const Offset piece = pitch > group ? (pitch - loops.lanes) & -group : pitch - loops.lanes;
   const Sharing sharing = {z.kernel > most_unrolled_taps ? even_share(z.output, z.kernel) : 0, false, false};
   const Stretch one_run = {0, 0, 1, 1, 1};
   StretchList list;

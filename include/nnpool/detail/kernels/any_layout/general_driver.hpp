@@ -98,7 +98,7 @@ NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fi
 }
 
 NNPOOL_DRIVER bool general_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  return fill_gains_by_width(*TiledProblem(p, loops, fill), loops, fill);
+  return !narrower_pools_depth_better(p, loops) && fill_gains_by_width(*TiledProblem(p, loops, fill), loops, fill);
 }
 
 NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill, Notes& notes) {
