@@ -243,7 +243,7 @@ TEST_P(KernelSweep, MeansRoundRightBesideATie) {
     std::vector<double> input;
     std::vector<double> expected;
     for (std::int64_t i = 0; i < 2 * kMeans; ++i) {
-      const auto step = static_cast<double>(i / 4);
+      const double step = std::floor(static_cast<double>(i) / 4);
       const double low = type().is_float() ? step : i % 4 < 2 ? type().highest - 1 - step : type().lowest + step;
       const std::int64_t raised = (cells + i % 2) / 2;
       for (std::int64_t cell = 0; cell < cells; ++cell) input.push_back(cell < raised ? low + 1 : low);
