@@ -25,9 +25,6 @@ struct BfloatSum : ReducerTraits {
   using F = Floats<Simd>;
   using Acc = Bundle<F, 2>;
   using Scale = typename Part::Scale;
-  struct Total {
-    typename Part::Total even, odd;
-  };
 
   Part part;
 
@@ -53,15 +50,6 @@ struct BfloatSum : ReducerTraits {
     const simd::I32 bits =
         simd::shift_right_unsigned(rounded(acc.part[0]), 16) | (rounded(acc.part[1]) & simd::I32(-0x10000));
     simd::store(reinterpret_cast<std::int16_t*>(to), simd::reinterpret<simd::I16>(bits));
-  }
-
-  NNPOOL_INLINE static Total empty_total() { return {}; }
-  NNPOOL_INLINE static void add(Total& total, Acc acc) {
-    Part::add(total.even, acc.part[0]);
-    Part::add(total.odd, acc.part[1]);
-  }
-  NNPOOL_INLINE void store_total(bfloat16* to, const Total& total, const Footprint& f) const {
-    store(to, {Part::narrowed(total.even), Part::narrowed(total.odd)}, scale(f));
   }
 };
 

@@ -40,7 +40,7 @@ bool is_sum_within(const Problem& p) {
   return does<Reduction::sum>(p) && p.taps <= R::total_capacity;
 }
 
-/// Stands in for `R` in the kernels that take one pixel at a time, where its lanes need not be in order.
+/// Stands in for `R` in the tap lists, which take one pixel at a time and so need no order among its lanes.
 template <class R>
 using PixelSum = std::conditional_t<std::is_same_v<typename R::Element, bfloat16>, BfloatSum<simd::Native>, R>;
 
@@ -65,7 +65,7 @@ constexpr void add_sum_kernels(KernelList& list) {
     list.add<TapListUnrolled<PixelSum<R>>, is_sum>(nhwc(14, 14, 4 * lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_sum>(nhwc(7, 7, 8 * lanes).global());
   list.add<TapListLooped<PixelSum<R>>, is_sum>(nhwc(9, 9, 16 * lanes).same(3, 3));
-  list.add<Stream<PixelSum<R>>, is_sum>(nhwc(28, 28, 3 * lanes).global());
+  list.add<Stream<R>, is_sum>(nhwc(28, 28, 3 * lanes).global());
 
   // A strip converts some cells twice, which a set with no instruction for float16 cannot afford.
   constexpr bool has_strips = tier<T> >= Tier::basic || !std::is_same_v<T, float16>;

@@ -15,7 +15,7 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// The families that a max and a sum of floats have alike. `Pixel` is the reducer of those that take a pixel at a time.
+/// The families that a max and a sum of floats have alike. `Pixel` is the reducer of the tap lists.
 template <class R, Condition Applies, class Pixel = R>
 constexpr void add_window_twins(KernelList& list) {
   using T = typename R::Element;
@@ -34,7 +34,7 @@ constexpr void add_window_twins(KernelList& list) {
   list.add<TapListUnrolled<Pixel>, Applies>(nhwc(14, 14, 4 * lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, Applies>(nhwc(7, 7, 4 * lanes).global());
   list.add<TapListLooped<Pixel>, Applies>(nhwc(9, 9, 16 * lanes).same(3, 3));
-  list.add<Stream<Pixel>, Applies>(nhwc(28, 28, 3 * Pixel::lanes).global());
+  list.add<Stream<R>, Applies>(nhwc(28, 28, 3 * lanes).global());
   if constexpr (!std::is_same_v<T, std::int16_t>) {
     list.add<Strip<R, 3, 1>, Applies>(nchw(4, 56, 56).same(3, 1));
     list.add<Strip<R, 3, 2>, Applies>(nchw(1, 112, 112).same(3, 2));

@@ -222,9 +222,9 @@ struct Stream : Divisible {
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
 
   static bool pays(const Problem& p) {
-    const std::int64_t vectors = p.channels / general_lanes<R>;
+    const std::int64_t vectors = p.channels / lanes;
     // Each pass over a pixel of one vector waits for the last, where the general kernel has several planes in flight.
-    if (p.channels == general_lanes<R> && p.planes > most_streamed_narrow_planes) return false;
+    if (p.channels == lanes && p.planes > most_streamed_narrow_planes) return false;
     if (has_one_output(p)) return p.planes < 4 || p.taps * vectors >= least_streamed_plane_vectors;
     if (overlaps(p.z) || overlaps(p.y) || overlaps(p.x)) return false;
     // It sums eight cells of bytes at once, and the general kernel needs wider lanes for a large window of them.
