@@ -73,6 +73,16 @@ void draw_many_lines(Random& random, Layer& layer) {
   }
 }
 
+// Single channels under even strides, whose lines are halved once or several times.
+void draw_even_strides(Random& random, Layer& layer) {
+  layer.channels = layer.layout == Layout::channels_last ? 1 : random.between(1, 9);
+  for (Axis& axis : layer.axes) axis = draw_padded(random, random.between(1, 9), random.between(1, 3), 2);
+  const std::int64_t stride = random.pick({2, 4, 4, 6, 8, 12, 16, 64});
+  const std::int64_t kernel = random.pick<std::int64_t>({stride, 2 * stride, stride + 1, random.between(1, 40)});
+  const std::int64_t size = stride * random.between(2, random.pick({9, 40, 900})) + random.pick({0, 0, 1, 5});
+  layer.axes.back() = draw_padded(random, size, kernel, stride);
+}
+
 // Volumes whose windows tile the depth, so that each output slice is taken as a plane.
 void draw_tiled_depth(Random& random, Layer& layer) {
   layer.axes.resize(3);
@@ -103,12 +113,13 @@ TEST_P(GeneralKernel, TakesManyPlanes) { EXPECT_EQ(compare_drawn_layers(draw_man
 TEST_P(GeneralKernel, TakesLargeWindows) { EXPECT_EQ(compare_drawn_layers(draw_large_windows, type()), ""); }
 TEST_P(GeneralKernel, TakesLongRows) { EXPECT_EQ(compare_drawn_layers(draw_long_rows, type()), ""); }
 TEST_P(GeneralKernel, TakesManyLines) { EXPECT_EQ(compare_drawn_layers(draw_many_lines, type()), ""); }
+TEST_P(GeneralKernel, TakesEvenStrides) { EXPECT_EQ(compare_drawn_layers(draw_even_strides, type()), ""); }
 TEST_P(GeneralKernel, TakesTiledDepth) { EXPECT_EQ(compare_drawn_layers(draw_tiled_depth, type()), ""); }
 TEST_P(GeneralKernel, TakesSlidingDepth) { EXPECT_EQ(compare_drawn_layers(draw_sliding_depth, type()), ""); }
 
 // Each of these leaves taps over in other rounds of shifts. The widest leave the scratch part room only for a seed.
 TEST_P(GeneralKernel, AddsWideWindowsInRounds) {
-  for (const std::int64_t kernel : {11, 23, 33, 47, 99, 167, 383, 1103, 2207}) {
+  for (const std::int64_t kernel : {11, 23, 33, 47, 99, 167, 255, 257, 383, 1103, 2207}) {
     for (const std::int64_t channels : {1, 3}) {
       const std::vector<Axis> axes = {{kernel < 200 ? 13 : 2, 2}, {kernel / 2 + 70, kernel, 1, kernel / 2, kernel / 2}};
       ASSERT_EQ(compare({Op::average, Layout::channels_last, Mode::window, 1, channels, axes}, type()), "");

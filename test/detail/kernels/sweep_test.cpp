@@ -79,8 +79,8 @@ TEST_P(KernelSweep, ReachesEveryKernelAndMatchesTheReference) {
   // entries of min and of float outputs have loops that the others have swept.
   for (const ListEntry& entry : all_entries(type())) {
     if (entry.name.find("sum32_general") == 0 || entry.name.find("argmax_general") == 0 ||
-        entry.name.find("64_general") != std::string::npos || entry.witness.op == Op::min ||
-        entry.witness.float_output) {
+        entry.name == "sum32_stream_grouped" || entry.name.find("64_general") != std::string::npos ||
+        entry.witness.op == Op::min || entry.witness.float_output) {
       Conditions conditions;
       conditions.indices = entry.has_indices;
       ASSERT_EQ(compare(entry.witness, type(), conditions, &coverage), "");
@@ -193,7 +193,22 @@ TEST_P(KernelSweep, GroupsOfPixelsJoinUp) {
       ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
     }
   }
-  EXPECT_TRUE(coverage.has_reached("stream_grouped")) << coverage.table();
+  EXPECT_TRUE(coverage.has_reached("sum16_stream_grouped")) << coverage.table();
+}
+
+// Narrow pixels, and more of them than 32 bits hold the sum of where a cell has 16. A group is one vector, or several.
+TEST_P(KernelSweep, NarrowPixelsWidenInTime) {
+  Coverage coverage(type());
+  Conditions conditions;
+  for (const std::int64_t channels : {2, 3, 4, 7}) {
+    for (const auto& [cells, data] : {std::pair{32769, Data::mixed}, {65539, Data::lowest}, {70000, Data::highest}}) {
+      conditions.data = data;
+      conditions.input.guard = conditions.output.guard = ++conditions.seed % 4 == 0 ? Guard::before : Guard::after;
+      const Layer layer{Op::average, Layout::channels_last, Mode::global, 2, channels, {{cells}}};
+      ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
+    }
+  }
+  EXPECT_TRUE(type().bytes == 1 || coverage.has_reached("sum32_stream_grouped")) << coverage.table();
 }
 
 // Pixels that just fill a tile or overflow it, in windows that are cut each way, and in one that needs totals.

@@ -95,7 +95,7 @@ inline constexpr Offset channel_granule_bytes = 64;
 struct Notes {
   /// Tells that kernel from the others which a plan may run. It is null if there are no notes.
   const void* author;
-  unsigned char bytes[20 * sizeof(Offset)];
+  unsigned char bytes[23 * sizeof(Offset)];
 };
 
 /// One call of a kernel. The pointers are those of plane 0, wherever the box lies.

@@ -43,13 +43,10 @@ struct BfloatSum : ReducerTraits {
   NNPOOL_INLINE void store(bfloat16* to, Acc acc, Scale reciprocal) const {
     const auto rounded = [&](F sums) NNPOOL_ALWAYS_INLINE {
       const F means = part.finish(sums, reciprocal);
-      // FloatSum::store says why additions that keep their NaNs need no care for them.
-      return Simd::adds_in_order ? simd::round_to_top(simd::reinterpret<simd::I32>(means))
-                                 : simd::round_any_to_top(means);
+      return Part::has_exact_nans ? simd::round_to_top(simd::reinterpret<simd::I32>(means))
+                                  : simd::round_any_to_top(means);
     };
-    const simd::I32 bits =
-        simd::shift_right_unsigned(rounded(acc.part[0]), 16) | (rounded(acc.part[1]) & simd::I32(-0x10000));
-    simd::store(reinterpret_cast<std::int16_t*>(to), simd::reinterpret<simd::I16>(bits));
+    simd::store(reinterpret_cast<std::int16_t*>(to), pair_bfloats(rounded(acc.part[0]), rounded(acc.part[1])));
   }
 };
 

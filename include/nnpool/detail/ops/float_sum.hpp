@@ -76,6 +76,8 @@ struct FloatSum : FloatMean<Simd> {
   static constexpr bool stores_partials = std::is_same_v<T, float> && Adds == Term::value;
   static constexpr bool converts = !stores_partials;
   static constexpr bool is_rare = Adds == Term::magnitude;
+  /// Where additions keep their NaNs, each is a cell's own or the plain one that arithmetic makes, and so fits T.
+  static constexpr bool has_exact_nans = Simd::adds_in_order;
   using Element = T;
   using Reading = FloatSum;
   using Acc = Floats<Simd>;
@@ -100,8 +102,7 @@ struct FloatSum : FloatMean<Simd> {
     return this->clamp(Adds == Term::square ? simd::square_root(mean) : mean);
   }
   NNPOOL_INLINE void store(T* to, Acc acc, Scale reciprocal) const {
-    // Where additions keep their NaNs, each is a cell's own or the plain one that arithmetic makes.
-    if constexpr (Simd::adds_in_order) {
+    if constexpr (has_exact_nans) {
       simd::store_with_exact_nans(to, finish(acc, reciprocal));
     } else {
       simd::store(to, finish(acc, reciprocal));

@@ -19,6 +19,10 @@ NNPOOL_INLINE simd::F32 even_bfloats(simd::I16 cells) {
 NNPOOL_INLINE simd::F32 odd_bfloats(simd::I16 cells) {
   return simd::reinterpret<simd::F32>(simd::reinterpret<simd::I32>(cells) & simd::I32(-0x10000));
 }
+/// Puts them together again, from the upper halves of `even` and `odd`.
+NNPOOL_INLINE simd::I16 pair_bfloats(simd::I32 even, simd::I32 odd) {
+  return simd::reinterpret<simd::I16>(simd::shift_right_unsigned(even, 16) | (odd & simd::I32(-0x10000)));
+}
 
 /// Each function takes a full vector of cells, leaves out those outside `mask`, and gives a lane to each pair.
 template <class T>

@@ -63,6 +63,8 @@ constexpr void add_sum_kernels(KernelList& list) {
     list.add<Separable<R, 5>, is_sum>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (tier<T> >= Tier::basic)
     list.add<TapListUnrolled<PixelSum<R>>, is_sum>(nhwc(14, 14, 4 * lanes).window(2, 2));
+  if constexpr (tier<T> >= Tier::basic && PixelSum<R>::lanes > lanes)
+    list.add<TapListUnrolled<R, 4>, is_sum>(nhwc(40, 40, lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_sum>(nhwc(7, 7, 8 * lanes).global());
   list.add<TapListLooped<PixelSum<R>>, is_sum>(nhwc(9, 9, 16 * lanes).same(3, 3));
   list.add<Stream<R>, is_sum>(nhwc(28, 28, 3 * lanes).global());
@@ -141,6 +143,13 @@ struct KernelsOf<Operation::sum, Simd, T> {
     constexpr Condition is_sum = does<Reduction::sum>;
     if constexpr (std::is_integral_v<T>) {
       using Sum = IntSum32<Simd, T>;
+#ifdef NNPOOL_VECTOR_ISA
+      if constexpr (Simd::is_vector && !simd::Native::is_fallback) {
+        // These sums outgrow the general kernel's lanes.
+        constexpr Offset side = side_beyond(Sum::capacity);
+        list.add<StreamGrouped<Sum>, is_sum>(nhwc(side, side, sizeof(T) == 1 ? 2 : 3).global());
+      }
+#endif
       list.add_general<Sum, fits_one<Sum, Reduction::sum>>(Variant::usual, side_beyond(most_bytes_in_word));
       if constexpr (!Simd::is_vector) {
         list.add_direct<Sum, fits_one<Sum, Reduction::sum>>();

@@ -1,6 +1,6 @@
-// A loop of row_pair.hpp, for stride 2, and for a max any depth. It finishes every channel
-// of a pixel before the next, so memory is read in order, as one forward stream for each input row. The column that two
-// windows share is loaded twice.
+// A loop of row_pair.hpp, for stride 2, and for a max any depth. It finishes every channel of a pixel before the next,
+// so memory is read in order, as one forward stream for each input row. The column that two windows share is loaded
+// twice.
 //
 //   column    0  1  2  3  4
 //   window 0  [-----]

@@ -1,4 +1,4 @@
-// Global sums of dense channels-last bytes, where a pixel is no whole number of vectors, or only one. The loop of
+// Global sums of dense channels-last integers, where a pixel is no whole number of vectors, or only one. The loop of
 // stream.hpp takes a group of pixels as one wide pixel, so that no lane is wasted and no load straddles two cache
 // lines. The pixels of the group are added to each other at the end.
 //
@@ -14,19 +14,19 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// `R` is a ByteSum16 of full vectors, since fold() relies on the layout of its Total.
+/// `R` is a ByteSum16 of full vectors or an IntSum32, since the folds rely on the layout of its Total.
 template <class R>
 struct StreamGrouped : Divisible {
   static constexpr Name name = Name(R::op, "_stream_grouped");
-  static_assert(R::byte_load == ByteLoad::full);
+  static constexpr bool sums_words = R::byte_load == ByteLoad::full;
   using T = typename R::Element;
-  using I = typename R::I;
+  using I = simd::I32;
   using Total = typename R::Total;
   static constexpr Offset lanes = R::lanes;
-  static constexpr Offset most_vectors = pixel_group_bytes / larger<Offset>(lanes, 32);
-  static_assert(fits_stack<most_vectors*(sizeof(Total) + sizeof(typename R::Acc) + 3 * lanes)>);
+  static constexpr Offset most_vectors = pixel_group_bytes / larger<Offset>(simd::vector_bytes, 32);
+  static_assert(fits_stack<most_vectors*(sizeof(Total) + sizeof(typename R::Acc) + 3 * simd::vector_bytes)>);
   /// A Total has this many parts, which take the elements in turn.
-  static constexpr Offset parts = 4;
+  static constexpr Offset parts = sums_words ? 4 : 1;
 
   /// A part of the channels costs as much as the cache lines that it touches in every pixel.
   static Granules granules(const Problem&, Notes&) noexcept { return {1, 1, 1, 1, cache_line_bytes}; }
@@ -43,11 +43,11 @@ struct StreamGrouped : Divisible {
     Array<typename R::Acc, most_vectors> tile;
     Array<T, most_vectors * lanes> padded;
     for (Offset left = size, groups = 0; left > 0; left -= groups * width) {
-      groups = bounded<Offset>(left / width, 1, R::capacity);
+      groups = bounded<Offset>(left / width, 1, smaller(R::capacity, most_chunk_groups));
       const T* from = input + (size - left);
       if (left < width) {
         // The pixels that the last group lacks are filled with the byte that loads as zero.
-        builtin::fill_bytes(padded, unsigned_bias<T>, static_cast<std::size_t>(width));
+        builtin::fill_bytes(padded, sums_words ? unsigned_bias<T> : 0, static_cast<std::size_t>(width) * sizeof(T));
         copy_elements(padded, from, left);
         from = padded;
       }
@@ -57,7 +57,8 @@ struct StreamGrouped : Divisible {
   }
 
   /// Adds up the pixels of a group. This leaves one pixel's totals, as Stream::finish_totals takes them.
-  static void fold(Total* totals, Offset width, Offset channels) {
+  template <class Parted>
+  static void fold(Parted* totals, Offset width, Offset channels) {
     NNPOOL_ASSERT(channels % parts == 0 && width % lanes == 0 && width <= most_vectors * lanes);
     Array<std::int32_t, (most_vectors + 1) * lanes / parts> line;
     for (int part = 0; part < parts; ++part) {
@@ -73,9 +74,16 @@ struct StreamGrouped : Divisible {
     }
   }
 
+  static void fold(LaneTotals<std::int64_t, lanes>* totals, Offset width, Offset channels) {
+    NNPOOL_ASSERT(channels < lanes);
+    for (Offset i = channels; i < width; ++i) totals[0].lane[i % channels] += totals[i / lanes].lane[i % lanes];
+  }
+
   static bool run(const Problem& p, const Job& job) noexcept {
     // Some of a pixel's channels cannot be grouped with the next pixel's. Integer sums have the same bits in any loop.
-    if (length(job.box.channels) < p.channels) return Stream<R>::run(p, job);
+    if constexpr (sums_words) {
+      if (length(job.box.channels) < p.channels) return Stream<R>::run(p, job);
+    }
     return run_grouped(p, job);
   }
 
@@ -95,6 +103,7 @@ struct StreamGrouped : Divisible {
 
   static bool suits(const Problem& p) {
     if (p.taps <= R::capacity || p.taps < least_grouped_plane_bytes / p.channels) return false;
+    if (!sums_words && p.channels >= lanes) return false;
     const Offset group = group_of(p);
     return group > 1 && p.channels % parts == 0 && p.channels <= most_vectors * lanes / group && is_one_line(p) &&
            p.x.tap_step == p.channels;

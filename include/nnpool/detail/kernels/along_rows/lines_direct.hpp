@@ -48,8 +48,8 @@ struct LinesDirect : Divisible {
   }
 
   static bool pays(const Problem& p) {
-    // A long stride throws most lanes away, so many planes are better transposed.
-    if (p.x.stride > 3 && p.planes >= lanes) return false;
+    // A long stride throws most lanes away, and their share of a slow finish, so many planes are better transposed.
+    if (p.x.stride > (R::slow_finish && p.channels < lanes / 2 ? 2 : 3) && p.planes >= lanes) return false;
     // On short rows most of its lanes are idle.
     if (p.x.input * p.channels < lanes / 2) return false;
     return p.input_plane_step >= least_direct_plane_bytes / Offset{sizeof(T)} ||
@@ -64,7 +64,7 @@ struct LinesDirect : Divisible {
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
-    const Offset step = elements_per_vector(p, lanes);
+    const Offset step = elements_per_vector(p.channels, p.x.stride, lanes);
     const bool picks = p.x.stride > 1 && step > p.channels;
     const R reducer(p.arithmetic);
     const Finish finish = {reducer, reducer.scale(p.full_footprint), {p.channels, p.x.stride, picks ? step : 0}};

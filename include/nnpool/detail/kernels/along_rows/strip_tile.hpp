@@ -30,9 +30,7 @@ class StripTile {
   static constexpr Offset margin_bytes = 3 * widest_vector_bytes;
 
   StripTile(const Problem& p, const Job& job, const StripLoops& loops) : depth_(p), job_(job), loops_(loops) {
-    // A given divisor and the clamp are left for the strips to apply.
-    depth_.arithmetic.clamps = false;
-    depth_.arithmetic.given_divisor = smaller<std::int32_t>(p.arithmetic.given_divisor, 1);
+    leave_finish_to_later_stage(depth_.arithmetic);
     builtin::fill_bytes(tile_, 0, margin_bytes);
   }
 

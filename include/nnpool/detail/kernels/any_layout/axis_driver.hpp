@@ -27,6 +27,9 @@ struct AxisPass {
   Step cell;
   Offset result;
   Depth depth;
+  /// Zero, or the channels of narrow pixels that have no gaps between them. A vector then takes several windows that
+  /// slide.
+  Offset flat_channels = 0;
 };
 
 inline namespace NNPOOL_KERNELS {
@@ -62,7 +65,9 @@ class AxisDriver {
 
   /// Reduces the windows of one stretch, which start `stride` cells apart and have their taps `dilation` apart.
   NNPOOL_OUTLINE bool reduce_stretch(const Stretch& stretch, Offset stride, Offset dilation) {
-    const Spacing windows = evenly(stretch.windows, stride * pass_.cell, pass_.result);
+    const Spacing windows = stride == 1 && pass_.flat_channels * stretch.windows >= loops_.lanes
+                                ? vectors_over(loops_, pass_.flat_channels * stretch.windows, {reading_.bytes, 0})
+                                : evenly(stretch.windows, stride * pass_.cell, pass_.result);
     for_each_sweep(windows, grid_, reading_.width, loops_.uses_positions,
                    [&](const Sweep& sweep, Step from, Offset to) {
                      reduce_window(sweep, cell_at(stretch.first) + from, stretch.result * pass_.result + to,

@@ -28,19 +28,16 @@ inline bool pools_depth_last(const Problem& p, const GeneralLoops& loops) {
 
 /// Whether vectors of half the width would pool the depth last, and have more room to.
 inline bool narrower_pools_depth_better(const Problem& p, const GeneralLoops& loops) {
-  GeneralLoops narrower = loops;
-  narrower.lanes /= 2;
-  return vectors_per_slice(p, loops) <= widest_group && pools_depth_last(p, narrower);
+  return vectors_per_slice(p, loops) <= widest_group && pools_depth_last(p, at_half_width(loops));
 }
 
-/// Makes `p` the problem of the first stage. The second divides by a given divisor, and clamps.
+/// Makes `p` the problem of the first stage.
 inline void leave_depth_unpooled(Problem& p) {
   Axis& z = p.z;
   z.kernel = 1;
   z.pad_begin = z.pad_end = z.interior_begin = 0;
   z.interior_end = z.output;
-  p.arithmetic.clamps = false;
-  p.arithmetic.given_divisor = smaller<std::int32_t>(p.arithmetic.given_divisor, 1);
+  leave_finish_to_later_stage(p.arithmetic);
   derive_fields(p);
 }
 

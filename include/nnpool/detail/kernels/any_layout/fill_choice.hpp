@@ -9,6 +9,15 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// The estimated cost of one window in each plane. The pixels of a vector, and those that each row has left over, are
+/// combined one by one.
+inline float cost_of_runs(const Problem& p, const GeneralLoops& loops) {
+  const Offset period = loops.lanes / p.channels;
+  const Offset loads = p.z.kernel * p.y.kernel * ((p.x.kernel - 1) / period + 1);
+  const Offset pixels = period + p.x.kernel % period;
+  return cost::tile + static_cast<float>(p.planes) * (static_cast<float>(loads) + static_cast<float>(pixels));
+}
+
 /// Gathering pixels that have gaps costs a copy, so it is for windows that rows have no room for.
 inline bool prefers_runs(const Problem& p, const GeneralLoops& loops) {
   if (has_gaps_in_runs(p)) {
@@ -16,9 +25,9 @@ inline bool prefers_runs(const Problem& p, const GeneralLoops& loops) {
            !TilingChooser(p, loops, Fill::rows).fit();
   }
   if (has_one_output(p)) {
-    // The pixels of a run's last vector are combined one by one, which costs more than transposing a short view.
-    const bool is_short_view = !p.dense_input && p.channels == 1 && p.x.kernel < 2 * loops.lanes;
-    return !is_short_view || !wants_planes(p, loops);
+    // A dense plane is one run. A view may have many short ones.
+    return p.dense_input || !can_transpose_planes(p, loops) ||
+           cost_of_runs(p, loops) < cost_of_fill(p, loops, Fill::planes);
   }
   if (p.x.output == 1) return p.x.kernel >= least_general_run_vectors * loops.lanes / p.channels;
   return !overlaps(p.x) && p.x.kernel >= least_general_run_pixels;
@@ -26,8 +35,7 @@ inline bool prefers_runs(const Problem& p, const GeneralLoops& loops) {
 
 /// Whether vectors of half the width would have their planes transposed.
 inline bool narrower_wants_planes(const Problem& p, const GeneralLoops& loops) {
-  GeneralLoops narrower = loops;
-  narrower.lanes /= 2;
+  const GeneralLoops narrower = at_half_width(loops);
   return wants_planes(p, narrower) && !(has_long_runs(p, narrower.lanes) && prefers_runs(p, narrower));
 }
 
@@ -67,7 +75,7 @@ inline bool planes_gain_by_width(const Problem& p, const GeneralLoops& loops) {
 
 inline bool suits_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   if (fill == Fill::runs) return has_long_runs(p, loops.lanes) && prefers_runs(p, loops);
-  if (fill == Fill::planes) return wants_planes(p, loops) && TilingChooser(p, loops, fill).fit();
+  if (fill == Fill::planes) return wants_planes(p, loops);
   if (p.channels >= loops.lanes) return fill == Fill::channels;
   TilingChooser chooser(p, loops, fill);
   if (fill != Fill::rows || !chooser.fit()) return false;

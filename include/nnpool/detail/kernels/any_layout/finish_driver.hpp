@@ -42,29 +42,40 @@ class LaneStretchList {
         stretches_[count_++] = {0, at, listed_.end - at, taps.cells, taps.counted};
         continue;
       }
+      // The last vector of a row overlaps the one before it.
       const Offset first = larger<Offset>(smaller(at, elements - lanes), 0);
-      listed_.end = smaller(first + lanes, elements);
-      stretches_[count_++] = {used, first, lanes, 0, 0};
-      list_counts(p, lanes, {outputs.begin + first / p.channels, outputs.end}, first % p.channels, used);
-      used += lanes;
+      const Offset border_end =
+          at < interior.begin ? smaller(interior.begin, elements - lanes + 1) : elements - lanes + 1;
+      const Offset first_used = used;
+      Offset vector = first;
+      do {
+        stretches_[count_++] = {used, vector, lanes, 0, 0};
+        vector += lanes;
+        used += lanes;
+      } while (vector < border_end && used + lanes <= most_lane_counts && count_ < most_lane_stretches);
+      listed_.end = smaller(vector, elements);
+      list_counts(p, {outputs.begin + first / p.channels, outputs.end}, first % p.channels, {first_used, used});
     }
   }
 
-  /// Lists one vector's counts at `to`, from channel `channel` of the first of `outputs` on.
-  void list_counts(const Problem& p, Offset lanes, const Span& outputs, Offset channel, Offset to) {
-    // A store of a count cannot alias these copies, so they stay in registers.
+  /// Lists counts at `places`, from channel `channel` of the first of `outputs` on. The last output fills what is left.
+  void list_counts(const Problem& p, const Span& outputs, Offset channel, const Span& places) {
+    // A store of a count cannot alias this copy, so it stays in registers.
     const Axis x = p.x;
     const Offset channels = p.channels;
-    const bool is_plain = !x.adaptive && x.dilation == 1;
-    const Offset end = to + lanes;
-    for (Offset output = outputs.begin, pixel_end = to + channels - channel; to < end; pixel_end += channels) {
-      const Taps taps = is_plain ? undilated_taps(x, output) : taps_at(p.x, output);
-      do {
-        cells_[to] = taps.cells;
-        counted_[to] = taps.counted;
-      } while (++to < smaller(pixel_end, end));
-      output = smaller(output + 1, outputs.end - 1);
-    }
+    const auto list_all = [&](const auto& taps_of) NNPOOL_ALWAYS_INLINE {
+      Offset to = places.begin;
+      for (Offset output = outputs.begin, end = to + channels - channel; to < places.end; ++output, end += channels) {
+        const Taps taps = taps_of(output);
+        end = output + 1 < outputs.end ? smaller(end, places.end) : places.end;
+        do {
+          cells_[to] = taps.cells;
+          counted_[to] = taps.counted;
+        } while (++to < end);
+      }
+    };
+    if (!x.adaptive && x.dilation == 1) return list_all([&](Offset output) { return undilated_taps(x, output); });
+    list_all([&](Offset output) { return taps_at(p.x, output); });
   }
 
   Array<Stretch, most_lane_stretches> stretches_;
@@ -79,25 +90,13 @@ class FinishDriver {
   FinishDriver(const Problem& p, const GeneralLoops& loops, StretchList& rows, StretchList& columns)
       : p_(p), loops_(loops), rows_(rows), columns_(columns) {}
 
-  /// Whether the finish treats all those outputs alike.
-  bool has_one_count(const Axis& axis, const Span& outputs) const {
-    if (loops_.counts == Counts::nothing) return true;
-    if (outputs.begin >= axis.interior_begin && outputs.end <= axis.interior_end) return true;
-    // No uneven bin is as small as input / output, so if the largest has one cell more, they all do.
-    if (axis.adaptive && (axis.kernel - std::int64_t{1}) * axis.output < axis.input) return true;
-    if (loops_.counts == Counts::divisor_and_cells && needs_cells(p_.arithmetic.requantization)) return false;
-    return p_.arithmetic.given_divisor != 0 ||
-           (axis.counts_padding && !axis.adaptive &&
-            window_start(axis, outputs.end - 1) + extent_of(axis) - axis.input <= axis.pad_end);
-  }
-
   /// Finishes those outputs. `f` comes with everything but its stretches. A row shorter than a vector is finished as a
   /// whole one, unless it can be joined to the next.
   bool finish(Finishing& f, const Span& rows, const Span& columns) {
     Stretch all_rows = all_of(p_.y, rows);
     Stretch all_columns = all_of(p_.x, columns);
-    const bool one_row_count = has_one_count(p_.y, rows);
-    const bool one_column_count = has_one_count(p_.x, columns);
+    const bool one_row_count = has_one_count(p_, loops_, p_.y, rows);
+    const bool one_column_count = has_one_count(p_, loops_, p_.x, columns);
     if (one_row_count && one_column_count && f.is_flat) join_rows(f, all_rows, all_columns);
     const bool by_lane = !one_column_count && f.channels < loops_.lanes;
     const Offset units = by_lane ? length(columns) * f.channels : columns.end;
@@ -109,13 +108,15 @@ class FinishDriver {
       f.lane_cells = lanes_.cells();
       f.lane_counted = lanes_.counted();
     }
+    Array<Stretch, most_stretches> joined_rows, joined_columns;
     bool left_outputs = false;
     for (Offset column = by_lane ? 0 : columns.begin; column < units;) {
       f.columns = one_column_count ? only(all_columns, column = units)
                   : by_lane        ? lanes_.next(p_, loops_.lanes, columns, column)
-                                   : columns_.next(p_.x, columns, column);
+                                   : joined(p_.x, columns_.next(p_.x, columns, column), joined_columns);
       for (Offset row = rows.begin; row < rows.end;) {
-        f.rows = one_row_count ? only(all_rows, row = rows.end) : rows_.next(p_.y, rows, row);
+        f.rows =
+            one_row_count ? only(all_rows, row = rows.end) : joined(p_.y, rows_.next(p_.y, rows, row), joined_rows);
         left_outputs = loops_.finish(p_, f) || left_outputs;
       }
     }
@@ -123,9 +124,19 @@ class FinishDriver {
   }
 
  private:
-  /// Beside the divisor, an integer finish needs the cells only for their zero points, or to divide axis by axis.
-  static bool needs_cells(const Requantization& r) {
-    return r.stored_zero != 0 || r.input_zero != 0 || r.multiplier == Multiplier::per_axis;
+  /// Each bin is a stretch of its own, but to the finish neighbouring bins of one size are alike.
+  static Stretches joined(const Axis& axis, Stretches stretches, Stretch* room) {
+    if (!axis.adaptive) return stretches;
+    Stretch* last = room;
+    *last = *stretches.begin;
+    for (const Stretch* bin = stretches.begin + 1; bin != stretches.end; ++bin) {
+      if (bin->cells == last->cells) {
+        ++last->windows;
+      } else {
+        *++last = *bin;
+      }
+    }
+    return {room, last + 1};
   }
 
   static Stretch all_of(const Axis& axis, const Span& outputs) {

@@ -54,10 +54,10 @@ constexpr GeneralLoops make_general_loops() {
           R::lanes,
           sizeof(OutputOf<R>),
           PartialsOf<R>::tile_bytes,
-          R::slow_load        ? 16
-          : R::uses_positions ? 4
-          : R::converts       ? 2
-                              : 1,
+          R::slow_load || R::ordered ? 16
+          : R::uses_positions        ? 4
+          : R::converts              ? 2
+                                     : 1,
           !R::uses_counts ? Counts::nothing
           : R::inexact    ? Counts::divisor
                           : Counts::divisor_and_cells,

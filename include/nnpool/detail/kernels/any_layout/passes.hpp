@@ -218,5 +218,11 @@ NNPOOL_INLINE Cursor operator-(Cursor at, Step step) { return {at.address - step
 
 inline constexpr Depth no_depth = {1, 1, {}, {}};
 
+/// Loops that cannot be run, but tell a twin what would be chosen for its narrower self.
+NNPOOL_INLINE GeneralLoops at_half_width(GeneralLoops loops) {
+  loops.lanes /= 2;
+  return loops;
+}
+
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

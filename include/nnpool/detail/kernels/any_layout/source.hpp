@@ -66,7 +66,7 @@ class SourceFinder {
       return;
     }
     source.first.bytes += outputs.planes.begin * steps.plane.bytes + outputs.channels.begin * loops_.input.bytes;
-    if (tiling_.may_stage && !can_read_in_place(source)) stage_copy(source);
+    if (tiling_.parts.may_stage && !can_read_in_place(source)) stage_copy(source);
   }
 
  private:
@@ -108,11 +108,17 @@ class SourceFinder {
     const char* const first = source.data + source.first.bytes;
     const InputSteps from = source.steps;
     const Offset width = staged_planes(p_, loops_, tiling_, length(planes));
+    const Offset last_row = source.first.bytes + (planes.end - 1) * from.plane.bytes +
+                            (length(source.slices) - 1) * from.slice.bytes + (length(source.rows) - 1) * from.row.bytes;
     source.planes = 1;
     source.channels *= width;
     point_at_staged(source);
-    PlaneRows rows = {length(source.columns) * from.column.bytes, length(source.rows), from.row.bytes, planes,
-                      from.plane.bytes};
+    PlaneRows rows = {length(source.columns) * from.column.bytes,
+                      length(source.rows),
+                      from.row.bytes,
+                      planes,
+                      from.plane.bytes,
+                      p_.dense_input && last_row <= p_.planes * from.plane.bytes - 16};
     Offset slices = length(source.slices);
     if (from.slice.bytes == rows.rows * from.row.bytes) {
       rows.rows *= slices;

@@ -13,6 +13,8 @@ struct PlaneRows {
   Offset bytes, rows, row_step;
   Span planes;
   Offset plane_step;
+  /// Whether the 16 bytes from the start of every row may be read, however short the row is.
+  bool may_read_on = false;
 };
 
 /// Transposes planes into the lanes of a staged tile, and back. A staged pixel holds each of its units for every plane
@@ -41,20 +43,24 @@ class PlaneTransposer {
   NNPOOL_OUTLINE void move(const char* from, const PlaneRows& rows, Offset width, char* to) const {
     const bool is_one_run = rows.row_step == rows.bytes;
     const Offset vector_step = width * unit_;
-    const Transposition t = {is_one_run ? rows.rows * rows.bytes : rows.bytes,
+    const Offset run = is_one_run ? rows.rows * rows.bytes : rows.bytes;
+    const Offset planes = smaller(length(rows.planes), group_);
+    const Transposition t = {rows.may_read_on && planes == group_ ? larger<Offset>(run, 16) : run,
                              rows.plane_step,
                              vector_step,
                              side() * rows.plane_step,
                              is_one_run ? 1 : rows.rows,
                              rows.row_step,
                              (rows.bytes >> shift_) * vector_step};
-    const Offset planes = smaller(length(rows.planes), group_);
     for (Offset done = 0; done < length(rows.planes); done += group_) {
       // The last group overlaps the one before it in the tensor, but not in the tile.
       const Offset in_tensor = smaller(rows.planes.begin + done, rows.planes.end - planes) * rows.plane_step;
       const char* const source = from + (In ? in_tensor : done * unit_);
       char* const target = to + (In ? done * unit_ : in_tensor);
-      if (!In && planes == group_ && t.rows == 1 && t.bytes < 16 && t.bytes == t.plane_step) {
+      if (run == unit_ && t.rows == 1 && t.plane_step == unit_ && planes == group_) {
+        // Planes of one unit already lie as a vector holds them.
+        copy_elements(target, source, group_ * unit_);
+      } else if (!In && planes == group_ && t.rows == 1 && t.bytes < 16 && t.bytes == t.plane_step) {
         unstage_tiny_planes(t, source, target);
       } else if (planes < group_ || t.bytes < 16) {
         move_through_copy<In>(t, planes, source, target);

@@ -8,6 +8,21 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// Whether the finish treats all those outputs of the axis alike.
+inline bool has_one_count(const Problem& p, const GeneralLoops& loops, const Axis& axis, const Span& outputs) {
+  if (loops.counts == Counts::nothing) return true;
+  if (outputs.begin >= axis.interior_begin && outputs.end <= axis.interior_end) return true;
+  // No uneven bin is as small as input / output, so if the largest has one cell more, they all do.
+  if (axis.adaptive && (axis.kernel - std::int64_t{1}) * axis.output < axis.input) return true;
+  // Beside the divisor, an integer finish needs the cells only for their zero points, or to divide axis by axis.
+  const Requantization& r = p.arithmetic.requantization;
+  const bool needs_cells = r.stored_zero != 0 || r.input_zero != 0 || r.multiplier == Multiplier::per_axis;
+  if (loops.counts == Counts::divisor_and_cells && needs_cells) return false;
+  return p.arithmetic.given_divisor != 0 ||
+         (axis.counts_padding && !axis.adaptive &&
+          window_start(axis, outputs.end - 1) + extent_of(axis) - axis.input <= axis.pad_end);
+}
+
 /// The stretches of some outputs of one axis. Most tiles have the outputs of the one before, and so reuse its list.
 class StretchList {
  public:
@@ -23,13 +38,16 @@ class StretchList {
  private:
   NNPOOL_OUTLINE void list(const Axis& axis, const Span& outputs, Offset from) {
     outputs_ = outputs;
-    listed_ = {from, from};
-    for (count_ = 0; count_ < most_stretches && listed_.end < outputs.end; ++count_) {
-      const Offset output = listed_.end;
-      const Taps taps = taps_at(axis, output);
-      listed_.end = end_of_alike(axis, output, outputs.end);
-      stretches_[count_] = {taps.first, output - outputs.begin, listed_.end - output, taps.cells, taps.counted};
+    const bool is_plain = !axis.adaptive && axis.dilation == 1;
+    Stretch* stretch = stretches_;
+    Offset output = from;
+    for (; stretch != stretches_ + most_stretches && output < outputs.end; output += stretch++->windows) {
+      const Taps taps = is_plain ? undilated_taps(axis, output) : taps_at(axis, output);
+      const Offset windows = end_of_alike(axis, output, outputs.end) - output;
+      *stretch = {taps.first, output - outputs.begin, windows, taps.cells, taps.counted};
     }
+    count_ = stretch - stretches_;
+    listed_ = {from, output};
   }
 
   Array<Stretch, most_stretches> stretches_;

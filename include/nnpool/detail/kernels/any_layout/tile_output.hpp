@@ -51,7 +51,7 @@ class TileWriter {
     const Offset row = length(outputs.columns) * p_.channels;
     return p_.y.output_step == row && has_even_rows(outputs) &&
            length(outputs.planes) * length(outputs.rows) * row >= loops_.lanes &&
-           finisher_.has_one_count(p_.y, outputs.rows) && finisher_.has_one_count(p_.x, outputs.columns);
+           has_one_count(p_, loops_, p_.y, outputs.rows) && has_one_count(p_, loops_, p_.x, outputs.columns);
   }
 
   /// Whether results with no gaps between them may go straight to the output.
@@ -92,7 +92,8 @@ class TileWriter {
     // The outputs are staged, as rows of at least one vector, in the part of the tile that does not hold the results.
     const Finishing in_place = f;
     const Offset pitch = larger(row, loops_.lanes);
-    char* const staged_indices = tile_ + (results.first == tile_ + tiling_.results ? tiling_.lines : tiling_.results);
+    char* const staged_indices =
+        tile_ + (results.first == tile_ + tiling_.parts.results ? tiling_.parts.lines : tiling_.parts.results);
     f.indices = staged_indices;
     f.output = staged_indices + (loops_.uses_positions ? source.planes * rows * pitch * index_bytes : 0);
     f.column.to = {source.channels * bytes, source.channels};

@@ -25,9 +25,9 @@ class TileWalk {
         loops_(loops),
         fill_(fill),
         tiling_(tiling),
-        spare_(tile + tiling.spare),
-        lines_(tile + tiling.lines),
-        results_(tile + tiling.results),
+        spare_(tile + tiling.parts.spare),
+        lines_(tile + tiling.parts.lines),
+        results_(tile + tiling.parts.results),
         finder_(p, job, loops, fill, tiling, tile),
         writer_(p, job, loops, fill, tiling, tile, rows_, columns_) {}
 
@@ -225,6 +225,7 @@ class TileWalk {
         pass.cell = steps.column;
         pass.result = results.pixel;
         pass.depth.rows = height.cells;
+        pass.flat_channels = fill_ == Fill::rows ? p_.channels : 0;
         note(AxisDriver(p_, loops_, loops_.input, pass, grid, chain_of(p_))
                  .reduce(p_.x, outputs_.columns, tiling_.columns, columns_,
                          pass.target + length(outputs_.columns) * results.pixel));
@@ -247,8 +248,9 @@ class TileWalk {
     const Offset gap = larger(count > 1 ? lead : 0, start + reach * channels - cells);
     // A sum's results start a group of vectors before its cells, so that they never run on into the next line's.
     const Offset margin = tiling_.uses_scratch ? widest_group * lanes : 0;
-    const Lines lines = {lines_ + round_up(margin + lead, lanes) * bytes, line_pitch(cells + gap, lanes) * bytes,
-                         channels * bytes};
+    const Halved& x = tiling_.halved;
+    Lines lines = {lines_ + round_up(margin + lead, lanes) * bytes, halvable_pitch(cells + gap, lanes, x) * bytes,
+                   channels * bytes};
 
     // Clearing stores whole vectors, so it comes first. A pass on a narrow row does too, and must be trimmed.
     loops_.tile.clear(lines_, (margin + lead) * bytes, 1, 0);
@@ -257,15 +259,23 @@ class TileWalk {
     if (gap > 0 && cells < lanes) loops_.tile.trim(lines.first, cells, count, lines.pitch);
 
     const Offset row = length(outputs) * channels;
-    const Offset line_windows = ((length(outputs) - 1) * p_.x.stride + 1) * lines.pixel;
+    Shifts shifts = {lines.first + start * bytes, x.kernel, p_.x.dilation * lines.pixel, nullptr};
+    for (Halved from = {p_.x.kernel, p_.x.stride, 1}; from.factor < x.factor; from = halved_again(from)) {
+      const Halved to = halved_again(from);
+      lines.pitch /= 2;
+      const Offset made = (count - 1) * lines.pitch + ((length(outputs) - 1) * to.stride + to.kernel) * bytes;
+      loops_.tile.pick({halving_taps(from), bytes, 1, 2, lanes, (made - 1) / vector_bytes() + 1, 1, 0, 0}, shifts.from,
+                       lines_);
+      shifts.from = lines_;
+    }
+    const Offset line_windows = ((length(outputs) - 1) * x.stride + 1) * lines.pixel;
     const Offset windows = (count - 1) * lines.pitch + line_windows;
-    Shifts shifts = {lines.first + start * bytes, p_.x.kernel, p_.x.dilation * lines.pixel, nullptr};
     if (margin > 0) {
       add_lines_in_rounds(shifts, lines.pitch, line_windows);
       shifts = {lines_, 1, 0, nullptr};
     }
     shorten_shifts(loops_, shifts, windows, lines_);
-    if (may_skip_finish && p_.x.stride == 1) {
+    if (may_skip_finish && x.stride == 1) {
       const Lines output = writer_.in_output(outputs_);
       const AxisPass last = {{shifts.from, 0}, 0, output.first, {shifts.step, 0}, 0, no_depth};
       const Grid grid = {evenly(count, {lines.pitch, 0}, output.pitch), vectors_over(loops_, row, {bytes, 0})};
@@ -274,12 +284,12 @@ class TileWalk {
       return {};
     }
     // Short rows are packed together even without a stride, if the finish can then take them as one.
-    const bool picks = p_.x.stride > 1 || (row < lanes && writer_.can_join_rows(outputs_));
+    const bool picks = x.stride > 1 || (row < lanes && writer_.can_join_rows(outputs_));
     if (shifts.taps > (picks ? most_picked_taps : 1)) {
       loops_.tile.shift(shifts, windows, lines_);
       shifts = {lines_, 1, 0, nullptr};
     }
-    if (picks) return pick_results(shifts, lines);
+    if (picks) return pick_results(shifts, lines, x.stride);
     return {lines_ + (shifts.from - lines_), lines.pitch, lines.pixel};
   }
 
@@ -297,29 +307,31 @@ class TileWalk {
   }
 
   /// Takes the last round of shifts, and packs the results that the stride wants.
-  NNPOOL_INLINE Lines pick_results(const Shifts& shifts, const Lines& lines) {
+  NNPOOL_INLINE Lines pick_results(const Shifts& shifts, const Lines& lines, Offset stride) {
     const Offset row = length(outputs_.columns) * p_.channels;
-    const Offset picked = elements_per_vector(p_, loops_.lanes);
-    // Two loads at stride 2 make a whole vector of results, if an accumulator is one register.
-    const bool has_one_register = loops_.tile.width == widest_group;
-    const bool takes_pairs =
-        p_.channels == 1 && p_.x.stride == 2 && p_.x.dilation == 1 && row > picked && has_one_register;
-    const Offset step = takes_pairs ? loops_.lanes : picked;
+    const Offset picked = elements_per_vector(p_.channels, stride, loops_.lanes);
     const Offset count = line_count();
     const Offset pitch = row * loops_.tile.bytes;
-    Picking picking = {shifts.taps,          shifts.step, p_.channels, p_.x.stride, step,
-                       (row - 1) / step + 1, count,       lines.pitch, pitch};
+    // Lines with nothing between them are picked as one.
+    const bool is_one_line = lines.pitch == stride * pitch;
+    const bool takes_pairs = stride == 2 && (row > picked || is_one_line) && can_take_pairs(p_, loops_);
+    const Offset step = takes_pairs ? loops_.lanes : picked;
+    const auto pick = [&](const Span& some, char* to) NNPOOL_ALWAYS_INLINE {
+      const Offset vectors = ((is_one_line ? length(some) : 1) * row - 1) / step + 1;
+      loops_.tile.pick({shifts.taps, shifts.step, p_.channels, stride, step, vectors, is_one_line ? 1 : length(some),
+                        lines.pitch, pitch},
+                       shifts.from + some.begin * lines.pitch, to);
+    };
     // Stores run on by less than a vector, which the last few lines must have room for.
     const Offset last_lines = (loops_.lanes - 1) / row + 1;
     if (count < least_direct_pick_share * last_lines || !writer_.can_pack_into_output(outputs_)) {
-      loops_.tile.pick(picking, shifts.from, results_);
+      pick({0, count}, results_);
       return {results_, pitch, lines.pixel};
     }
     char* const output = writer_.in_output(outputs_).first;
-    const Offset direct_lines = picking.lines -= last_lines;
-    loops_.tile.pick(picking, shifts.from, output);
-    picking.lines = last_lines;
-    loops_.tile.pick(picking, shifts.from + direct_lines * lines.pitch, results_);
+    const Offset direct_lines = count - last_lines;
+    pick({0, direct_lines}, output);
+    pick({direct_lines, count}, results_);
     copy_elements(output + direct_lines * pitch, results_, last_lines * pitch);
     return {};
   }

@@ -78,6 +78,8 @@ inline constexpr Offset staged_row_loads = 3;
 inline constexpr Offset least_seeded_taps = 28;
 /// Up to this many shifted loads cost less than another round through the tile.
 inline constexpr Offset most_shifted_taps = 7;
+/// Storing a round's results costs as much as this many of its loads.
+inline constexpr Offset shift_round_loads = 1;
 /// A sum's rounds of shifts take this much of the lines at a time. More would leave the tile fewer rows.
 inline constexpr Offset scratch_bytes = 3072;
 /// A window that reaches over more vectors than this leaves no room for its rounds of shifts in two places.
@@ -87,6 +89,8 @@ inline constexpr Offset least_transposed_pixels = 5;
 inline constexpr Offset least_transposed_line = 136;
 /// Up to this many shifted loads are quicker still in the loop that picks out a stride's results.
 inline constexpr Offset most_picked_taps = 3;
+/// Lines are padded to a multiple of the stride that rounds of halving take, so that must stay small.
+inline constexpr Offset most_halved_stride = 16;
 /// That loop writes to the output if a tile has this many times the lines that must go through a copy.
 inline constexpr Offset least_direct_pick_share = 4;
 /// A window repays the calls that it takes to reduce it as a run if it is a whole row of this many vectors, or else has
@@ -95,23 +99,6 @@ inline constexpr Offset least_general_run_vectors = 8;
 inline constexpr Offset least_general_run_pixels = 128;
 /// A wider pixel than this fills a narrower vector, which can read it in place whatever gaps follow it.
 inline constexpr Offset most_gathered_pixel_bytes = 15;
-/// The rows of a plane this small are too few to repay the passes over them, so planes are transposed.
-inline constexpr Offset most_tiny_plane_bytes = 384;
-/// Planes are left as they are if this many rows go into each line. Where a line is then reduced pixel by pixel, it
-/// must be this long, or else a column of those rows must have this many bytes.
-inline constexpr Offset least_rows_to_a_line = 3;
-inline constexpr Offset least_binned_line_pixels = 36;
-inline constexpr Offset least_pixel_column_bytes = 17;
-/// Planes of one row are transposed if their pixels have fewer bytes than this, or twice that where there are no bins.
-inline constexpr Offset narrow_pixel_bytes = 8;
-/// A sliding sum of one row is transposed from this many taps on, which take three rounds of shifts.
-inline constexpr Offset least_transposed_sum_taps = 33;
-/// At stride 2, planes with indices are transposed only if a row has no more outputs than this.
-inline constexpr Offset most_transposed_indices = 5;
-/// Bins are transposed while a window has no more vectors than this.
-inline constexpr Offset most_transposed_bin_vectors = 4;
-/// Adaptive bins take a call each, so larger planes of them are transposed too.
-inline constexpr Offset most_binned_plane_bytes = 1280;
 /// A twin's group of transposed planes gains only while the tile holds it whole, or else many of its windows' rows.
 inline constexpr Offset most_twin_planes_bytes = 16384;
 inline constexpr Offset most_twin_window_bytes = 4096;
@@ -124,6 +111,42 @@ inline constexpr Offset plane_copy_bytes = 16 * widest_vector_bytes;
 inline constexpr Offset most_stretches = 16;
 inline constexpr Offset most_lane_stretches = 12;
 inline constexpr Offset most_lane_counts = 96;
+
+/// What each step costs in any_layout/tiling_cost.hpp, counted in plain loads. These were fitted to the times of 14,000
+/// drawn layers on Zen 3, each with its planes transposed and not. The lower estimate is then 0.6% slower than the
+/// quicker tiling in the mean, and 1.6 times at worst.
+namespace cost {
+
+/// The calls and the set-up of one tile.
+inline constexpr float tile = 1000;
+/// One more call of a pass's driver.
+inline constexpr float call = 100;
+/// A vector of partial results is stored, and takes this many loads if it is one of a band.
+inline constexpr float store = 1;
+inline constexpr float band = 7;
+/// Each unit of GeneralLoops::load_cost beyond the first. Most of it overlaps the loads.
+inline constexpr float conversion = 0.2F;
+/// Two registers to an accumulator multiply a pass's cost by this.
+inline constexpr float second_register = 3;
+/// The padding of one line, and the shuffle of one picked vector.
+inline constexpr float clearing = 3.5F;
+inline constexpr float picking = 1.5F;
+/// One transposed vector, and what it adds each time that its planes fill a set of the cache.
+inline constexpr float transposing = 3.5F;
+inline constexpr float conflict = 1.7F;
+/// Copying a short row, and starting on the rows of one slice.
+inline constexpr float copied_piece = 5.7F;
+inline constexpr float copied_slice = 21;
+/// Finishing a vector of floats or of integers, and working out the scale of each.
+inline constexpr float finishing = 0.7F;
+inline constexpr float rounding = 2.6F;
+inline constexpr float float_scale = 1.3F;
+inline constexpr float integer_scale = 21;
+/// Transposing a vector of indices back.
+inline constexpr float index_vector = 20;
+inline constexpr float impossible = 1e38F;
+
+}  // namespace cost
 
 // passes/mark_nans
 
@@ -207,6 +230,8 @@ inline constexpr Offset distant_pixel_bytes = 1024;
 inline constexpr Offset most_untiled_taps = first_level_bytes / (2 * cache_line_bytes);
 /// The widest group of pixels that is summed as one. Its totals take four times as much.
 inline constexpr Offset pixel_group_bytes = 1024;
+/// Several passes may cross a chunk of groups, so it must stay in the first-level cache.
+inline constexpr Offset most_chunk_groups = 256;
 /// A plane smaller than this does not repay the totals of a group and their folding.
 inline constexpr Offset least_grouped_plane_bytes = 3072;
 

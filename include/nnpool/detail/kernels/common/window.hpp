@@ -128,6 +128,14 @@ NNPOOL_INLINE Span cells_under(const Axis& axis, const Span& outputs) {
 NNPOOL_INLINE Footprint footprint_of(const Cells& c) {
   return {{c.z.cells, c.y.cells, c.x.cells}, c.z.counted * c.y.counted * c.x.counted};
 }
+
+/// For a stage whose outputs another will pool again. Each stage divides by its own counts, but only the last by a
+/// given divisor, and only the last clamps.
+NNPOOL_INLINE void leave_finish_to_later_stage(Arithmetic& arithmetic) {
+  arithmetic.clamps = false;
+  arithmetic.given_divisor = smaller<std::int32_t>(arithmetic.given_divisor, 1);
+}
+
 NNPOOL_INLINE Offset rows_of(const Cells& c) { return Offset{c.z.cells} * c.y.cells; }
 
 /// The offset of a window's first cell from the start of its plane.
@@ -140,13 +148,13 @@ NNPOOL_INLINE Offset output_offset(const Problem& p, Offset plane, Offset z, Off
 }
 
 /// The number of windows whose first pixels fit in one vector. There must be fewer channels than lanes.
-NNPOOL_INLINE Offset windows_per_vector(const Problem& p, Offset lanes) {
-  return (lanes / p.channels - 1) / p.x.stride + 1;
+NNPOOL_INLINE Offset windows_per_vector(Offset channels, Offset stride, Offset lanes) {
+  return (lanes / channels - 1) / stride + 1;
 }
 
 /// The number of output elements that one vector of stride-1 results holds, under the same condition.
-NNPOOL_INLINE Offset elements_per_vector(const Problem& p, Offset lanes) {
-  return p.x.stride > 1 ? windows_per_vector(p, lanes) * p.channels : lanes;
+NNPOOL_INLINE Offset elements_per_vector(Offset channels, Offset stride, Offset lanes) {
+  return stride > 1 ? windows_per_vector(channels, stride, lanes) * channels : lanes;
 }
 
 }  // namespace NNPOOL_KERNELS
