@@ -103,14 +103,23 @@ struct KernelList {
     }
   }
 
-  /// Adds the entry that a core has in place of the general kernel. The whole list goes without it.
-  template <class R, Condition Applies>
-  constexpr void add_direct() {
+  /// Adds an entry that only a core needs, since it has no general kernel. The whole list goes without it.
+  template <class Loop, Condition Applies>
+  constexpr void add_to_core() {
     if (core_only) {
-      add<Direct<R>, Applies>({});
+      add<Loop, Applies>({});
     } else if (borrows) {
       ++borrowed;
     }
+  }
+
+  /// Adds the list of taps that takes any window. On a set with a successor, the general kernel is as quick.
+  template <class Loop, Condition Applies>
+  constexpr void add_looped_list() {
+#ifdef NNPOOL_VECTOR_ISA
+    if constexpr (simd::Native::is_fallback) return add_to_core<Loop, Applies>();
+#endif
+    add<Loop, Applies>(nhwc(9, 9, 16 * Loop::lanes).same(3, 3));
   }
 };
 

@@ -28,7 +28,8 @@ inline bool is_max(const Problem& p) { return !p.arithmetic.rescales_max; }
 inline bool is_rescaled(const Problem& p) { return p.arithmetic.rescales_max; }
 
 #ifdef NNPOOL_VECTOR_ISA
-template <class R>
+/// A min has no core, and so goes without the kernels that gain little outside one.
+template <class R, bool HasCore = true>
 constexpr void add_channels_last_max(KernelList& list) {
   using T = typename R::Element;
   constexpr Offset lanes = R::lanes;
@@ -43,8 +44,8 @@ constexpr void add_channels_last_max(KernelList& list) {
   if constexpr (tier<T> >= Tier::basic)
     list.add<Separable<R, 3>, is_max>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   if constexpr (tier<T> >= Tier::basic) list.add<TapListUnrolled<R>, is_max>(nhwc(14, 14, 4 * lanes).window(2, 2));
-  if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_max>(nhwc(7, 7, 8 * lanes).global());
-  list.add<TapListLooped<R>, is_max>(nhwc(9, 9, 16 * lanes).same(3, 3));
+  if constexpr (HasCore && tier<T> == Tier::full) list.add<StreamUntiled<R>, is_max>(nhwc(7, 7, 8 * lanes).global());
+  if constexpr (HasCore) list.add_looped_list<TapListLooped<R>, is_max>();
   list.add<Stream<R>, is_max>(nhwc(28, 28, 3 * lanes).global());
 }
 
@@ -63,7 +64,7 @@ constexpr void add_row_max(KernelList& list) {
   list.add<Strip<R, 2, 2>, is_max>(nchw(4, 56, 56).window(2, 2));
   if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 1, 2>, is_max>(nchw(4, 56, 56).window(1, 2));
   if constexpr (!simd::Native::is_fallback) list.add<Strip<R, 2, 1>, is_max>(nchw(4, 56, 56).window(2, 1));
-  if constexpr (!simd::Native::is_fallback) list.add<LinesDirect<R>, is_max>(nhwc(64, 64, 3).window(2, 2));
+  if constexpr (!simd::Native::is_fallback) list.add<LinesDirect<R>, is_max>(nchw(8, 1, 1500).window(1, 3, 3));
   if constexpr (sizeof(T) == 4 && R::lanes == 8) list.add<RowPairRgb<R>, is_max>(nhwc(64, 64, 3).same(3, 2));
   list.add<LongRun<R>, is_max>(nchw(64, 14, 14).global());
 }
@@ -87,10 +88,10 @@ struct KernelsOf<Operation::max, Simd, T> {
 #endif
     if constexpr (!Simd::is_vector) add_one_lane_max<T, is_max>(list);
     list.add_general<Max<Simd, T>, is_max>();
-    if constexpr (!Simd::is_vector) list.add_direct<Max<Simd, T>, is_max>();
+    if constexpr (!Simd::is_vector) list.add_to_core<Direct<Max<Simd, T>>, is_max>();
     if constexpr (std::is_integral_v<T>) {
       list.add_general<RescaledMax<Simd, T>, is_rescaled>(Variant::rescaled);
-      list.add_direct<RescaledMax<Simd, T>, is_rescaled>();
+      list.add_to_core<Direct<RescaledMax<Simd, T>>, is_rescaled>();
     }
   }
 

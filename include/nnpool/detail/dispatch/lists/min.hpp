@@ -16,7 +16,7 @@ struct KernelsOf<Operation::min, Simd, T> {
   static constexpr void add_to(KernelList& list) {
 #ifdef NNPOOL_VECTOR_ISA
     if constexpr (Simd::is_vector && !simd::Native::is_fallback) {
-      add_channels_last_max<Min<Simd, T>>(list);
+      add_channels_last_max<Min<Simd, T>, false>(list);
       add_row_max<Min<Simd, T>>(list);
     }
 #endif

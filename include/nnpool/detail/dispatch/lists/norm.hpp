@@ -45,10 +45,10 @@ struct KernelsOf<Operation::norm, Simd, T> {
         if constexpr (tier<T> == Tier::full) {
           list.add<TapListLooped<Squares>, is_l2>(nhwc(9, 9, 16 * lanes).same(3, 3));
         }
-        if constexpr (tier<T> >= Tier::basic) {
+        if constexpr (!simd::Native::is_fallback) {
           list.add<Stream<Squares>, is_l2>(nhwc(28, 28, 3 * lanes).global());
-          list.add<LongRun<Squares>, is_l2>(nchw(64, 14, 14).global());
         }
+        if constexpr (tier<T> >= Tier::basic) list.add<LongRun<Squares>, is_l2>(nchw(64, 14, 14).global());
       }
 #endif
       list.add_general<FloatSum<Simd, T, Term::magnitude>, does<Reduction::l1>>(Variant::l1);

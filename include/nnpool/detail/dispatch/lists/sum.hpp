@@ -66,7 +66,7 @@ constexpr void add_sum_kernels(KernelList& list) {
   if constexpr (tier<T> >= Tier::basic && PixelSum<R>::lanes > lanes)
     list.add<TapListUnrolled<R, 4>, is_sum>(nhwc(40, 40, lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_sum>(nhwc(7, 7, 8 * lanes).global());
-  list.add<TapListLooped<PixelSum<R>>, is_sum>(nhwc(9, 9, 16 * lanes).same(3, 3));
+  list.add_looped_list<TapListLooped<PixelSum<R>>, is_sum>();
   list.add<Stream<R>, is_sum>(nhwc(28, 28, 3 * lanes).global());
 
   // A strip converts some cells twice, which a set with no instruction for float16 cannot afford.
@@ -75,7 +75,7 @@ constexpr void add_sum_kernels(KernelList& list) {
   if constexpr (has_strips) list.add<Strip<R, 3, 2>, is_sum>(nchw(4, 56, 56).same(3, 2));
   if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 2, 2, 2>, is_sum>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
   if constexpr (has_strips) list.add<Strip<R, 2, 2>, is_sum>(nchw(4, 56, 56).window(2, 2));
-  if constexpr (tier<T> == Tier::full) list.add<LinesDirect<R>, is_sum>(nhwc(64, 64, 3).window(2, 2));
+  if constexpr (tier<T> == Tier::full) list.add<LinesDirect<R>, is_sum>(nchw(8, 1, 1500).window(1, 3, 3));
   if constexpr (tier<T> >= Tier::broad && R::lanes == 8) list.add<RowPairRgb<R>, is_sum>(nhwc(64, 64, 3).same(3, 2));
   list.add<LongRun<Run>, is_sum>(nchw(64, 14, 14).global());
 }
@@ -104,7 +104,7 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   }
   if constexpr (tier<T> == Tier::full) list.add<StreamGrouped<FullSum>, fits>(nhwc(32, 32, lanes * 3 / 2).global());
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<FullSum>, fits>(nhwc(7, 7, 8 * lanes).global());
-  list.add<TapListLooped<FullSum>, fits>(nhwc(9, 9, 16 * lanes).same(3, 3));
+  list.add_looped_list<TapListLooped<FullSum>, fits>();
   list.add<Stream<FullSum>, fits>(nhwc(15, 15, 2048).global());
   list.add<Stream<HalfSum>, fits>(nhwc(15, 15, lanes / 2).global());
 
@@ -152,18 +152,18 @@ struct KernelsOf<Operation::sum, Simd, T> {
 #endif
       list.add_general<Sum, fits_one<Sum, Reduction::sum>>(Variant::usual, side_beyond(most_bytes_in_word));
       if constexpr (!Simd::is_vector) {
-        list.add_direct<Sum, fits_one<Sum, Reduction::sum>>();
+        list.add_to_core<Direct<Sum>, fits_one<Sum, Reduction::sum>>();
         list.add_general<IntSum64<T, Term::value>, is_sum>(Variant::usual, side_beyond(Sum::capacity));
-        list.add_direct<IntSum64<T, Term::value>, is_sum>();
+        list.add_to_core<Direct<IntSum64<T, Term::value>>, is_sum>();
       }
     } else {
       list.add_general<FloatSum<Simd, T>, is_sum>();
-      if constexpr (!Simd::is_vector) list.add_direct<FloatSum<Simd, T>, is_sum>();
+      if constexpr (!Simd::is_vector) list.add_to_core<Direct<FloatSum<Simd, T>>, is_sum>();
     }
     if constexpr (sizeof(T) == 1) {
       using Ordered = OrderedSum<Simd, T>;
       list.add_general<Ordered, is_ordered_sum<Ordered>>(Variant::onnxruntime);
-      list.add_direct<Ordered, is_ordered_sum<Ordered>>();
+      list.add_to_core<Direct<Ordered>, is_ordered_sum<Ordered>>();
     }
   }
 

@@ -15,8 +15,8 @@
 // shares work between them, so that its cost hardly grows with the window. Nothing is ever subtracted, so an output
 // depends on its own window alone. The variants differ in how they fill the lanes, which Fill explains.
 //
-// passes.hpp describes the passes, and the *_loop.hpp and *_loops.hpp files carry them out. tiling.hpp chooses a
-// tile's shape, and general_driver.hpp goes from tile to tile.
+// passes.hpp describes the passes, and the *_loop.hpp and *_loops.hpp files carry them out. tiling_choice.hpp
+// chooses a tile's shape, and general_driver.hpp goes from tile to tile.
 #pragma once
 
 #include "nnpool/detail/kernels/any_layout/finish_loop.hpp"

@@ -3,6 +3,7 @@
 //
 // The lines lie end to end with their padding between them, so they are reduced as one long line. A wide window takes
 // several rounds. Each lays the equal parts of the window over each other, which leaves a window as long as one part.
+// shifted_lines.hpp takes a tile through the rounds.
 #pragma once
 
 #include <cstdint>

@@ -1,7 +1,7 @@
 // Takes the general kernel through a box, one tile at a time, and each tile through its passes.
 #pragma once
 
-#include "nnpool/detail/kernels/any_layout/tile_output.hpp"
+#include "nnpool/detail/kernels/any_layout/shifted_lines.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -235,105 +235,10 @@ class TileWalk {
 
   /// Both passes, for Across::shifts.
   NNPOOL_OUTLINE Lines reduce_shifted_lines(AxisPass& pass, bool continues_band, bool may_skip_finish) {
-    const Offset lanes = loops_.lanes;
-    const Offset bytes = loops_.tile.bytes;
-    const Offset channels = p_.channels;
-    const Span& outputs = outputs_.columns;
-    // One gap is both the padding after a line and that before the next.
-    const auto start = static_cast<Offset>(window_start(p_.x, outputs.begin) - source_.columns.begin) * channels;
-    const Offset reach = (length(outputs) - 1) * p_.x.stride + static_cast<Offset>(extent_of(p_.x));
-    const Offset cells = length(source_.columns) * channels;
-    const Offset lead = larger<Offset>(-start, 0);
-    const Offset count = line_count();
-    const Offset gap = larger(count > 1 ? lead : 0, start + reach * channels - cells);
-    // A sum's results start a group of vectors before its cells, so that they never run on into the next line's.
-    const Offset margin = tiling_.uses_scratch ? widest_group * lanes : 0;
-    const Halved& x = tiling_.halved;
-    Lines lines = {lines_ + round_up(margin + lead, lanes) * bytes, halvable_pitch(cells + gap, lanes, x) * bytes,
-                   channels * bytes};
-
-    // Clearing stores whole vectors, so it comes first. A pass on a narrow row does too, and must be trimmed.
-    loops_.tile.clear(lines_, (margin + lead) * bytes, 1, 0);
-    if (gap > 0) loops_.tile.clear(lines.first + cells * bytes, lines.pitch - cells * bytes, count, lines.pitch);
-    reduce_rows(pass, lines, continues_band);
-    if (gap > 0 && cells < lanes) loops_.tile.trim(lines.first, cells, count, lines.pitch);
-
-    const Offset row = length(outputs) * channels;
-    Shifts shifts = {lines.first + start * bytes, x.kernel, p_.x.dilation * lines.pixel, nullptr};
-    for (Halved from = {p_.x.kernel, p_.x.stride, 1}; from.factor < x.factor; from = halved_again(from)) {
-      const Halved to = halved_again(from);
-      lines.pitch /= 2;
-      const Offset made = (count - 1) * lines.pitch + ((length(outputs) - 1) * to.stride + to.kernel) * bytes;
-      loops_.tile.pick({halving_taps(from), bytes, 1, 2, lanes, (made - 1) / vector_bytes() + 1, 1, 0, 0}, shifts.from,
-                       lines_);
-      shifts.from = lines_;
-    }
-    const Offset line_windows = ((length(outputs) - 1) * x.stride + 1) * lines.pixel;
-    const Offset windows = (count - 1) * lines.pitch + line_windows;
-    if (margin > 0) {
-      add_lines_in_rounds(shifts, lines.pitch, line_windows);
-      shifts = {lines_, 1, 0, nullptr};
-    }
-    shorten_shifts(loops_, shifts, windows, lines_);
-    if (may_skip_finish && x.stride == 1) {
-      const Lines output = writer_.in_output(outputs_);
-      const AxisPass last = {{shifts.from, 0}, 0, output.first, {shifts.step, 0}, 0, no_depth};
-      const Grid grid = {evenly(count, {lines.pitch, 0}, output.pitch), vectors_over(loops_, row, {bytes, 0})};
-      AxisDriver(p_, loops_, loops_.tile, last, grid)
-          .reduce_stretch({0, 0, 1, static_cast<std::int32_t>(shifts.taps), 0}, 1, 1);
-      return {};
-    }
-    // Short rows are packed together even without a stride, if the finish can then take them as one.
-    const bool picks = x.stride > 1 || (row < lanes && writer_.can_join_rows(outputs_));
-    if (shifts.taps > (picks ? most_picked_taps : 1)) {
-      loops_.tile.shift(shifts, windows, lines_);
-      shifts = {lines_, 1, 0, nullptr};
-    }
-    if (picks) return pick_results(shifts, lines, x.stride);
-    return {lines_ + (shifts.from - lines_), lines.pitch, lines.pixel};
-  }
-
-  /// Leaves the sums where the lines start. Those of each line take `line_bytes`.
-  NNPOOL_INLINE void add_lines_in_rounds(Shifts shifts, Offset pitch, Offset line_bytes) {
-    const Offset count = line_count();
-    const Offset most = lines_per_scratch(p_, loops_.lanes, count, pitch);
-    const bool in_scratch = scratch_takes_rounds(p_, loops_.lanes);
-    for (Offset line = 0; line < count; line += most) {
-      char* const sums = lines_ + line * pitch;
-      if (line > 0) shifts.from += most * pitch;
-      add_in_rounds(loops_.tile, shifts, (smaller(most, count - line) - 1) * pitch + line_bytes,
-                    in_scratch ? results_ : sums, in_scratch ? sums : results_, sums);
-    }
-  }
-
-  /// Takes the last round of shifts, and packs the results that the stride wants.
-  NNPOOL_INLINE Lines pick_results(const Shifts& shifts, const Lines& lines, Offset stride) {
-    const Offset row = length(outputs_.columns) * p_.channels;
-    const Offset picked = elements_per_vector(p_.channels, stride, loops_.lanes);
-    const Offset count = line_count();
-    const Offset pitch = row * loops_.tile.bytes;
-    // Lines with nothing between them are picked as one.
-    const bool is_one_line = lines.pitch == stride * pitch;
-    const bool takes_pairs = stride == 2 && (row > picked || is_one_line) && can_take_pairs(p_, loops_);
-    const Offset step = takes_pairs ? loops_.lanes : picked;
-    const auto pick = [&](const Span& some, char* to) NNPOOL_ALWAYS_INLINE {
-      const Offset vectors = ((is_one_line ? length(some) : 1) * row - 1) / step + 1;
-      loops_.tile.pick({shifts.taps, shifts.step, p_.channels, stride, step, vectors, is_one_line ? 1 : length(some),
-                        lines.pitch, pitch},
-                       shifts.from + some.begin * lines.pitch, to);
-    };
-    // Stores run on by less than a vector, which the last few lines must have room for.
-    const Offset last_lines = (loops_.lanes - 1) / row + 1;
-    if (count < least_direct_pick_share * last_lines || !writer_.can_pack_into_output(outputs_)) {
-      pick({0, count}, results_);
-      return {results_, pitch, lines.pixel};
-    }
-    char* const output = writer_.in_output(outputs_).first;
-    const Offset direct_lines = count - last_lines;
-    pick({0, direct_lines}, output);
-    pick({direct_lines, count}, results_);
-    copy_elements(output + direct_lines * pitch, results_, last_lines * pitch);
-    return {};
+    ShiftedLines shifted(p_, loops_, tiling_, writer_, source_, outputs_, lines_, results_);
+    shifted.clear_padding();
+    reduce_rows(pass, shifted.lines(), continues_band);
+    return shifted.reduce(may_skip_finish);
   }
 
   Offset line_count() const { return source_.planes * length(outputs_.rows); }
