@@ -60,22 +60,33 @@ class LaneStretchList {
 
   /// Lists counts at `places`, from channel `channel` of the first of `outputs` on. The last output fills what is left.
   void list_counts(const Problem& p, const Span& outputs, Offset channel, const Span& places) {
-    // A store of a count cannot alias this copy, so it stays in registers.
+    // A store of a count cannot alias these copies, so they stay in registers.
     const Axis x = p.x;
     const Offset channels = p.channels;
-    const auto list_all = [&](const auto& taps_of) NNPOOL_ALWAYS_INLINE {
-      Offset to = places.begin;
-      for (Offset output = outputs.begin, end = to + channels - channel; to < places.end; ++output, end += channels) {
-        const Taps taps = taps_of(output);
-        end = output + 1 < outputs.end ? smaller(end, places.end) : places.end;
-        do {
-          cells_[to] = taps.cells;
-          counted_[to] = taps.counted;
-        } while (++to < end);
+    std::int32_t* const cells = cells_ + places.begin;
+    std::int32_t* const counted = counted_ + places.begin;
+    const Offset pixels = smaller((channel + length(places) - 1) / channels + 1, length(outputs));
+    const auto list_pixels = [&](const auto& taps_of) NNPOOL_ALWAYS_INLINE {
+      for (Offset i = 0; i < pixels; ++i) {
+        const Taps taps = taps_of(outputs.begin + i);
+        cells[i] = taps.cells;
+        counted[i] = taps.counted;
       }
     };
-    if (!x.adaptive && x.dilation == 1) return list_all([&](Offset output) { return undilated_taps(x, output); });
-    list_all([&](Offset output) { return taps_at(p.x, output); });
+    if (!x.adaptive && x.dilation == 1) {
+      list_pixels([&](Offset output) { return undilated_taps(x, output); });
+    } else {
+      list_pixels([&](Offset output) { return taps_at(p.x, output); });
+    }
+    // Each pixel's counts are spread over its lanes, from the last down, until the rest are in place.
+    for (Offset i = pixels - 1, end = length(places); end > i + 1 && i >= 0; --i) {
+      const std::int32_t pixel_cells = cells[i];
+      const std::int32_t pixel_counted = counted[i];
+      for (const Offset begin = larger<Offset>(i * channels - channel, 0); end > begin; --end) {
+        cells[end - 1] = pixel_cells;
+        counted[end - 1] = pixel_counted;
+      }
+    }
   }
 
   Array<Stretch, most_lane_stretches> stretches_;

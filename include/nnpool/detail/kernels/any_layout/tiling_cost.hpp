@@ -92,7 +92,7 @@ class TilingCost {
     const Offset gap = static_cast<Offset>(smaller<std::int64_t>(widest_gap(p_.x), loops_.tile_bytes));
     const float whole = real(line_pitch((cells_ + gap) * p_.channels, loops_.lanes)) / real(loops_.lanes);
     const float halved = whole / real(x.factor);
-    float line = (gap > 0 ? cost::clearing : 0) + (whole - halved) * cost::picking;
+    float line = (gap > 0 ? cost::clearing : 0) + (whole - halved) * cost::halving;
     const bool picks = x.stride > 1 || (row_ < loops_.lanes && !stages_outputs());
     Offset left = x.kernel;
     while (left > most_shifted_taps) {

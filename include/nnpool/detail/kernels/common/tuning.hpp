@@ -122,28 +122,29 @@ inline constexpr float tile = 1000;
 /// One more call of a pass's driver.
 inline constexpr float call = 100;
 /// A vector of partial results is stored, and takes this many loads if it is one of a band.
-inline constexpr float store = 1;
-inline constexpr float band = 7;
+inline constexpr float store = 0.5F;
+inline constexpr float band = 8;
 /// Each unit of GeneralLoops::load_cost beyond the first. Most of it overlaps the loads.
-inline constexpr float conversion = 0.2F;
+inline constexpr float conversion = 0.1F;
 /// Two registers to an accumulator multiply a pass's cost by this.
 inline constexpr float second_register = 3;
-/// The padding of one line, and the shuffle of one picked vector.
+/// The padding of one line, each vector that halving takes from it, and the shuffle of one picked vector.
 inline constexpr float clearing = 3.5F;
-inline constexpr float picking = 1.5F;
+inline constexpr float halving = 4;
+inline constexpr float picking = 1;
 /// One transposed vector, and what it adds each time that its planes fill a set of the cache.
-inline constexpr float transposing = 3.5F;
+inline constexpr float transposing = 3.3F;
 inline constexpr float conflict = 1.7F;
 /// Copying a short row, and starting on the rows of one slice.
 inline constexpr float copied_piece = 5.7F;
-inline constexpr float copied_slice = 21;
+inline constexpr float copied_slice = 23;
 /// Finishing a vector of floats or of integers, and working out the scale of each.
 inline constexpr float finishing = 0.7F;
-inline constexpr float rounding = 2.6F;
-inline constexpr float float_scale = 1.3F;
+inline constexpr float rounding = 2.5F;
+inline constexpr float float_scale = 1;
 inline constexpr float integer_scale = 21;
 /// Transposing a vector of indices back.
-inline constexpr float index_vector = 20;
+inline constexpr float index_vector = 18;
 inline constexpr float impossible = 1e38F;
 
 }  // namespace cost
