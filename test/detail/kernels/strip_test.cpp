@@ -60,6 +60,27 @@ TEST_P(StripKernels, TakeTwinRows) {
   EXPECT_TRUE(coverage.has_reached("strip")) << coverage.table();
 }
 
+// Rows of one strip and more, up to three of the widest, with each way of padding their ends.
+TEST_P(StripKernels, GoAcrossWideRows) {
+  Coverage coverage(type());
+  Conditions conditions;
+  for (const std::int64_t outputs : {5, 9, 16, 17, 33, 40, 65, 128, 131}) {
+    for (const Axis& window : {Axis{0, 1, 2}, Axis{0, 2, 2}, Axis{0, 2, 2, 0, 1}, Axis{0, 3, 2}, Axis{0, 3, 2, 1, 0},
+                               Axis{0, 3, 2, 1, 1}, Axis{0, 3, 2, 0, 2}}) {
+      for (const Op op : {Op::max, Op::average}) {
+        std::vector<Axis> axes(2, window);
+        const std::int64_t beyond_strides = window.kernel - window.pad_begin - window.pad_end;
+        axes[0].size = 6 + beyond_strides;
+        axes[1].size = 2 * (outputs - 1) + beyond_strides;
+        conditions.pieces = ++conditions.seed % 3 + 1;
+        conditions.input.guard = conditions.output.guard = conditions.seed % 5 == 0 ? Guard::before : Guard::after;
+        ASSERT_EQ(compare({op, Layout::channels_first, Mode::window, 1, 2, axes}, type(), conditions, &coverage), "");
+      }
+    }
+  }
+  EXPECT_TRUE(coverage.has_reached("strip_3x3s2")) << coverage.table();
+}
+
 // These kernels take no more padding than half a window, so each other way of padding must go to another.
 TEST_P(StripKernels, TakeTallWindowsWithAnyPadding) {
   for (const std::int64_t kernel : {5, 7}) {

@@ -27,6 +27,10 @@ void expect_shuffles(const Shuffles<Lane>& shuffles, std::size_t lanes) {
 
   shuffles.evens(from.data(), to.data());
   for (std::size_t i = 0; i < lanes; ++i) ASSERT_EQ(to[i], from[2 * i]) << "evens, lane " << i;
+  shuffles.odds(from.data(), to.data());
+  for (std::size_t i = 0; i < lanes; ++i) ASSERT_EQ(to[i], from[2 * i + 1]) << "odds, lane " << i;
+  shuffles.shift_in(from.data(), to.data());
+  for (std::size_t i = 0; i < lanes; ++i) ASSERT_EQ(to[i], from[lanes - 1 + i]) << "shift_in, lane " << i;
 
   const auto size = static_cast<std::ptrdiff_t>(lanes);
   for (std::ptrdiff_t group = 1; group < size; ++group) {

@@ -92,6 +92,12 @@ constexpr Shuffles<Lane> shuffles() {
           [](const Lane* from, Lane* to) {
             simd::store(to, simd::evens(simd::load<V>(from), simd::load<V>(from + V::size)));
           },
+          [](const Lane* from, Lane* to) {
+            simd::store(to, simd::odds(simd::load<V>(from), simd::load<V>(from + V::size)));
+          },
+          [](const Lane* from, Lane* to) {
+            simd::store(to, simd::shift_in(simd::load<V>(from), simd::load<V>(from + V::size)));
+          },
           [](const Lane* from, std::ptrdiff_t group, std::ptrdiff_t stride, std::ptrdiff_t count, Lane* to) {
             simd::store(to, simd::Picker<V>(group, stride, count)(simd::load<V>(from)));
           },

@@ -36,6 +36,8 @@ struct Shuffles {
   /// Lane i becomes the wrapping sum of vector i.
   void (*fold)(const Lane* vectors, Lane* to);
   void (*evens)(const Lane* two_vectors, Lane* to);
+  void (*odds)(const Lane* two_vectors, Lane* to);
+  void (*shift_in)(const Lane* two_vectors, Lane* to);
   void (*pick)(const Lane* from, std::ptrdiff_t group, std::ptrdiff_t stride, std::ptrdiff_t count, Lane* to);
   void (*mask)(std::ptrdiff_t begin, std::ptrdiff_t end, Lane* to);
   /// The first `count` lanes to a whole vector, and a whole vector to its first `count` lanes.

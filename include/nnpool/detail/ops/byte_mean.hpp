@@ -116,7 +116,7 @@ struct ByteMean<Simd, T, ByteLoad::even_odd> : ReducerTraits {
     const auto alternate = [](const std::int32_t* counts, std::int32_t factor) NNPOOL_ALWAYS_INLINE {
       const Words low = simd::multiply_words(Division::words_of(counts), Division::splat(factor));
       const Words high = simd::multiply_words(Division::words_of(counts + lanes / 2), Division::splat(factor));
-      return Acc(simd::evens(low, high), simd::merge_pairs(low, high, [](Words, Words odd) { return odd; }));
+      return Acc(simd::evens(low, high), simd::odds(low, high));
     };
     const Acc all_cells = alternate(cells, cells_of(outer));
     const Acc divisors = alternate(counted, outer.counted);

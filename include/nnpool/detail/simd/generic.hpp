@@ -384,6 +384,13 @@ NNPOOL_INLINE V restore_order(V v) {
 }
 
 template <int Bytes, class V>
+V shift_in_bytes(V a, V b) {
+  const Spilled<V> before(a);
+  const Spilled<V> from(b);
+  return from_lanes<V>([&](std::size_t i) { return i < Bytes ? before[V::size - Bytes + i] : from[i - Bytes]; });
+}
+
+template <int Bytes, class V>
 struct LaneShuffle {
   std::uint8_t sources[V::size];
 

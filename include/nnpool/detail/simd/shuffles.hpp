@@ -23,6 +23,27 @@ NNPOOL_INLINE V evens(V a, V b) {
   return reinterpret<V>(restore_order<bytes>(even_groups<bytes>(reinterpret<U8>(a), reinterpret<U8>(b))));
 }
 
+/// Lanes 1, 3, 5... of a, then those of b.
+template <class V>
+NNPOOL_INLINE V odds(V a, V b) {
+  constexpr int bytes = sizeof(LaneOf<V>);
+  return reinterpret<V>(restore_order<bytes>(odd_groups<bytes>(reinterpret<U8>(a), reinterpret<U8>(b))));
+}
+
+/// The last lane of `before`, and then all but the last of v.
+template <class V>
+NNPOOL_INLINE V shift_in(V before, V v) {
+  return reinterpret<V>(shift_in_bytes<sizeof(LaneOf<V>)>(reinterpret<U8>(before), reinterpret<U8>(v)));
+}
+
+/// The first lane of v, in every lane.
+template <class V>
+NNPOOL_INLINE V spread_first(V v) {
+  Array<LaneOf<V>, lanes<V>> all;
+  simd::store(all, v);
+  return V(all[0]);
+}
+
 /// merge(lane 0, lane 1), merge(lane 2, lane 3)... of a, then those of b.
 template <class V, class Merge>
 NNPOOL_INLINE V merge_pairs(V a, V b, const Merge& merge) {

@@ -47,6 +47,7 @@
 //   interleave_bytes<N>     Zips groups of N bytes, within each 16 bytes or each two groups, whichever is more: a gets
 //                           the lower halves' and b the upper.
 //   even_groups<N>, odd_groups<N>   Every other group of a, then of b, once restore_order<N> has been applied.
+//   shift_in_bytes<N>       The last N bytes of a, and then all but the last N of b.
 //   LaneShuffle<N>          Moves lanes of N bytes, given the byte that each byte comes from.
 // Hints, which change no result:
 //   computed_here(v)        v, pinned to this point of a loop. Compilers would put off a result that is not needed
@@ -124,13 +125,13 @@ NNPOOL_INLINE void store_with_exact_nans(T* to, V v) {
   }
 }
 
-/// Asks for `Bytes` from `address` on to be brought near, and returns the address after them. A hint reads nothing and
-/// cannot fault, so it may point past a tensor; that is why it is an integer.
-template <std::size_t Bytes>
+/// Asks for `Bytes` from `address` on to be brought into that level of cache, and returns the address after them. A
+/// hint reads nothing and cannot fault, so it may point past a tensor; that is why it is an integer.
+template <std::size_t Bytes, int Level = 2>
 NNPOOL_INLINE std::uintptr_t prefetch(std::uintptr_t address) {
   NNPOOL_UNROLL
   for (std::size_t line = 0; line < Bytes; line += 64) {
-    builtin::prefetch<2>(address + line);
+    builtin::prefetch<Level>(address + line);
   }
   return address + Bytes;
 }

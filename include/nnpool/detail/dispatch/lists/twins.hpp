@@ -38,6 +38,7 @@ constexpr void add_window_twins(KernelList& list) {
   if constexpr (!std::is_same_v<T, std::int16_t>) {
     list.add<Strip<R, 3, 1>, Applies>(nchw(4, 56, 56).same(3, 1));
     list.add<Strip<R, 3, 2>, Applies>(nchw(1, 112, 112).same(3, 2));
+    if constexpr (sizeof(T) == 4) list.add<Strip<R, 2, 2, 2>, Applies>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
     list.add<Strip<R, 2, 2>, Applies>(nchw(1, 112, 112).window(2, 2));
   }
 }

@@ -11,6 +11,8 @@
 //      .[   |    ][   |    ]  ].      Padding at the sides is masked, and the masks stay in registers.
 //      .[   v    ][   v    ]  ].      Rows of padding are skipped.
 //
+// At stride 2, a row of several strips is taken from left to right instead (strip_across.hpp).
+//
 // Loads run on past the ends of a row, into its neighbours. So do stores, if a row is narrower than a vector.
 // strip_edges.hpp keeps both inside the tensors. An input with gaps is first copied into a tile, and a window deeper
 // than `Slices` has its slices merged there (strip_tile.hpp).
@@ -20,6 +22,7 @@
 #include <type_traits>
 
 #include "nnpool/detail/kernels/across_channels/tap_list.hpp"
+#include "nnpool/detail/kernels/along_rows/strip_across.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_rows.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_walk.hpp"
@@ -27,19 +30,6 @@
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
-
-/// Sets the Scale for each Place down a strip.
-template <class R>
-NNPOOL_OUTLINE void strip_scales(const Problem& p, const Strips& strips, Offset slices, typename R::Scale* scales) {
-  const R reducer(p.arithmetic);
-  StripCounts counts;
-  count_strip_taps(p, strips, R::lanes, slices, counts);
-  NNPOOL_KEEP_ROLLED
-  for (int place = 0; place < places; ++place) {
-    const Footprint& footprint = counts.footprints[place];
-    scales[place] = counts.by_lane ? reducer.scale(footprint, counts.cells, counts.counted) : reducer.scale(footprint);
-  }
-}
 
 /// `Slices` is the depth of the unpadded windows that it takes without a tile.
 template <class R, int K, int S, int Slices = 1>
@@ -49,6 +39,8 @@ struct Strip : Divisible {
   static constexpr Offset lanes = R::lanes;
   static constexpr bool alternates = R::byte_load == ByteLoad::even_odd;
   static constexpr bool sums_pairs = !R::idempotent && widens_in_pairs<T>;
+  /// Whether it has strip_across.hpp's loop. Summing in pairs is quicker on the way down.
+  static constexpr bool can_go_across = S == 2 && !sums_pairs && tier<T> >= Tier::basic;
   /// The row reducer for this stride and these lanes.
   template <bool Twins>
   using FlatRow = std::conditional_t<S == 1, std::conditional_t<alternates, ByteTripleRow<R>, ShiftedRow<R, K>>,
@@ -66,11 +58,13 @@ struct Strip : Divisible {
   static constexpr bool has_rows = Slices == 1 && tier<T> >= Tier::basic;
 
   static bool walk(const Problem& p, const Strips& strips) {
-    if constexpr (has_rows) {
-      if (pools_rows_alone(p)) return walk_down<1, 1>(p, strips);
-    }
     if constexpr (has_twin_rows) {
       if (strips.twin_input != 0) return walk_down<K, S, true>(p, strips);
+    }
+    if constexpr (can_go_across) {
+      if (K == 1 || goes_across(p, loops())) return StripsAcross<R, K, Slices>::run(p, strips);
+    } else if constexpr (has_rows) {
+      if (pools_rows_alone(p)) return walk_down<1, 1>(p, strips);
     }
     return walk_down<K, S>(p, strips);
   }
@@ -82,7 +76,7 @@ struct Strip : Divisible {
     NNPOOL_ASSERT(strips.count > 0 && strips.sheets > 0 && length(strips.rows) > 0);
     const R reducer(p.arithmetic);
     typename R::Scale scales[places];
-    if constexpr (R::uses_counts) strip_scales<R>(p, strips, Slices, scales);
+    if constexpr (R::uses_counts) strip_scales<R>(p, strips, 0, Slices, scales);
     const Offset first_tap = strips.x * S - p.x.pad_begin;
     Row<Twins> row;
     row.place({larger<Offset>(-first_tap, 0), smaller(p.x.input - first_tap, reach)}, strips.twin_input);
@@ -91,9 +85,11 @@ struct Strip : Divisible {
     const std::conditional_t<(Height > 3), TallStripWalk<Height>, StripWalk<Height, Down>> down(p.y, strips.rows);
     const Offset pitch = strips.pitch;
     const Offset output_pitch = strips.output_pitch;
-    // The next block is prefetched in order, at the pace at which the strips cross this one. Bytes are consumed slowly
-    // enough for the hardware to keep up.
-    constexpr std::size_t pace = Down * S * lanes * sizeof(T);
+    // A single strip prefetches a little ahead of itself. Several prefetch the next block in order, at the pace at
+    // which they cross this one. Bytes are consumed slowly enough for the hardware to keep up.
+    constexpr std::size_t step_bytes = Down * S * lanes * sizeof(T);
+    const bool is_single = p.x.output <= lanes;
+    const std::size_t pace = is_single ? static_cast<std::size_t>(Down * pitch) * sizeof(T) : step_bytes;
     std::uintptr_t upcoming = *strips.upcoming;
     const T* input = static_cast<const T*>(strips.input) + (strips.origin + down.first_row * pitch);
     auto* output = static_cast<OutputOf<R>*>(strips.output) + strips.target;
@@ -103,6 +99,7 @@ struct Strip : Divisible {
     Offset column = 0;
     while (true) {
       auto* to = as_base(output + column);
+      if (is_single) upcoming = address_of(input, prefetch_lead_bytes / sizeof(T));
       const auto emit = [&](const Line& line, const typename R::Scale& scale) NNPOOL_ALWAYS_INLINE {
         if constexpr (Twins) {
           Array<OutputOf<R>, lanes> both;
@@ -113,7 +110,8 @@ struct Strip : Divisible {
           reducer.store(to, row.finish(line), scale);
         }
         to = as_base(to + output_pitch);
-        if constexpr (sizeof(T) > 1) upcoming = simd::prefetch<pace>(upcoming);
+        if constexpr (sizeof(T) > 1) simd::prefetch<step_bytes, 1>(upcoming);
+        upcoming += pace;
       };
       down.template run<unrolls && Height == K>(row, as_base(input + column * S), pitch, scales, emit);
       column += lanes;
@@ -124,7 +122,7 @@ struct Strip : Divisible {
         output += strips.output_sheet_step;
       }
     }
-    *strips.upcoming = upcoming;
+    if constexpr (sizeof(T) > 1) *strips.upcoming = upcoming;
     return row.watch.fired();
   }
 
@@ -146,6 +144,7 @@ struct Strip : Divisible {
     described.has_rows = has_rows;
     described.has_twin_rows = has_twin_rows;
     described.sums_pairs = sums_pairs;
+    described.can_go_across = can_go_across;
     return described;
   }
   static const StripLoops& loops() {
@@ -159,7 +158,7 @@ struct Strip : Divisible {
 
   /// Slices that must be merged cost more than a narrower kernel that takes two at once.
   static bool gains_by_width(const Problem& p) {
-    return (S == 2 ? p.x.output > lanes / 2 : fills_pieces(p.x.output, lanes)) && (K == 3 || p.z.kernel == 1);
+    return (S == 2 ? p.x.output > lanes / 2 : fills_pieces(p.x.output, lanes)) && (K == 3 || p.z.kernel == Slices);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_strip(p, job, loops()); }

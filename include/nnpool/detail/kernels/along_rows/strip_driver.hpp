@@ -16,13 +16,23 @@ struct StripCounts {
   std::int32_t cells[widest_vector_bytes], counted[widest_vector_bytes];
 };
 
+/// Neighbouring output rows whose windows are alike.
+struct RowStretch {
+  /// The offset of the first window's first row of cells, and the number of such rows.
+  Offset input, height;
+  Offset rows;
+  Place place;
+};
+
 inline namespace NNPOOL_DRIVERS {
 
+/// Lists the strips' rows as no more than `places` stretches, and returns the end of the list.
+NNPOOL_DRIVER const RowStretch* stretch_rows(const Problem& p, const Strips& strips, RowStretch* list);
 /// These two answer for a kernel's suits() and pays(). The problem must have one channel.
 NNPOOL_DRIVER bool suits_strips(const Problem& p, const StripLoops& loops);
 NNPOOL_DRIVER bool strips_pay(const Problem& p, const StripLoops& loops);
-/// Fills in `counts` for a kernel with that many lanes and slices.
-NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset lanes, Offset slices,
+/// Fills in `counts` for the strip that starts at output column x, in a kernel with that many lanes and slices.
+NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset x, Offset lanes, Offset slices,
                                     StripCounts& counts);
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripLoops& loops);
 
@@ -39,10 +49,10 @@ inline namespace NNPOOL_KERNELS {
 /// Runs windows that are as deep as the loop, and have no padding along z.
 NNPOOL_OUTLINE inline bool run_sheets(const Problem& p, const Job& job, const StripLoops& loops) {
   const Span& rows = job.box.y;
-  const bool one_strip = p.x.output <= loops.lanes;
+  const bool in_order = goes_across(p, loops) || p.x.output <= loops.lanes;
   const Offset row_bytes = p.x.input * p.y.stride * loops.element_bytes;
-  const Offset band = one_strip ? length(rows) : larger<Offset>(loops.block_bytes / row_bytes, least_strip_rows);
-  const Offset block = one_strip ? unlimited : larger<Offset>(band / p.y.output, 1);
+  const Offset band = in_order ? length(rows) : larger<Offset>(loops.block_bytes / row_bytes, least_strip_rows);
+  const Offset block = in_order ? unlimited : larger<Offset>(band / p.y.output, 1);
   // Slices follow on evenly from one plane to the next, if their windows tile the depth.
   const Axis& z = p.z;
   const bool even = z.output == 1 || z.output * z.stride == z.input;
@@ -81,16 +91,16 @@ NNPOOL_DRIVER bool strips_pay(const Problem& p, const StripLoops& loops) {
   return stays || p.x.output > idle_columns(p, loops) || p.planes < least_idle_strip_planes;
 }
 
-NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset lanes, Offset slices,
+NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset x, Offset lanes, Offset slices,
                                     StripCounts& counts) {
-  const Offset columns = smaller(lanes, p.x.output);
-  counts.by_lane = !is_interior(p.x, strips.x) || !is_interior(p.x, strips.x + columns - 1);
+  const Offset columns = smaller(lanes, p.x.output - x);
+  counts.by_lane = !is_interior(p.x, x) || !is_interior(p.x, x + columns - 1);
   if (counts.by_lane) {
     const Taps whole = interior_taps(p.x);
     for (Offset i = 0; i < lanes; ++i) counts.cells[i] = counts.counted[i] = whole.cells;
     const Offset sides[] = {0, columns - 1};
     for (const Offset i : sides) {
-      const Taps taps = taps_at(p.x, strips.x + i);
+      const Taps taps = taps_at(p.x, x + i);
       counts.cells[i] = taps.cells;
       counts.counted[i] = taps.counted;
       if (strips.twin_input == 0) continue;
@@ -105,6 +115,17 @@ NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offs
     counts.footprints[place] =
         footprint_of({depth, taps_at(p.y, rows[place]), counts.by_lane ? one_tap : interior_taps(p.x)});
   }
+}
+
+NNPOOL_DRIVER const RowStretch* stretch_rows(const Problem& p, const Strips& strips, RowStretch* list) {
+  const Span& rows = strips.rows;
+  for (Offset y = rows.begin, end = 0; y < rows.end; y = end) {
+    end = end_of_alike(p.y, y, rows.end);
+    const Taps taps = undilated_taps(p.y, y);
+    const Place place = y == rows.begin ? first_place : y == rows.end - 1 ? last_place : middle_place;
+    *list++ = {taps.first * strips.pitch, taps.cells, end - y, place};
+  }
+  return list;
 }
 
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripLoops& loops) {

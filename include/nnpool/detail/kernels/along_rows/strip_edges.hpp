@@ -48,12 +48,17 @@ struct StripLoops {
   /// The fewest outputs that a row may have, and those that fill a quarter of the general kernel's transposed vector.
   Offset narrowest, quarter_vector;
   /// strip.hpp explains these.
-  bool has_rows, has_twin_rows, sums_pairs;
+  bool has_rows, has_twin_rows, sums_pairs, can_go_across;
 };
 
 inline namespace NNPOOL_KERNELS {
 
 NNPOOL_INLINE bool pools_rows_alone(const Problem& p) { return p.y.kernel == 1 && p.y.stride == 1; }
+
+/// A single strip reads in order on its way down, where it also keeps the row that two windows share.
+NNPOOL_INLINE bool goes_across(const Problem& p, const StripLoops& loops) {
+  return loops.can_go_across && (p.x.output > loops.lanes || p.y.kernel == 1);
+}
 
 }  // namespace NNPOOL_KERNELS
 
@@ -79,6 +84,7 @@ class StripEdges {
   StripEdges(const Problem& problem, const Job& job, const StripLoops& loops, const void* input, Offset readable)
       : p_(problem),
         loops_(loops),
+        goes_across_(goes_across(problem, loops)),
         input_end_(readable),
         output_end_(output_offset(problem, job.box.planes.end - 1, job.box.z.end - 1, job.box.y.end, 0)) {
     all_.input = input;
@@ -100,14 +106,13 @@ class StripEdges {
     strips.rows = rows;
     const Offset output = first * strips.output_sheet_step + rows.begin * x.output;
     const Offset block_end = (count - 1) * sheet_step + end_row(rows.end - 1) * strips.pitch;
-    // A single strip reads in order, so it need only keep a little ahead of itself.
-    const Offset lead = x.output <= loops_.lanes ? prefetch_lead_bytes : block_end * loops_.element_bytes;
-    upcoming_ = address_of(static_cast<const char*>(strips.input), input * loops_.element_bytes + lead);
+    upcoming_ = address_of(static_cast<const char*>(strips.input), (input + block_end) * loops_.element_bytes);
     for (Offset left = x.output; left > 0; left -= strips.count * loops_.lanes) {
       // The last strip overlaps the one before it.
       strips.x = larger<Offset>(x.output - larger(left, loops_.lanes), 0);
       // Interior strips have no padding, so one call takes them all.
       strips.count = strips.x >= x.interior_begin ? larger<Offset>((x.interior_end - strips.x) / loops_.lanes, 1) : 1;
+      if (goes_across_) strips.count = (x.output - 1) / loops_.lanes + 1;
       strips.origin = input + strips.x * x.stride - x.pad_begin;
       strips.target = output + strips.x;
       if (starts_inside(strips, strips.rows.begin) && ends_inside(strips, strips.sheets - 1, strips.rows.end - 1)) {
@@ -155,8 +160,8 @@ class StripEdges {
     builtin::copy_bytes(second_half, kept, spilled_bytes);
   }
 
-  /// Whether the loads for output row y of the first sheet start inside the input.
-  bool starts_inside(const Strips& s, Offset y) const { return s.origin + first_row(y) * s.pitch >= 0; }
+  /// Whether the loads for output row y of the first sheet start inside the input. Going across loads no left padding.
+  bool starts_inside(const Strips& s, Offset y) const { return s.origin + first_row(y) * s.pitch >= 0 || goes_across_; }
 
   /// Whether the loads for output row y of a sheet end inside the input, and its stores inside the box.
   bool ends_inside(const Strips& s, Offset sheet, Offset y) const {
@@ -180,6 +185,14 @@ class StripEdges {
     return s;
   }
 
+  Strips some_strips(Strips s, Offset first, Offset count) const {
+    s.x += first * loops_.lanes;
+    s.origin += first * loops_.lanes * p_.x.stride;
+    s.target += first * loops_.lanes;
+    s.count = count;
+    return s;
+  }
+
   /// Sets apart the sheets that reach outside, and walks the rest.
   NNPOOL_OUTLINE void run_near_the_ends(const Strips& strips) {
     const Offset begin = starts_inside(strips, strips.rows.begin) ? 0 : 1;
@@ -198,7 +211,11 @@ class StripEdges {
     while (end > begin && !ends_inside(strips, 0, end - 1)) --end;
     run_staged(strips, strips.rows.begin, begin);
     if (end > begin) walk_in_place(some_rows(strips, begin, end));
-    run_staged(strips, end, strips.rows.end);
+    if (end == strips.rows.end) return;
+    if (!goes_across_ || strips.count == 1) return run_staged(strips, end, strips.rows.end);
+    // Only the last strip of a row runs on.
+    walk(some_strips(some_rows(strips, end, strips.rows.end), 0, strips.count - 1));
+    run_staged(some_strips(strips, strips.count - 1, 1), end, strips.rows.end);
   }
 
   /// Copies what a few output rows need into a buffer with room to spare, and copies their outputs back.
@@ -244,7 +261,7 @@ class StripEdges {
           copy_elements(
               static_cast<unsigned char*>(advanced(all_.output, target + row * strips.output_pitch, output_bytes)),
               output + row * output_pitch * output_bytes,
-              (together ? rows * output_pitch : smaller(loops_.lanes, p_.x.output)) * output_bytes);
+              (together ? rows * output_pitch : smaller(loops_.lanes, p_.x.output - copy.x)) * output_bytes);
         }
       }
     }
@@ -262,6 +279,7 @@ class StripEdges {
 
   const Problem& p_;
   const StripLoops& loops_;
+  bool goes_across_;
   Strips all_ = {};
   Offset input_end_, output_end_;
   std::uintptr_t upcoming_ = 0;

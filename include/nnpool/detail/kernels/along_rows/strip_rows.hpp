@@ -17,6 +17,17 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// Combines lanes 0 and 1, 2 and 3... of `low`, and then those of `high`.
+template <class R>
+NNPOOL_INLINE typename R::Acc combine_pairs(typename R::Acc low, typename R::Acc high) {
+  using Acc = typename R::Acc;
+  if constexpr (std::is_same_v<typename R::Accumulation, Greatest<simd::Native, simd::LaneOf<Acc>>>) {
+    return simd::max_pairs(low, high);
+  } else {
+    return simd::merge_pairs(low, high, [](Acc a, Acc b) NNPOOL_ALWAYS_INLINE { return R::combine(a, b); });
+  }
+}
+
 /// What they all share. A Line is `Count` accumulators.
 template <class R, int Count>
 struct Section {
@@ -96,12 +107,7 @@ struct PairedRow : Section<R, 2> {
   }
   NNPOOL_INLINE Acc finish(const Bundle<typename R::Acc, 2>& line) const {
     if constexpr (K == 1) return simd::evens(line.part[0], line.part[1]);
-    const Acc low = R::keep(line.part[0], pairs[0]), high = R::keep(line.part[1], pairs[1]);
-    if constexpr (std::is_same_v<typename R::Accumulation, Greatest<simd::Native, simd::LaneOf<Acc>>>) {
-      return simd::max_pairs(low, high);
-    } else {
-      return simd::merge_pairs(low, high, [](Acc a, Acc b) NNPOOL_ALWAYS_INLINE { return R::combine(a, b); });
-    }
+    return combine_pairs<R>(R::keep(line.part[0], pairs[0]), R::keep(line.part[1], pairs[1]));
   }
 };
 

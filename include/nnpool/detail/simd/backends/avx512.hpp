@@ -218,6 +218,12 @@ NNPOOL_INLINE U8 restore_order(U8 v) {
   return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), v);
 }
 
+template <int Bytes>
+NNPOOL_INLINE U8 shift_in_bytes(U8 a, U8 b) {
+  if constexpr (Bytes == 4) return _mm512_alignr_epi32(b, a, 15);
+  return _mm512_alignr_epi8(b, _mm512_alignr_epi64(b, a, 6), 16 - Bytes);
+}
+
 /// No instruction here moves bytes across a whole vector. So the even bytes and the odd ones each fetch the words that
 /// hold their sources, and this picks from those the byte that the lowest bit of each source names.
 NNPOOL_INLINE U8 pick_bytes(__m512i for_even, __m512i for_odd, U8 sources) {
