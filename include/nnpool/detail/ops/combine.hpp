@@ -9,6 +9,16 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// Combines two vectors that were just loaded.
+template <class R>
+NNPOOL_INLINE typename R::Acc combine_loaded(const Loaded<R>& a, const Loaded<R>& b) {
+  if constexpr (R::adds_beside_loads) {
+    return simd::add_beside_conversions(a, b);
+  } else {
+    return R::combine(a, b);
+  }
+}
+
 /// Combines `Count` vectors as a balanced tree.
 template <int Count, class R, class V>
 NNPOOL_INLINE typename R::Acc combine_all(const V* v) {
@@ -66,6 +76,22 @@ NNPOOL_INLINE typename R::Acc add_four(NanWatch<R>& watch, typename R::Acc acc, 
     return R::combine(R::take(R::take(R::take(load(from), from + step), from + 2 * step), from + 3 * step), acc);
   } else {
     const typename R::Acc v[] = {load(from), load(from + step), load(from + 2 * step), load(from + 3 * step)};
+    return R::combine(acc, reduce_loaded<4>(watch, v));
+  }
+}
+
+/// The same for the loads at `offset` from each of four places.
+template <class R>
+NNPOOL_INLINE typename R::Acc add_four_at(NanWatch<R>& watch, typename R::Acc acc,
+                                          const typename R::Element* const* places, Offset offset) {
+  if constexpr (R::has_take) {
+    typename R::Acc sum = R::load(places[0] + offset);
+    NNPOOL_UNROLL
+    for (int i = 1; i < 4; ++i) sum = R::take(sum, places[i] + offset);
+    return R::combine(sum, acc);
+  } else {
+    const typename R::Acc v[] = {R::load(places[0] + offset), R::load(places[1] + offset), R::load(places[2] + offset),
+                                 R::load(places[3] + offset)};
     return R::combine(acc, reduce_loaded<4>(watch, v));
   }
 }

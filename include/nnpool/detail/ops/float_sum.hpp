@@ -73,6 +73,7 @@ template <class Simd, class T, Term Adds = Term::value>
 struct FloatSum : FloatMean<Simd> {
   static constexpr const char* op = op_of<Adds>;
   static constexpr bool has_take = true;
+  static constexpr bool adds_beside_loads = std::is_same_v<T, float16> && Adds == Term::value;
   static constexpr bool stores_partials = std::is_same_v<T, float> && Adds == Term::value;
   static constexpr bool converts = !stores_partials;
   static constexpr bool is_rare = Adds == Term::magnitude;
@@ -94,6 +95,7 @@ struct FloatSum : FloatMean<Simd> {
   NNPOOL_INLINE static Acc load_span(const T* from) { return load(from); }
   NNPOOL_INLINE static Acc take(Acc acc, const T* from) {
     if constexpr (stores_partials) return simd::add_loaded(acc, from);
+    if constexpr (adds_beside_loads) return simd::add_beside_conversions(acc, load(from));
     return FloatSum::combine(acc, load(from));
   }
 

@@ -25,10 +25,18 @@ struct NanWatch<R, true> {
   /// register and back on every round of a loop.
   simd::IntsLike<Acc> seen = simd::IntsLike<Acc>(0);
 
-  NNPOOL_INLINE void note(Mask nans) { seen = simd::computed_here(seen | nans); }
+  /// Where there are registers to spare, notes go to two vectors in turn, so that each waits for fewer before it.
+  static constexpr bool alternates = simd::lanes<Acc> >= 16;
+  simd::IntsLike<Acc> seen_next = seen;
+
+  NNPOOL_INLINE void note(Mask nans) {
+    const simd::IntsLike<Acc> noted = simd::computed_here(seen | nans);
+    seen = alternates ? seen_next : noted;
+    if constexpr (alternates) seen_next = noted;
+  }
   NNPOOL_INLINE void see(Acc a, Acc b) { note(simd::unordered(a, b)); }
   NNPOOL_INLINE void see(Acc a) { see(a, a); }
-  NNPOOL_INLINE bool fired() const { return simd::any(seen); }
+  NNPOOL_INLINE bool fired() const { return simd::any(alternates ? seen | seen_next : seen); }
 };
 
 /// Marks the lanes in which any of `Count` vectors is NaN.

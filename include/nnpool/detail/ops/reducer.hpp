@@ -86,8 +86,10 @@ struct ReducerTraits {
   static constexpr int registers = 1;
   /// The finish costs so much more than combine() that saving a few of those is not worth any code.
   static constexpr bool slow_finish = false;
-  /// It has take(acc, p), which is combine(acc, load(p)) in one instruction where the type allows.
+  /// It has take(acc, p), which is combine(acc, load(p)) by the quickest means that the type allows.
   static constexpr bool has_take = false;
+  /// combine() is a float addition, which competes with load() for a unit that simd::add_beside_conversions avoids.
+  static constexpr bool adds_beside_loads = false;
   /// It has a struct Eights, which sums eight loads for less than eight combines.
   static constexpr bool has_eights = false;
   /// load_span() sums unsigned bytes, so short means may be finished in 16-bit lanes.

@@ -167,6 +167,10 @@ NNPOOL_INLINE V add_loaded(V a, const float* b) {
   return a + V::load_unaligned(b);
 }
 template <class V>
+NNPOOL_INLINE V add_beside_conversions(V a, V b) {
+  return add_in_order(a, b);
+}
+template <class V>
 NNPOOL_INLINE V multiply_add(V a, V b, V c) {
   return a * b + c;
 }

@@ -17,6 +17,7 @@
 //   magnitude               The absolute value.
 //   add_in_order            a + b. Of two NaNs it keeps the first if `adds_in_order`, and either if not.
 //   add_loaded              The same, with b in memory.
+//   add_beside_conversions  The same bits as add_in_order, from a unit that loading float16 leaves idle.
 //   multiply_add(a, b, c)   a * b + c, fused where that is quicker.
 //   divide, square_root     Correctly rounded.
 //   rounded(v)              v itself, but never fused with what produced it or what uses it.

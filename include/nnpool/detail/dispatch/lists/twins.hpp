@@ -27,7 +27,8 @@ constexpr void add_window_twins(KernelList& list) {
     list.add<RowPairRegisters<R, 1>, Applies>(nhwc(14, 14, 4 * lanes).same(3, 1));
   }
   if constexpr (sizeof(T) == 4) {
-    list.add<RowPairReload<R>, Applies>(nhwc(7, 72, kib / 8).same(3, 2));
+    list.add<RowPairRegisters<R, 2>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 2));
+    list.add<RowPairReload<R>, Applies>(nhwc(7, 72, 3 * lanes).same(3, 2));
     list.add<Separable<R, 5>, Applies>(nhwc(14, 14, 4 * lanes).same(5, 1));
     list.add<Separable<R, 3>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   }

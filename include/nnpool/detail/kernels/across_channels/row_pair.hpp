@@ -33,6 +33,11 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// At stride 2, the general kernel is quicker on short rows of many planes or slices, which it takes together.
+inline bool has_long_pair_rows(const Problem& p, Offset lanes) {
+  return p.x.output * p.channels >= least_reloaded_row_vectors * lanes || (p.planes < 4 && p.z.kernel == 1);
+}
+
 /// `N` is the number of output rows: 2, or 1 for a loop that leaves out the lower.
 template <class R, int S, int N = 2>
 struct RowPairBase : Divisible {
@@ -57,9 +62,17 @@ struct RowPairBase : Divisible {
 
   /// Given one vector from each input row, makes the column of each output row.
   NNPOOL_INLINE static void reduce_rows(const Loaded<R>* v, Acc& upper, Acc& lower) {
-    const Acc upper_rest = combine_all<2, R>(v + 1);
-    upper = R::combine(upper_rest, v[0]);
-    if constexpr (N == 2) lower = R::combine(S == 1 ? upper_rest : combine_all<2, R>(v + S), v[height - 1]);
+    if constexpr (N == 2 && S == 2) {
+      // The middle row is used twice, and g++ would load it twice.
+      Loaded<R> middle = v[2];
+      if constexpr (R::inexact) middle = simd::in_register(middle);
+      upper = R::combine(R::combine(middle, v[1]), v[0]);
+      lower = R::combine(R::combine(middle, v[3]), v[4]);
+    } else {
+      const Acc upper_rest = combine_all<2, R>(v + 1);
+      upper = R::combine(upper_rest, v[0]);
+      if constexpr (N == 2) lower = R::combine(upper_rest, v[3]);
+    }
   }
 
   /// Asks for the cache lines of the stores that come `ahead` elements after those at `to` and `to + down`.

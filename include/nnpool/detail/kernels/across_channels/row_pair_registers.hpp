@@ -163,10 +163,15 @@ struct RowPairRegisters : RowPairBase<R, S, N> {
       return false;
     return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, S);
   }
-  /// At stride 2, a walk that evicts its own lines loses to a list of taps.
   static bool pays(const Problem& p) {
+    if (S == 1 || N == 1) return true;
+    // A float needs no converting, so its columns are as well loaded again, unless one walk takes the whole pixel.
+    if (sizeof(T) == 4)
+      return p.channels <= full_width * lanes &&
+             (has_long_pair_rows(p, lanes) || (R::inexact && p.x.output >= least_walked_sums));
+    // A walk that evicts its own lines loses to a list of taps.
     const Offset pixel_bytes = p.x.input_step * Offset{sizeof(T)};
-    return S == 1 || N == 1 || pixel_bytes < conflicting_pixel_bytes || pixel_bytes % crowded_pixel_bytes != 0;
+    return pixel_bytes < conflicting_pixel_bytes || pixel_bytes % crowded_pixel_bytes != 0;
   }
   static bool gains_by_width(const Problem& p) {
     return (N == 2 && p.channels == lanes) || fills_pieces(p.channels, full_width * lanes);

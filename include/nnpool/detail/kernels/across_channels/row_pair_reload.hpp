@@ -115,10 +115,10 @@ struct RowPairReload : RowPairBase<R, 2> {
   static bool suits(const Problem& p) {
     return p.channels >= lanes && (p.z.kernel == 1 || resumes) && suits_row_pairs(p, 2);
   }
-  /// The general kernel takes short rows of many planes or slices together.
   static bool pays(const Problem& p) {
-    if (shares_one_set(p, sizeof(T))) return false;
-    return p.x.output * p.channels >= least_reloaded_row_vectors * lanes || (p.planes < 4 && p.z.kernel == 1);
+    const bool is_wide = !R::loses_nan && p.channels >= Offset{least_listed_pixel_bytes / sizeof(T)};
+    if (is_wide && p.z.kernel == 1 && !outgrows_caches(p, sizeof(T), most_listed_tensor_bytes)) return false;
+    return !shares_one_set(p, sizeof(T)) && has_long_pair_rows(p, lanes);
   }
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
 

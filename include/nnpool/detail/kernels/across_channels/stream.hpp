@@ -39,6 +39,10 @@ struct Stream : Divisible {
   /// better while floats are watched or converted.
   static constexpr bool sweeps_in_fours = simd::Native::loads_pairs || ((R::loses_nan || (R::inexact && R::converts)) &&
                                                                         simd::vector_bytes < cache_line_bytes);
+  /// The vectors of a pixel that a sweep can keep in registers.
+  static constexpr int most_held = R::registers > 1 || tier<T> < Tier::basic || simd::Native::loads_pairs ? 0
+                                   : simd::vector_bytes == 64                                             ? 16
+                                                                                                          : 10;
   /// Whether to use the reducer's Eights.
   static constexpr bool has_eights = R::has_eights && tier<T> == Tier::full;
   static_assert(sizeof(Total) <= 2 * sizeof(Acc));
@@ -166,6 +170,30 @@ struct Stream : Divisible {
     return watch.fired();
   }
 
+  /// Does what sweep() does, and in the same order, with `whole` vectors and a last one that all stay in registers.
+  NNPOOL_OUTLINE static bool sweep_held(const T* from, Offset channels, const Chunk& chunk, Acc* tile, Offset whole) {
+    const Offset apart = chunk.step;
+    const Offset step = chunk.row_step;
+    NanWatch<R> watch;
+    Array<Acc, larger(most_held - 1, 1)> acc;
+    NNPOOL_UNROLL
+    for (int i = 0; i < most_held - 1; ++i) acc[i] = tile[smaller<Offset>(i, whole)];
+    Acc last = tile[whole];
+    for (Offset rows = chunk.rows; rows > 0; --rows, from = as_base(from + step)) {
+      const T* const taps[] = {from, as_base(from + apart), as_base(from + 2 * apart), as_base(from + 3 * apart)};
+      NNPOOL_UNROLL
+      for (int i = 0; i < most_held - 1; ++i) {
+        if (i > 0 && NNPOOL_RARELY(i == whole)) break;
+        acc[i] = add_four_at(watch, acc[i], taps, i * lanes);
+      }
+      last = add_four_at(watch, last, taps, channels - lanes);
+    }
+    NNPOOL_UNROLL
+    for (int i = 0; i < most_held - 1; ++i) tile[smaller<Offset>(i, whole)] = acc[i];
+    tile[whole] = last;
+    return watch.fired();
+  }
+
   static bool sweep(const void* input, Offset channels, const Chunk& chunk, void* accumulators) {
     NNPOOL_ASSERT(channels >= lanes && chunk.taps == 4);
     Acc* const tile = static_cast<Acc*>(accumulators);
@@ -175,6 +203,10 @@ struct Stream : Divisible {
     Acc* const last = tile + (channels + overlap) / lanes - 1;
     NanWatch<R> watch;
     for (Acc* acc = tile; chunk.first && acc <= last; ++acc) *acc = R::identity();
+    if constexpr (most_held > 0) {
+      if (last != tile && last < tile + most_held)
+        return sweep_held(static_cast<const T*>(input), channels, chunk, tile, last - tile);
+    }
     for (Offset row = 0, rows = chunk.rows; row < rows; ++row) {
       const T* from = static_cast<const T*>(input) + row * step;
       Acc* acc = tile;

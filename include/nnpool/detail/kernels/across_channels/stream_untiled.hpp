@@ -67,9 +67,11 @@ struct StreamUntiled : Divisible {
   }
 
   static bool pays(const Problem& p) {
+    if (overlaps(p.y) || overlaps(p.x)) return false;
     // The general kernel rescales a few bytes more cheaply.
-    const bool rescales = R::byte_load == ByteLoad::full && !p.arithmetic.requantization.word_division;
-    return !overlaps(p.y) && !overlaps(p.x) && (!rescales || p.taps > 4);
+    if (R::byte_load == ByteLoad::full && !p.arithmetic.requantization.word_division) return p.taps > 4;
+    const bool is_small_square = p.taps <= most_relisted_taps && p.y.kernel > 1 && p.x.kernel > 1 && p.x.dilation == 1;
+    return !is_small_square || p.x.output == 1 || p.channels < pass;
   }
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
 

@@ -29,79 +29,92 @@ NNPOOL_INLINE Offset joined_channels(const Problem& p) {
   return p.x.stride == 1 && has_dense_rows(p) ? larger<Offset>(interior, 1) * p.channels : p.channels;
 }
 
-/// Takes any window of up to `most_listed_taps`, and reads the list from memory. It keeps two registers of
-/// accumulators.
+/// Takes any window of up to `most_listed_taps`, and reads the list from memory.
 template <class R>
 struct TapListLooped : Divisible {
   static constexpr Name name = Name(R::op, "_taplist_looped");
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
+  /// The accumulators of a pass that may end a pixel. Passes of twice as many come first, where they repay their code.
   static constexpr int width = 2 / R::registers;
+  static constexpr bool has_wide_passes = tier<T> >= Tier::basic;
   static_assert(most_listed_taps <= R::capacity);
+
+  /// Makes `Width` vectors that lie `apart`. Taps are taken two at a time, after the first if their number is odd.
+  template <int Width>
+  NNPOOL_INLINE static void pool(const Offset* tap, const Offset* end, const T* from, Offset apart, const R& reducer,
+                                 const typename R::Scale& scale, T* to, NanWatch<R>& watch) {
+    Array<Acc, Width> acc, pairs;
+    const auto load_pairs = [&](const T* first, const T* second, Acc* both) NNPOOL_ALWAYS_INLINE {
+      Array<Loaded<R>, 2 * Width> v;
+      NNPOOL_UNROLL
+      for (int i = 0; i < 2 * Width; ++i) v[i] = R::load((i < Width ? first : second) + i % Width * apart);
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width; ++i) {
+        watch.see(v[i], v[Width + i]);
+        both[i] = combine_loaded<R>(v[i], v[Width + i]);
+      }
+    };
+    // The first offset is 0.
+    if ((end - tap) % 2 != 0) {
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width; ++i) acc[i] = R::load(from + i * apart);
+      watch_all<Width>(watch, acc);
+      ++tap;
+    } else {
+      load_pairs(from, from + tap[1], acc);
+      tap += 2;
+    }
+    NNPOOL_KEEP_ROLLED
+    for (; tap != end; tap += 2) {
+      load_pairs(as_base(from + tap[0]), as_base(from + tap[1]), pairs);
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width; ++i) acc[i] = R::combine(acc[i], pairs[i]);
+    }
+    NNPOOL_UNROLL
+    for (int i = 0; i < Width; ++i) reducer.store(to + i * apart, acc[i], scale);
+  }
 
   static bool reduce(const Problem& p, const Job& job, const AlikeWindows& windows) {
     NNPOOL_ASSERT(length(job.box.channels) >= lanes);
     const R reducer(p.arithmetic);
     const typename R::Scale scale = reducer.scale(windows.footprint);
-    const Offset channels = length(job.box.channels);
-    const Offset last = channels - lanes;
-    const Offset* const end = windows.taps + windows.tap_count;
-    // Taps are taken two at a time, after the first if their number is odd.
-    const Offset* const pairs = windows.taps + windows.tap_count % 2;
+    const Offset last = length(job.box.channels) - lanes;
+    const Offset* const taps = windows.taps;
+    const Offset* const end = taps + windows.tap_count;
+    const Offset input_step = windows.input_step;
+    const Offset output_step = windows.output_step;
+    const T* from = static_cast<const T*>(job.input) + windows.input;
+    T* to = static_cast<T*>(job.output) + windows.output;
     NanWatch<R> watch;
-    for (Offset pixel = 0; pixel < windows.count; ++pixel) {
-      const T* const input = static_cast<const T*>(job.input) + windows.input + pixel * windows.input_step;
-      T* const output = static_cast<T*>(job.output) + windows.output + pixel * windows.output_step;
+    for (Offset left = windows.count; left > 0; --left, from += input_step, to += output_step) {
+      Offset c = 0;
+      if constexpr (has_wide_passes) {
+        for (; c + (2 * width - 1) * lanes <= last; c += 2 * width * lanes)
+          pool<2 * width>(taps, end, as_base(from + c), lanes, reducer, scale, to + c, watch);
+      }
       // The last vectors overlap those before them.
-      for (Offset left = channels; left > 0; left -= width * lanes) {
-        const Offset at[] = {smaller(channels - left, last), last - larger<Offset>(left - 2 * lanes, 0)};
-        const T* const from[] = {input + at[0], input + at[1]};
-        Acc acc[] = {R::identity(), R::identity()};
-        if (pairs != windows.taps) {
-          NNPOOL_UNROLL
-          for (int i = 0; i < width; ++i) acc[i] = R::load(from[i] + windows.taps[0]);
-          watch_all<width>(watch, acc);
-        }
-        NNPOOL_KEEP_ROLLED
-        for (const Offset* tap = pairs; tap != end; tap += 2) {
-          NNPOOL_UNROLL
-          for (int i = 0; i < width; ++i) {
-            const Acc v[] = {R::load(from[i] + tap[0]), R::load(from[i] + tap[1])};
-            acc[i] = R::combine(acc[i], reduce_loaded<2>(watch, v));
-          }
-        }
-        NNPOOL_UNROLL
-        for (int i = 0; i < width; ++i) reducer.store(output + at[i], acc[i], scale);
+      for (; c < last + lanes; c += width * lanes) {
+        const Offset at = smaller(c, last);
+        pool<width>(taps, end, as_base(from + at), smaller(lanes, last - at), reducer, scale, to + at, watch);
       }
     }
     return watch.fired();
   }
 
   static bool suits(const Problem& p) { return p.channels >= lanes && p.taps <= most_listed_taps; }
-  /// On such a window the general kernel shares nothing either, and takes a second pass to finish a sum.
-  static bool is_short_line(const Problem& p) {
-    const Axis& axis = p.x.kernel > 1 ? p.x : p.y;
-    return p.planes == 1 && p.taps == axis.kernel && p.taps > 4 && (p.taps - 1) / most_unshared_taps < axis.stride &&
-           overlaps(axis);
-  }
   static bool pays(const Problem& p) {
-    // Windows share no work here, so a cell must be in few of them.
-    const auto holders = [](const Axis& axis) {
-      return axis.adaptive || axis.output == 1 ? 1 : (axis.kernel - 1) / axis.stride + 1;
-    };
-    const std::int64_t most_holders = holders(p.z) * holders(p.y) * holders(p.x);
-    const Offset least_vectors =
-        most_holders == 1 && is_all_interior(p.x) && p.planes == 1 ? least_tiled_vectors : least_listed_vectors;
-    if (p.taps > 2 * cache_ways && most_holders > 1 && shares_one_set(p, sizeof(T))) return false;
-    if (R::inexact && sizeof(T) == 4 && is_short_line(p))
-      return joined_channels(p) / lanes * p.taps >= least_listed_vectors;
-    // The general kernel sums only half a vector of bytes at a time.
-    const bool is_wider = R::byte_load == ByteLoad::full && p.arithmetic.requantization.word_division;
-    return p.taps >= 4 && p.channels / general_lanes<R> * (is_wider ? 2 : 1) >= least_vectors / p.taps &&
-           most_holders <= (is_wider ? 9 : 4);
+    // A twin takes what its narrower self was chosen for.
+    if constexpr (holds_twins_here) return true;
+    // The general kernel rescales bytes more cheaply, and takes half the lanes of a reducer with two registers.
+    if (R::byte_load == ByteLoad::full && !p.arithmetic.requantization.word_division) return false;
+    if (R::uses_counts) return looped_list_pays(p, lanes, sizeof(T), R::registers == 2 ? 2 : cost::summing);
+    return looped_list_pays(p, lanes, sizeof(T),
+                            overlaps(p.z) || overlaps(p.y) || overlaps(p.x) || p.x.dilation > 1 ? cost::shared_max : 1);
   }
-  static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
+  /// On a few vectors, a short list is quicker unrolled, even on narrower ones.
+  static bool gains_by_width(const Problem& p) { return p.channels > (p.taps > 4 ? 1 : 3) * lanes; }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };
 
@@ -134,7 +147,7 @@ struct TapListUnrolled : Divisible {
       for (int j = 0; j < Width; ++j) {
         // Watched all at once, they would take more registers than there are.
         if (paired) watch.see(v[j], v[Width + j]);
-        const Acc part = paired ? R::combine(v[j], v[Width + j]) : Acc(v[j]);
+        const Acc part = paired ? combine_loaded<R>(v[j], v[Width + j]) : Acc(v[j]);
         results[j] = tap == 0 ? part : R::combine(results[j], part);
       }
     }
@@ -269,7 +282,7 @@ struct TapListUnrolled : Divisible {
     if (p.planes > 1 && !p.plain_windows && p.x.output * p.channels < least_listed_row_vectors * general_lanes<R>)
       return false;
     if (p.taps == 1 && p.channels == 2 * lanes) return false;
-    if (p.channels == lanes && joined_channels(p) >= least_listed_vectors * lanes) return true;
+    if (p.channels == lanes && joined_channels(p) >= least_joined_vectors * lanes) return true;
     return p.channels >= 2 * general_lanes<R> || (p.plain_windows && p.taps >= 4 && p.x.output >= 8) ||
            (p.planes == 1 && p.x.stride > 1);
   }

@@ -76,10 +76,14 @@ class Group {
   NNPOOL_INLINE void take_next(Accs& accs, Cursor& at, Step step) {
     at = {as_base(at.address + step.bytes), at.position + step.position};
     Accs cells;
-    load(cells, at);
+    if constexpr (!R::has_take) load(cells, at);
     NNPOOL_UNROLL
     for (int i = 0; i < width; ++i) {
-      accs[i] = reducer_.combine(accs[i], cells[i]);
+      if constexpr (R::has_take) {
+        accs[i] = R::take(accs[i], reinterpret_cast<const typename R::Element*>(at.address + from_[i].bytes));
+      } else {
+        accs[i] = reducer_.combine(accs[i], cells[i]);
+      }
       // g++ 12 would otherwise copy each integer accumulator to another register and back, on every round.
       if constexpr (R::lanes > 1 && R::registers == 1) accs[i] = simd::computed_here(accs[i]);
     }

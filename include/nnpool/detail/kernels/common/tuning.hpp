@@ -158,12 +158,25 @@ inline constexpr Offset marks_per_nan = 32;
 
 /// A 6x6 window. Beyond it, making the list costs more than a stream's two counters.
 inline constexpr int most_listed_taps = 36;
-/// On a window of fewer vectors than this, the general kernel has less overhead. Windows that tile one plane have
-/// a lower limit, since one list serves a whole row of them.
-inline constexpr Offset least_listed_vectors = 112;
-inline constexpr Offset least_tiled_vectors = 24;
-/// A window along one axis may have this many taps for each cell of its stride before it gains by sharing them.
+/// A row of windows that are joined into one pixel repays the unrolled list from this many vectors on.
+inline constexpr Offset least_joined_vectors = 112;
+/// A shorter list does not repay its loop.
+inline constexpr Offset least_looped_taps = 4;
+/// An axis may have this many taps for each cell of its stride before its windows gain by sharing them.
 inline constexpr Offset most_unshared_taps = 5;
+/// These weigh a looped list against the general kernel, in plain loads. They were fitted to 1,600 drawn layers on
+/// Zen 5.
+namespace cost {
+/// Making one list and calling its loop, starting on a pixel, and each tap's share of that.
+inline constexpr float list = 60;
+inline constexpr float listed_pixel = 12;
+inline constexpr float listed_tap = 1.5F;
+/// Passing one vector of partial results through the general kernel's tile.
+inline constexpr float line = 3;
+/// These multiply its cost: for the finish of a sum, and for a max whose overlapping windows share their work.
+inline constexpr float summing = 1.35F;
+inline constexpr float shared_max = 0.6F;
+}  // namespace cost
 /// Where several planes have borders, a row needs this many vectors to repay the lists of its windows.
 inline constexpr Offset least_listed_row_vectors = 32;
 
@@ -183,6 +196,12 @@ inline constexpr Offset single_walk_row_bytes = first_level_bytes / 4;
 inline constexpr Offset conflicting_pixel_bytes = 1024;
 /// A row of fewer vectors does not repay the calls that it takes to reload its columns.
 inline constexpr Offset least_reloaded_row_vectors = 12;
+/// A walk of sums needs only this many outputs, since the general kernel takes another pass to finish those.
+inline constexpr Offset least_walked_sums = 4;
+/// On pixels this wide, a list of taps reads the nearer caches so much faster than reloading does that its extra loads
+/// are repaid, in tensors up to that size.
+inline constexpr Offset least_listed_pixel_bytes = 768;
+inline constexpr Offset most_listed_tensor_bytes = Offset{2} << 20;
 /// The accumulators of one column of one output row. The tile holds up to four such.
 inline constexpr Offset column_tile_bytes = 2048;
 /// Hardware prefetchers keep up with forward streams on tensors twice as large as they do with walks.
@@ -229,6 +248,8 @@ inline constexpr Offset crowded_window_pixels = first_level_bytes / crowded_pixe
 /// further apart than `distant_pixel_bytes`, or if the lines of a pass outgrow the first-level cache.
 inline constexpr Offset distant_pixel_bytes = 1024;
 inline constexpr Offset most_untiled_taps = first_level_bytes / (2 * cache_line_bytes);
+/// Several windows of up to this many taps are quicker from a list, which has no rows to count.
+inline constexpr Offset most_relisted_taps = 9;
 /// The widest group of pixels that is summed as one. Its totals take four times as much.
 inline constexpr Offset pixel_group_bytes = 1024;
 /// Several passes may cross a chunk of groups, so it must stay in the first-level cache.

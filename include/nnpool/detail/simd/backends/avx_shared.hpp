@@ -36,6 +36,16 @@ NNPOOL_INLINE F32 add_in_order(F32 a, F32 b) {
 NNPOOL_INLINE F32 add_loaded(F32 a, const float* b) { return add_in_order(a, F32::load_unaligned(b)); }
 #endif
 #undef NNPOOL_ADD_IN_ORDER
+
+#ifdef NNPOOL_HAS_FMA
+/// AMD's cores convert on the units that add, so this works out a * 1 + b. Of two NaNs that too keeps a.
+NNPOOL_INLINE F32 add_beside_conversions(F32 a, F32 b) {
+  __asm__("vfmadd213ps {%2, %1, %0|%0, %1, %2}"
+          : "+" NNPOOL_X86_REGISTERS(a.data)
+          : NNPOOL_X86_REGISTERS(F32(1.0F).data), NNPOOL_X86_REGISTERS(b.data));
+  return a;
+}
+#endif
 #endif
 
 /// g++ 12 would return with the upper halves of the registers in use, which slows the caller's SSE code on Intel's
