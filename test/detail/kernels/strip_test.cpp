@@ -60,6 +60,24 @@ TEST_P(StripKernels, TakeTwinRows) {
   EXPECT_TRUE(coverage.has_reached("strip")) << coverage.table();
 }
 
+// Each width up to half a vector of bytes, in planes that end on every row of a vector.
+TEST_P(StripKernels, PackNarrowRows) {
+  Conditions conditions;
+  for (std::int64_t width = 1; width <= 33; ++width) {
+    for (const Axis& window : {Axis{0, 3, 1, 1, 1}, Axis{0, 2, 1, 0, 1}}) {
+      for (const std::int64_t height : {std::int64_t{2}, 3 + width % 7, std::int64_t{23}}) {
+        std::vector<Axis> axes(2, window);
+        axes[0].size = height;
+        axes[1].size = width;
+        const Op op = ++conditions.seed % 4 == 0 ? Op::min : Op::max;
+        conditions.input.guard = conditions.output.guard = conditions.seed % 5 < 2 ? Guard::before : Guard::after;
+        const Layer layer{op, Layout::channels_first, Mode::window, 1, 3 + 200 / (height * width), axes};
+        ASSERT_EQ(compare(conditions.seed % 7 == 0 ? view_of(layer, true) : layer, type(), conditions), "");
+      }
+    }
+  }
+}
+
 // Rows of one strip and more, up to three of the widest, with each way of padding their ends.
 TEST_P(StripKernels, GoAcrossWideRows) {
   Coverage coverage(type());

@@ -29,6 +29,8 @@ void expect_shuffles(const Shuffles<Lane>& shuffles, std::size_t lanes) {
   for (std::size_t i = 0; i < lanes; ++i) ASSERT_EQ(to[i], from[2 * i]) << "evens, lane " << i;
   shuffles.odds(from.data(), to.data());
   for (std::size_t i = 0; i < lanes; ++i) ASSERT_EQ(to[i], from[2 * i + 1]) << "odds, lane " << i;
+  shuffles.shift_out(from.data(), to.data());
+  for (std::size_t i = 0; i + 1 < lanes; ++i) ASSERT_EQ(to[i], from[i + 1]) << "shift_out, lane " << i;
   shuffles.shift_in(from.data(), to.data());
   for (std::size_t i = 0; i < lanes; ++i) ASSERT_EQ(to[i], from[lanes - 1 + i]) << "shift_in, lane " << i;
 

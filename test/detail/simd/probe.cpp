@@ -95,6 +95,7 @@ constexpr Shuffles<Lane> shuffles() {
           [](const Lane* from, Lane* to) {
             simd::store(to, simd::odds(simd::load<V>(from), simd::load<V>(from + V::size)));
           },
+          [](const Lane* from, Lane* to) { simd::store(to, simd::shift_out(simd::load<V>(from))); },
           [](const Lane* from, Lane* to) {
             simd::store(to, simd::shift_in(simd::load<V>(from), simd::load<V>(from + V::size)));
           },

@@ -37,6 +37,7 @@ struct Shuffles {
   void (*fold)(const Lane* vectors, Lane* to);
   void (*evens)(const Lane* two_vectors, Lane* to);
   void (*odds)(const Lane* two_vectors, Lane* to);
+  void (*shift_out)(const Lane* from, Lane* to);
   void (*shift_in)(const Lane* two_vectors, Lane* to);
   void (*pick)(const Lane* from, std::ptrdiff_t group, std::ptrdiff_t stride, std::ptrdiff_t count, Lane* to);
   void (*mask)(std::ptrdiff_t begin, std::ptrdiff_t end, Lane* to);

@@ -393,6 +393,11 @@ V shift_in_bytes(V a, V b) {
   const Spilled<V> from(b);
   return from_lanes<V>([&](std::size_t i) { return i < Bytes ? before[V::size - Bytes + i] : from[i - Bytes]; });
 }
+template <int Bytes, class V>
+V shift_out_bytes(V v) {
+  const Spilled<V> from(v);
+  return from_lanes<V>([&](std::size_t i) { return from[(i + Bytes) % V::size]; });
+}
 
 template <int Bytes, class V>
 struct LaneShuffle {

@@ -36,6 +36,12 @@ NNPOOL_INLINE V shift_in(V before, V v) {
   return reinterpret<V>(shift_in_bytes<sizeof(LaneOf<V>)>(reinterpret<U8>(before), reinterpret<U8>(v)));
 }
 
+/// All but the first lane of v, and then one that is unspecified.
+template <class V>
+NNPOOL_INLINE V shift_out(V v) {
+  return reinterpret<V>(shift_out_bytes<sizeof(LaneOf<V>)>(reinterpret<U8>(v)));
+}
+
 /// The first lane of v, in every lane.
 template <class V>
 NNPOOL_INLINE V spread_first(V v) {

@@ -49,6 +49,7 @@
 //                           the lower halves' and b the upper.
 //   even_groups<N>, odd_groups<N>   Every other group of a, then of b, once restore_order<N> has been applied.
 //   shift_in_bytes<N>       The last N bytes of a, and then all but the last N of b.
+//   shift_out_bytes<N>      All but the first N bytes of v, and then N that are unspecified.
 //   LaneShuffle<N>          Moves lanes of N bytes, given the byte that each byte comes from.
 // Hints, which change no result:
 //   computed_here(v)        v, pinned to this point of a loop. Compilers would put off a result that is not needed

@@ -30,18 +30,23 @@ constexpr void add_window_twins(KernelList& list) {
     list.add<RowPairRegisters<R, 2>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 2));
     list.add<RowPairReload<R>, Applies>(nhwc(7, 72, 3 * lanes).same(3, 2));
     list.add<Separable<R, 5>, Applies>(nhwc(14, 14, 4 * lanes).same(5, 1));
-    list.add<Separable<R, 3>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   }
+  if constexpr (tier<T> == Tier::full)
+    list.add<Separable<R, 3>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   list.add<TapListUnrolled<Pixel>, Applies>(nhwc(14, 14, 4 * lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, Applies>(nhwc(7, 7, 4 * lanes).global());
   list.add<TapListLooped<Pixel>, Applies>(nhwc(9, 9, 16 * lanes).same(3, 3));
   list.add<Stream<R>, Applies>(nhwc(28, 28, 3 * lanes).global());
-  if constexpr (!std::is_same_v<T, std::int16_t>) {
+  if constexpr (R::idempotent || !std::is_same_v<T, std::int16_t>)
     list.add<Strip<R, 3, 1>, Applies>(nchw(4, 56, 56).same(3, 1));
+  if constexpr (R::idempotent && tier<T> == Tier::full) list.add<Strip<R, 2, 1>, Applies>(nchw(4, 56, 56).window(2, 1));
+  if constexpr (R::idempotent && sizeof(T) == 4) list.add<Strip<R, 5, 1>, Applies>(nchw(4, 56, 56).same(5, 1));
+  if constexpr (!std::is_same_v<T, std::int16_t>) {
     list.add<Strip<R, 3, 2>, Applies>(nchw(1, 112, 112).same(3, 2));
     if constexpr (sizeof(T) == 4) list.add<Strip<R, 2, 2, 2>, Applies>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
     list.add<Strip<R, 2, 2>, Applies>(nchw(1, 112, 112).window(2, 2));
   }
+  if constexpr (sizeof(T) == 4) list.add<LinesDirect<R>, Applies>(nchw(8, 1, 1500).window(1, 3, 3));
 }
 
 template <class Simd, class T>

@@ -56,7 +56,11 @@ struct LinesDirect : Divisible {
            p.x.output * p.channels >= least_direct_row_vectors * lanes;
   }
 
-  static bool gains_by_width(const Problem& p) { return p.x.input * p.channels > 2 * lanes && p.x.stride <= 2; }
+  /// A vector must hold several windows. Only floats are quick enough to pick from a stride of 3.
+  static bool gains_by_width(const Problem& p) {
+    const bool has_several = (p.x.stride + std::int64_t{1}) * p.channels <= lanes;
+    return p.x.input * p.channels > 2 * lanes && (sizeof(T) == 4 ? has_several : p.x.stride <= 2);
+  }
 
   static bool suits(const Problem& p) {
     return p.channels < lanes && p.dense_input && p.dense_output && p.taps >= 2 && p.taps <= most_packed_taps &&

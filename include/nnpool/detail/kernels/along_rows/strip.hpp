@@ -11,7 +11,8 @@
 //      .[   |    ][   |    ]  ].      Padding at the sides is masked, and the masks stay in registers.
 //      .[   v    ][   v    ]  ].      Rows of padding are skipped.
 //
-// At stride 2, a row of several strips is taken from left to right instead (strip_across.hpp).
+// At stride 2, a row of several strips is taken from left to right instead (strip_across.hpp). At stride 1, several
+// narrow rows may share a vector (strip_packed.hpp).
 //
 // Loads run on past the ends of a row, into its neighbours. So do stores, if a row is narrower than a vector.
 // strip_edges.hpp keeps both inside the tensors. An input with gaps is first copied into a tile, and a window deeper
@@ -24,6 +25,7 @@
 #include "nnpool/detail/kernels/across_channels/tap_list.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_across.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_driver.hpp"
+#include "nnpool/detail/kernels/along_rows/strip_packed.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_rows.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_walk.hpp"
 #include "nnpool/detail/kernels/common/kernel.hpp"
@@ -54,6 +56,8 @@ struct Strip : Divisible {
   /// Whether it takes deeper windows too. Their slices are merged in the tensor's own type, which must lose nothing.
   static constexpr bool has_depth = R::stores_partials && (K == 2 || K == 3) && Slices == 1 && tier<T> >= Tier::basic;
 
+  /// Whether it has strip_packed.hpp's loop. That combines in another order, which would show in a float's zeros.
+  static constexpr bool can_pack = S == 1 && K <= 3 && R::idempotent && sizeof(T) < 4 && tier<T> >= Tier::basic;
   /// Whether it takes layers that pool along x alone too.
   static constexpr bool has_rows = Slices == 1 && tier<T> >= Tier::basic;
 
@@ -130,6 +134,7 @@ struct Strip : Divisible {
     StripLoops described = {};
     described.walk = walk;
     if constexpr (has_depth) described.merge_slices = TapListUnrolled<R>::reduce;
+    if constexpr (can_pack) described.walk_packed = walk_packed_rows<R, K>;
     described.kernel = K;
     described.stride = S;
     described.slices = Slices;
@@ -158,7 +163,8 @@ struct Strip : Divisible {
 
   /// Slices that must be merged cost more than a narrower kernel that takes two at once.
   static bool gains_by_width(const Problem& p) {
-    return (S == 2 ? p.x.output > lanes / 2 : fills_pieces(p.x.output, lanes)) && (K == 3 || p.z.kernel == Slices);
+    if (packs_rows(p, loops())) return p.y.input * p.x.input > lanes / 2;
+    return p.x.output > lanes / 2 && (K == 3 || p.z.kernel == Slices);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_strip(p, job, loops()); }

@@ -73,7 +73,7 @@ class StripsAcross {
       input += strips.sheet_step;
       output += strips.output_sheet_step;
     }
-    return reader.saw_nan();
+    return reader.watch_.fired();
   }
 
  private:
@@ -95,7 +95,7 @@ class StripsAcross {
       const T* const at = from + row * pitch_ + i % Slices * slice_step_;
       const Acc first = R::load(at);
       const Acc second = Both ? R::load(at + lanes) : first;
-      if constexpr (K > 1) watches_[row].see(first, second);
+      if constexpr (K > 1) watch_.see(first, second);
       if (Both && sizeof(T) > 1 && row >= lead)
         simd::prefetch<2 * lanes * sizeof(T), 1>(address_of(at, prefetch_lead_bytes / sizeof(T)));
       low = i == 0 ? first : R::combine(low, first);
@@ -113,13 +113,8 @@ class StripsAcross {
     return R::combine(R::combine(simd::evens(low, high), odds), firsts);
   }
 
-  NNPOOL_INLINE bool saw_nan() const {
-    return watches_[0].fired() || watches_[K / 2].fired() || watches_[K - 1].fired();
-  }
-
   Offset pitch_, slice_step_;
-  /// Each row has its own, so that none waits for another.
-  NanWatch<R> watches_[K];
+  NanWatch<R> watch_;
 };
 
 }  // namespace NNPOOL_KERNELS

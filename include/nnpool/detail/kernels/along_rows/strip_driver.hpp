@@ -88,7 +88,7 @@ NNPOOL_DRIVER bool strips_pay(const Problem& p, const StripLoops& loops) {
   // row transpose badly, so both stay here.
   const bool tiles_height = loops.kernel == loops.stride && p.y.output * loops.stride == p.y.input;
   const bool stays = pools_rows_alone(p) ? p.y.output == 1 : tiles_height && p.dense_input;
-  return stays || p.x.output > idle_columns(p, loops) || p.planes < least_idle_strip_planes;
+  return stays || packs_rows(p, loops) || p.x.output > idle_columns(p, loops) || p.planes < least_idle_strip_planes;
 }
 
 NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset x, Offset lanes, Offset slices,

@@ -36,6 +36,8 @@ struct Strips {
 
 struct StripLoops {
   bool (*walk)(const Problem&, const Strips&);
+  /// Takes whole sheets of a problem that packs_rows, and gives the same bits as `walk`. It may be null.
+  void (*walk_packed)(const Problem&, const Strips&);
   /// Merges the slices of windows deeper than `slices`. It is null if the kernel takes no such windows.
   Visit<AlikeWindows> merge_slices;
   /// The window's side and its stride, and the number of slices that the loop loads from.
@@ -54,6 +56,14 @@ struct StripLoops {
 inline namespace NNPOOL_KERNELS {
 
 NNPOOL_INLINE bool pools_rows_alone(const Problem& p) { return p.y.kernel == 1 && p.y.stride == 1; }
+
+/// Whether a vector holds two rows or more, which lie in the output as they do in the input.
+NNPOOL_INLINE bool packs_rows(const Problem& p, const StripLoops& loops) {
+  const auto keeps_shape = [&](const Axis& axis) {
+    return axis.kernel == loops.kernel && axis.output == axis.input && axis.pad_begin == loops.kernel - 2;
+  };
+  return loops.walk_packed != nullptr && p.x.input <= loops.lanes / 2 && keeps_shape(p.x) && keeps_shape(p.y);
+}
 
 /// A single strip reads in order on its way down, where it also keeps the row that two windows share.
 NNPOOL_INLINE bool goes_across(const Problem& p, const StripLoops& loops) {
@@ -115,10 +125,10 @@ class StripEdges {
       if (goes_across_) strips.count = (x.output - 1) / loops_.lanes + 1;
       strips.origin = input + strips.x * x.stride - x.pad_begin;
       strips.target = output + strips.x;
-      if (starts_inside(strips, strips.rows.begin) && ends_inside(strips, strips.sheets - 1, strips.rows.end - 1)) {
-        walk_in_place(strips);
+      if (length(rows) == p_.y.output && packs_rows(p_, loops_)) {
+        run_packed(strips);
       } else {
-        run_near_the_ends(strips);
+        run_row_by_row(strips);
       }
     }
   }
@@ -131,6 +141,29 @@ class StripEdges {
 
  private:
   void walk(const Strips& strips) { nan_ = loops_.walk(p_, strips) || nan_; }
+
+  NNPOOL_INLINE void run_row_by_row(const Strips& strips) {
+    if (starts_inside(strips, strips.rows.begin) && ends_inside(strips, strips.sheets - 1, strips.rows.end - 1)) {
+      walk_in_place(strips);
+    } else {
+      run_near_the_ends(strips);
+    }
+  }
+
+  /// Packed loads start a row before a sheet, and both loads and stores may run a vector past its last row.
+  NNPOOL_OUTLINE void run_packed(const Strips& strips) {
+    const Offset first = strips.origin + p_.x.pad_begin;
+    const Offset reach = p_.y.input * strips.pitch + loops_.lanes;
+    const Offset begin = first < strips.pitch ? 1 : 0;
+    Offset end = strips.sheets;
+    while (end > begin && (first + (end - 1) * strips.sheet_step + reach > input_end_ ||
+                           strips.target + (end - 1) * strips.output_sheet_step + reach > output_end_)) {
+      --end;
+    }
+    if (begin > 0) run_row_by_row(some_sheets(strips, 0, begin));
+    if (end > begin) loops_.walk_packed(p_, some_sheets(strips, begin, end - begin));
+    if (end < strips.sheets) run_row_by_row(some_sheets(strips, end, strips.sheets - end));
+  }
 
   /// Where rows fill only half a vector, the first half of the sheets, or of one sheet's rows, are twins of the second.
   /// A few are left between the halves, for the first half's stores to run into.

@@ -195,6 +195,10 @@ template <int Bytes>
 NNPOOL_INLINE U8 shift_in_bytes(U8 a, U8 b) {
   return _mm256_alignr_epi8(b, _mm256_permute2x128_si256(a, b, 0x21), 16 - Bytes);
 }
+template <int Bytes>
+NNPOOL_INLINE U8 shift_out_bytes(U8 v) {
+  return _mm256_alignr_epi8(_mm256_permute4x64_epi64(v, 0x4E), v, Bytes);
+}
 
 /// A byte shuffle reads its own half of the register, and gives 0 for an index with its top bit set.
 template <int Bytes>

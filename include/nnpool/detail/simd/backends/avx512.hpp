@@ -223,6 +223,10 @@ NNPOOL_INLINE U8 shift_in_bytes(U8 a, U8 b) {
   if constexpr (Bytes == 4) return _mm512_alignr_epi32(b, a, 15);
   return _mm512_alignr_epi8(b, _mm512_alignr_epi64(b, a, 6), 16 - Bytes);
 }
+template <int Bytes>
+NNPOOL_INLINE U8 shift_out_bytes(U8 v) {
+  return _mm512_alignr_epi8(_mm512_alignr_epi64(v, v, 2), v, Bytes);
+}
 
 /// No instruction here moves bytes across a whole vector. So the even bytes and the odd ones each fetch the words that
 /// hold their sources, and this picks from those the byte that the lowest bit of each source names.

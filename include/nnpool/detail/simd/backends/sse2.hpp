@@ -193,6 +193,10 @@ template <int Bytes>
 NNPOOL_INLINE U8 shift_in_bytes(U8 a, U8 b) {
   return _mm_or_si128(_mm_srli_si128(a, 16 - Bytes), _mm_slli_si128(b, Bytes));
 }
+template <int Bytes>
+NNPOOL_INLINE U8 shift_out_bytes(U8 v) {
+  return _mm_srli_si128(v, Bytes);
+}
 
 /// SSE2 has no shuffle with indices chosen at run time, so the lanes go through memory.
 template <int Bytes>

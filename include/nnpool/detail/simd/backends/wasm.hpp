@@ -156,6 +156,10 @@ NNPOOL_INLINE U8 shift_in_bytes(U8 a, U8 b) {
   return wasm_i8x16_shuffle(a, b, f, f + 1, f + 2, f + 3, f + 4, f + 5, f + 6, f + 7, f + 8, f + 9, f + 10, f + 11,
                             f + 12, f + 13, f + 14, f + 15);
 }
+template <int Bytes>
+NNPOOL_INLINE U8 shift_out_bytes(U8 v) {
+  return shift_in_bytes<16 - Bytes>(v, v);
+}
 
 template <int Bytes>
 struct LaneShuffle<Bytes, U8> {
