@@ -74,6 +74,8 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
     layers.push_back({op, Layout::channels_last, Mode::global, 4, 3, {{40}, {90 + length}}});
     layers.push_back({op, Layout::channels_last, Mode::global, 4, 7, {{150 + length}}});
   }
+  // Pixels that a sweep holds in registers, up to a vector more than it can, in a window of several sweeps.
+  if (length % 2 == 1) layers.push_back({op, Layout::channels_last, Mode::global, 1, 20 + 4 * length, {{17}, {17}}});
   // Many pixels, each far from the last.
   if (length == 1) layers.push_back({op, Layout::channels_last, Mode::global, 1, 1089, {{9}, {9}}});
   // Enough channels to repay a list of taps.

@@ -148,6 +148,22 @@ TEST_P(GeneralKernel, TakesMoreBinsThanColumns) {
   }
 }
 
+// Each row has one output, so the indices of a transposed plane go back a column at a time.
+TEST_P(GeneralKernel, TransposesPlanesWithOneColumnOfIndices) {
+  Coverage coverage(type());
+  Conditions conditions;
+  for (const std::int64_t planes : {9, 40, 116}) {
+    for (const Axis& height : {Axis{7, 1}, Axis{10, 2, 2}, Axis{5, 3, 1, 1, 1}}) {
+      for (const Axis& width : {Axis{7, 4, 4}, Axis{5, 5}, Axis{2, 3, 2, 1, 0}}) {
+        conditions.data = ++conditions.seed % 2 == 0 ? Data::mixed : Data::special;
+        const Layer layer{Op::max, Layout::channels_first, Mode::window, 1, planes, {height, width}};
+        ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
+      }
+    }
+  }
+  EXPECT_TRUE(coverage.has_reached("general_planes")) << coverage.table();
+}
+
 // Global pooling of a few channels of a wider tensor, in chunks of several rows and of parts of one.
 TEST_P(GeneralKernel, GathersNarrowSlices) {
   const std::vector<std::vector<Axis>> shapes = {{{12011}}, {{101}, {67}}, {{2}, {9001}}, {{3}, {41}, {67}}};

@@ -30,7 +30,7 @@ inline float least_cost_of_planes(const Problem& p, const GeneralLoops& loops) {
 inline bool can_transpose_planes(const Problem& p, const GeneralLoops& loops) {
   const bool is_narrow = p.channels * loops.input.bytes < loops.lanes * loops.tile.bytes;
   // Indices are transposed back one to a pixel.
-  const bool suits_indices = !loops.uses_positions || (p.channels == 1 && p.x.output > 1);
+  const bool suits_indices = !loops.uses_positions || (p.channels == 1 && !has_one_output(p));
   return loops.transposes_planes && p.planes > 1 && is_narrow && has_dense_rows(p) && suits_indices;
 }
 
