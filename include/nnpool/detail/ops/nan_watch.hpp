@@ -24,7 +24,6 @@ struct NanWatch<R, true> {
   /// This is a vector even where masks have registers of their own. g++ 12 would move one of those to an integer
   /// register and back on every round of a loop.
   simd::IntsLike<Acc> seen = simd::IntsLike<Acc>(0);
-
   /// Where there are registers to spare, notes go to two vectors in turn, so that each waits for fewer before it.
   static constexpr bool alternates = simd::lanes<Acc> >= 16;
   simd::IntsLike<Acc> seen_next = seen;

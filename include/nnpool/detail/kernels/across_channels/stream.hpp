@@ -39,10 +39,9 @@ struct Stream : Divisible {
   /// better while floats are watched or converted.
   static constexpr bool sweeps_in_fours = simd::Native::loads_pairs || ((R::loses_nan || (R::inexact && R::converts)) &&
                                                                         simd::vector_bytes < cache_line_bytes);
-  /// The vectors of a pixel that a sweep can keep in registers.
-  static constexpr int most_held = R::registers > 1 || tier<T> < Tier::basic || simd::Native::loads_pairs ? 0
-                                   : simd::vector_bytes == 64                                             ? 16
-                                                                                                          : 10;
+  /// Whether a sweep keeps pixels of up to `most_held` vectors in registers. Only the widest vectors have 32 of those.
+  static constexpr bool holds_pixels = R::registers == 1 && tier<T> >= Tier::basic && !simd::Native::loads_pairs;
+  static constexpr int most_held = simd::vector_bytes == widest_vector_bytes ? 16 : 10;
   /// Whether to use the reducer's Eights.
   static constexpr bool has_eights = R::has_eights && tier<T> == Tier::full;
   static_assert(sizeof(Total) <= 2 * sizeof(Acc));
@@ -175,7 +174,8 @@ struct Stream : Divisible {
     const Offset apart = chunk.step;
     const Offset step = chunk.row_step;
     NanWatch<R> watch;
-    Array<Acc, larger(most_held - 1, 1)> acc;
+    // Those beyond `whole` are never added to, and stand in for the last until it is stored over them.
+    Array<Acc, most_held - 1> acc;
     NNPOOL_UNROLL
     for (int i = 0; i < most_held - 1; ++i) acc[i] = tile[smaller<Offset>(i, whole)];
     Acc last = tile[whole];
@@ -203,7 +203,7 @@ struct Stream : Divisible {
     Acc* const last = tile + (channels + overlap) / lanes - 1;
     NanWatch<R> watch;
     for (Acc* acc = tile; chunk.first && acc <= last; ++acc) *acc = R::identity();
-    if constexpr (most_held > 0) {
+    if constexpr (holds_pixels) {
       if (last != tile && last < tile + most_held)
         return sweep_held(static_cast<const T*>(input), channels, chunk, tile, last - tile);
     }

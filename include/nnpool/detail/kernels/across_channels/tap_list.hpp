@@ -110,8 +110,8 @@ struct TapListLooped : Divisible {
     // The general kernel rescales bytes more cheaply, and takes half the lanes of a reducer with two registers.
     if (R::byte_load == ByteLoad::full && !p.arithmetic.requantization.word_division) return false;
     if (R::uses_counts) return looped_list_pays(p, lanes, sizeof(T), R::registers == 2 ? 2 : cost::summing);
-    return looped_list_pays(p, lanes, sizeof(T),
-                            overlaps(p.z) || overlaps(p.y) || overlaps(p.x) || p.x.dilation > 1 ? cost::shared_max : 1);
+    const bool shares = overlaps(p.z) || overlaps(p.y) || overlaps(p.x) || p.x.dilation > 1;
+    return looped_list_pays(p, lanes, sizeof(T), shares ? cost::shared_max : 1);
   }
   /// On a few vectors, a short list is quicker unrolled, even on narrower ones.
   static bool gains_by_width(const Problem& p) { return p.channels > (p.taps > 4 ? 1 : 3) * lanes; }

@@ -1,9 +1,9 @@
 // Cuts sheets into the strips that strip.hpp walks down, and keeps their whole-vector loads and stores inside the
 // tensors. A sheet is one slice of one dense, one-channel plane.
 //
-// A strip's loads may run on into the neighbouring rows. Where a row is narrower than a vector so do its stores, which
-// are made in ascending order, so each puts right what the one before spilled. Only at the two ends of the input and at
-// the end of the box is there nothing to run into. Those few rows go through a copy.
+// A strip's loads may run on into the neighbouring rows. Where a row is narrower than a vector, or is taken across, so
+// do its stores, which are made in ascending order, so each puts right what the one before spilled. Only at the two
+// ends of the input and at the end of the box is there nothing to run into. Those few rows go through a copy.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,8 @@
 
 namespace nnpool::detail {
 
-/// One call of a loop: strips that share their masks and divisors. Offsets and steps are in elements.
+/// One call of a loop: strips that share their masks and divisors, unless the loop goes across. Offsets and steps are
+/// in elements.
 struct Strips {
   const void* input;
   void* output;
@@ -65,7 +66,8 @@ NNPOOL_INLINE bool packs_rows(const Problem& p, const StripLoops& loops) {
   return loops.walk_packed != nullptr && p.x.input <= loops.lanes / 2 && keeps_shape(p.x) && keeps_shape(p.y);
 }
 
-/// A single strip reads in order on its way down, where it also keeps the row that two windows share.
+/// A single strip reads in order on its way down too, and there keeps the row that two windows share. The two loops add
+/// in different orders, so the choice follows from the problem alone.
 NNPOOL_INLINE bool goes_across(const Problem& p, const StripLoops& loops) {
   return loops.can_go_across && (p.x.output > loops.lanes || p.y.kernel == 1);
 }
