@@ -153,6 +153,7 @@ TEST_P(KernelSweep, TilesJoinUp) {
     layers.push_back(pixels(op, vector + 1, {same(17, 5), same(48, 5)}));
     layers.push_back(pixels(op, 8 * vector - 1, {same(9, 5), same(51, 5)}));
     layers.push_back(pixels(op, vector + 1, {same(5, 3), same(3, 3), same(49, 3)}));
+    layers.push_back(pixels(op, 4 * vector - 1, {same(3, 3), same(3, 3), same(49, 3)}));
     layers.push_back(pixels(op, 2 * vector + 1, {same(3, 3), same(83, 3)}));
     layers.push_back(pixels(op, 17 * vector + 1, {same(5, 3), same(4, 3)}));
     layers.push_back(pixels(op, 96 * vector, {same(3, 3), same(4, 3)}));

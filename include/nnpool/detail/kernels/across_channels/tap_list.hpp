@@ -38,7 +38,7 @@ struct TapListLooped : Divisible {
   static constexpr Offset lanes = R::lanes;
   /// The accumulators of a pass that may end a pixel. Passes of twice as many come first, where they repay their code.
   static constexpr int width = 2 / R::registers;
-  static constexpr bool has_wide_passes = tier<T> >= Tier::basic;
+  static constexpr bool has_wide_passes = !simd::Native::is_fallback;
   static_assert(most_listed_taps <= R::capacity);
 
   /// Makes `Width` vectors that lie `apart`. Taps are taken two at a time, after the first if their number is odd.

@@ -75,10 +75,9 @@ class TileWalk {
   /// Returns the results, or none if they are the outputs already.
   NNPOOL_INLINE Lines reduce_tile(const Taps& depth, bool continues_band) {
     const InputSteps& steps = source_.steps;
+    const Cursor first = Cursor{source_.data, 0} + source_.first + (depth.first - source_.slices.begin) * steps.slice;
     // Each pass fills in the rest.
-    AxisPass pass;
-    pass.first = Cursor{source_.data, 0} + source_.first + (depth.first - source_.slices.begin) * steps.slice;
-    pass.depth = {depth.cells, 1, tap_of(p_.z, steps.slice), tap_of(p_.y, steps.row)};
+    AxisPass pass = {first, 0, nullptr, {}, 0, {depth.cells, 1, tap_of(p_.z, steps.slice), tap_of(p_.y, steps.row)}};
     const bool may_skip_finish = writer_.can_skip_finish(outputs_);
     if (tiling_.across == Across::shifts) return reduce_shifted_lines(pass, continues_band, may_skip_finish);
 
@@ -217,8 +216,7 @@ class TileWalk {
       const Offset calls = absorb(lines, planes, loops_.uses_positions) ? 1 : planes.count;
       const Grid grid = {lines, vectors_over(loops_, source_.channels, {loops_.input.bytes, 0})};
       for (Offset i = 0; i < calls; ++i) {
-        AxisPass pass;
-        pass.depth = slice.depth;
+        AxisPass pass = slice;
         pass.target = results.first + (y - all.begin) * results.pitch + i * planes.to;
         pass.origin = source_.columns.begin;
         pass.first = slice.first + ((height.first - source_.rows.begin) * steps.row + i * planes.from);

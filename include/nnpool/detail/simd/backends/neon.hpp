@@ -212,11 +212,11 @@ NNPOOL_INLINE U8 odd_groups(U8 a, U8 b) {
 
 template <int Bytes>
 NNPOOL_INLINE U8 shift_in_bytes(U8 a, U8 b) {
-  return vextq_u8(uint8x16_t{a}, uint8x16_t{b}, 16 - Bytes);
+  return vextq_u8(a, b, 16 - Bytes);
 }
 template <int Bytes>
 NNPOOL_INLINE U8 shift_out_bytes(U8 v) {
-  return vextq_u8(uint8x16_t{v}, uint8x16_t{v}, Bytes);
+  return vextq_u8(v, v, Bytes);
 }
 
 template <int Bytes>
