@@ -57,7 +57,7 @@ TEST_P(StripKernels, TakeTwinRows) {
       }
     }
   }
-  EXPECT_TRUE(coverage.has_reached("strip_2x2s2")) << coverage.table();
+  EXPECT_TRUE(coverage.has_reached("strip_3x3s2")) << coverage.table();
 }
 
 // Each width up to half a vector of bytes, in planes that end on every row of a vector.
