@@ -90,7 +90,7 @@ TEST_P(StripKernels, GoAcrossWideRows) {
         const std::int64_t beyond_strides = window.kernel - window.pad_begin - window.pad_end;
         axes[0].size = 6 + beyond_strides;
         axes[1].size = 2 * (outputs - 1) + beyond_strides;
-        conditions.pieces = ++conditions.seed % 3 + 1;
+        conditions.pieces = static_cast<std::int64_t>(++conditions.seed % 3) + 1;
         conditions.input.guard = conditions.output.guard = conditions.seed % 5 == 0 ? Guard::before : Guard::after;
         ASSERT_EQ(compare({op, Layout::channels_first, Mode::window, 1, 2, axes}, type(), conditions, &coverage), "");
       }
