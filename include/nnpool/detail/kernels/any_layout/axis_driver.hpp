@@ -105,7 +105,6 @@ class AxisDriver {
     window.tap = dilation * pass_.cell;
     window.taps = taps;
     window.depth = pass_.depth;
-    window.seed = nullptr;
     window.chain = chain_;
     const Offset cells = taps * pass_.depth.slices * pass_.depth.rows;
     if (cells > taps) drop_short_axes(window);

@@ -46,42 +46,49 @@ NNPOOL_INLINE Granules granules_of_stages(const Problem& p, const GeneralLoops& 
   return {1, uncut, first.y * ((loops.lanes - 1) / (first.y * p.y.output_step) + 1), uncut, uncut};
 }
 
-/// The second stage, on those rows of one plane.
-NNPOOL_OUTLINE inline bool pool_depth_in_place(const Problem& p, const GeneralLoops& loops, void* tensor, Offset plane,
-                                               const Span& rows) {
+/// The second stage, on those rows of those planes. Its tile holds a piece of one plane, or several small ones.
+NNPOOL_OUTLINE inline bool pool_depth_in_place(const Problem& p, const GeneralLoops& loops, void* tensor,
+                                               const Span& planes, const Span& rows) {
   alignas(cache_line_bytes) Array<char, general_tile_bytes> tile;
   const Axis& z = p.z;
   const Span slices = {0, z.output};
   const Offset bytes = loops.output_bytes;
-  const Offset pitch = vectors_per_slice(p, loops) * loops.lanes;
+  const Offset run = length(rows) * p.y.output_step;
+  const Offset room = vectors_per_slice(p, loops) * loops.lanes;
+  const Offset pitch = smaller(round_up(run, loops.lanes), room);
   // The last piece also takes what is left over, if that is less than a vector.
   const Offset group = widest_group * loops.lanes;
   const Offset piece = pitch > group ? (pitch - loops.lanes) & -group : pitch - loops.lanes;
   const Sharing sharing = {z.kernel > most_unrolled_taps ? even_share(z.output, z.kernel) : 0, false, false};
   const Stretch one_run = {0, 0, 1, 1, 1};
+  const Step slice = {z.output_step * bytes, 0};
+  const Step plane = {p.output_plane_step * bytes, 0};
+  const Offset result = pitch * loops.tile.bytes;
   StretchList list;
-  char* output = static_cast<char*>(tensor) + output_offset(p, plane, 0, rows.begin, 0) * bytes;
   bool needs_repair = false;
-  for (Offset left = length(rows) * p.y.output_step, count = 0; left > 0; left -= count, output += count * bytes) {
-    count = left <= pitch ? left : piece;
-    const Step slice = {z.output_step * bytes, 0};
-    const AxisPass pass = {{output, 0}, 0, tile, slice, pitch * loops.tile.bytes, no_depth};
-    const Grid grid = {one_place, vectors_over(loops, count, {bytes, 0})};
-    needs_repair =
-        AxisDriver(p, loops, loops.input, pass, grid).reduce(z, slices, sharing, list, nullptr) || needs_repair;
-    // To the finish, each slice is a row with one column.
-    Finishing f = {};
-    f.results = tile;
-    f.output = output;
-    f.depth = one_tap;
-    f.columns = {&one_run, &one_run + 1};
-    f.plane.count = 1;
-    f.row = {z.output, pass.result, slice};
-    f.channels = count;
-    f.is_flat = true;
-    for (Offset from = 0; from < z.output;) {
-      f.rows = list.next(z, slices, from);
-      needs_repair = loops.finish(p, f) || needs_repair;
+  for (Offset first = planes.begin, stacked = 0; first < planes.end; first += stacked) {
+    stacked = smaller(room / pitch, planes.end - first);
+    char* output = static_cast<char*>(tensor) + output_offset(p, first, 0, rows.begin, 0) * bytes;
+    for (Offset left = run, count = 0; left > 0; left -= count, output += count * bytes) {
+      count = left <= pitch ? left : piece;
+      const AxisPass pass = {{output, 0}, 0, tile, slice, result, no_depth};
+      const Grid grid = {evenly(stacked, plane, z.output * result), vectors_over(loops, count, {bytes, 0})};
+      needs_repair =
+          AxisDriver(p, loops, loops.input, pass, grid).reduce(z, slices, sharing, list, nullptr) || needs_repair;
+      // To the finish, each slice is a row with one column.
+      Finishing f = {};
+      f.results = tile;
+      f.output = output;
+      f.depth = one_tap;
+      f.columns = {&one_run, &one_run + 1};
+      f.plane = {stacked, z.output * result, plane};
+      f.row = {z.output, result, slice};
+      f.channels = count;
+      f.is_flat = true;
+      for (Offset from = 0; from < z.output;) {
+        f.rows = list.next(z, slices, from);
+        needs_repair = loops.finish(p, f) || needs_repair;
+      }
     }
   }
   return needs_repair;

@@ -18,11 +18,13 @@ inline float cost_of_runs(const Problem& p, const GeneralLoops& loops) {
   return cost::tile + static_cast<float>(p.planes) * (static_cast<float>(loads) + static_cast<float>(pixels));
 }
 
-/// Gathering pixels that have gaps costs a copy, so it is for windows that rows have no room for.
+/// Gathering pixels that have gaps shares no work, so it is for wide windows that hardly overlap, or that rows have no
+/// room for.
 inline bool prefers_runs(const Problem& p, const GeneralLoops& loops) {
   if (has_gaps_in_runs(p)) {
-    return !loops.uses_positions && p.channels * loops.tile.bytes <= most_gathered_pixel_bytes &&
-           !TilingChooser(p, loops, Fill::rows).fit();
+    if (loops.uses_positions || p.channels * loops.tile.bytes > most_gathered_pixel_bytes) return false;
+    const bool is_wide = !overlaps(p.x) && !overlaps(p.y) && p.x.kernel >= least_general_run_pixels;
+    return is_wide || !TilingChooser(p, loops, Fill::rows).fit();
   }
   if (has_one_output(p)) {
     // A dense plane is one run. A view may have many short ones.

@@ -82,8 +82,7 @@ NNPOOL_INLINE bool run_stages(const Problem& p, const TiledProblem& tiled, const
       part.box.z = {z, z + slices};
       needs_repair = run_tiles(p, tiled, part, loops, fill) || needs_repair;
     }
-    for (Offset plane = part.box.planes.begin; plane < part.box.planes.end; ++plane)
-      needs_repair = pool_depth_in_place(p, loops, job.output, plane, box.y) || needs_repair;
+    needs_repair = pool_depth_in_place(p, loops, job.output, part.box.planes, box.y) || needs_repair;
   }
   return needs_repair;
 }

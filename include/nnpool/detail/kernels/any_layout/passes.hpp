@@ -66,8 +66,6 @@ struct Reducing {
   Step tap;
   Offset taps;
   Depth depth;
-  /// Null, or partial results that join the window's. They are laid out as the target is.
-  const char* seed;
   /// A float sum moves to a total in double after this many loads.
   Offset chain;
 };
@@ -150,9 +148,9 @@ inline constexpr int most_unrolled_taps = 4;
 /// The loops that read one kind of source. Each returns true if it may have lost a NaN.
 struct ReduceLoops {
   using Loop = bool (*)(const Problem&, const Reducing&, const Sweep&);
-  /// For a window with no depth and no seed, by its taps. Entry 0 takes any number that fits a chain.
+  /// For a window with no depth, by its taps. Entry 0 takes any number that fits a chain.
   Loop shallow[most_unrolled_taps + 1];
-  /// For any window that fits a chain, and for one with no seed that does not. Only a float sum has chains.
+  /// For any window that fits a chain, and for one that does not. Only a float sum has chains.
   Loop deep, chained;
   /// Takes no depth. Null for an input that is worth no such loop, whose cells then go through the tile.
   bool (*band)(const Problem&, const Band&, const Sweep&);

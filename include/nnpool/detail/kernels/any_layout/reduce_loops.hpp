@@ -56,7 +56,6 @@ struct AxisReducer {
         --taps;
       } else {
         group.clear(accs);
-        if (std::is_same_v<R, Tile> && window.seed != nullptr) group.fetch(accs, window.seed + (to - window.target));
       }
       for (Offset slices = depth.slices;; at = at + to_next_slice) {
         Offset rows = depth.rows;

@@ -96,13 +96,11 @@ class PlaneTransposer {
             larger<Offset>(rows * bytes, 16), piece_bytes, t.vector_step, side() * piece_bytes, 1, 0, 0};
         const Offset in_tile = row * t.staged_row_step + (at >> shift_) * t.vector_step;
         if constexpr (!In) loops_.out_of_tile(piece, from + in_tile, copy);
-        for (Offset i = 0; i < rows; ++i) {
-          const Offset in_tensor = (row + i) * t.row_step + at;
-          if constexpr (In) {
-            copy_pieces(from + in_tensor, copy + i * bytes, bytes, {planes, t.plane_step, piece_bytes});
-          } else {
-            copy_pieces(copy + i * bytes, to + in_tensor, bytes, {planes, piece_bytes, t.plane_step});
-          }
+        const Offset in_tensor = row * t.row_step + at;
+        if constexpr (In) {
+          copy_pieces(from + in_tensor, copy, bytes, {planes, t.plane_step, piece_bytes}, {rows, t.row_step, bytes});
+        } else {
+          copy_pieces(copy, to + in_tensor, bytes, {planes, piece_bytes, t.plane_step}, {rows, bytes, t.row_step});
         }
         if constexpr (In) loops_.into_tile(piece, copy, to + in_tile);
       }

@@ -78,7 +78,8 @@ class TileLayout {
   std::int64_t staged_bytes() const {
     const bool may_copy = p_.x.input_step != p_.channels || row_ < lanes_ || tiling_.across == Across::at_once;
     if (fill_ != Fill::planes && (fill_ != Fill::rows || !may_copy)) return 0;
-    const std::int64_t slices = held(stacked_ * held(most_cells(p_.z, shape_.slices)));
+    const std::int64_t planes = smaller<std::int64_t>(stacked_, staged_last_planes(p_, loops_, shape_));
+    const std::int64_t slices = held(planes * held(most_cells(p_.z, shape_.slices)));
     return slices * held(most_cells(p_.y, shape_.rows)) * row_ * loops_.input.bytes + slack_bytes();
   }
 

@@ -34,8 +34,11 @@ class TileWalk {
   bool run() {
     const TileShape& shape = tiling_.shape;
     Box piece = box_;
-    for (Offset planes = length(box_.planes); planes > 0; planes -= shape.planes) {
-      piece.planes = next_piece(box_.planes, planes, shape.planes);
+    const bool stages_last_planes = fill_ == Fill::rows && tiling_.parts.may_stage;
+    const Offset first_staged = stages_last_planes ? p_.planes - staged_last_planes(p_, loops_, shape) : 0;
+    for (Offset plane = box_.planes.begin; plane < box_.planes.end; plane = piece.planes.end) {
+      const Offset end = plane < first_staged ? smaller(first_staged, box_.planes.end) : box_.planes.end;
+      piece.planes = {plane, plane + smaller(shape.planes, end - plane)};
       // A last group of planes is filled up with some that are done already.
       piece.planes.begin =
           larger(smaller(piece.planes.begin, piece.planes.end - tiling_.units.group), box_.planes.begin);

@@ -1,4 +1,4 @@
-// The general kernel restates some volumes before it cuts them into tiles.
+// The general kernel restates some layers before it cuts them into tiles.
 #pragma once
 
 #include "nnpool/detail/kernels/any_layout/depth_last.hpp"
@@ -8,8 +8,23 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// The problem that tiles are made for. It is the given one, unless that has its depth pooled last or its slices
-/// turned.
+/// Whether a stride skips rows that would otherwise be staged. Positions count every row, and the short rows of a dense
+/// plane are quicker to take as one run.
+inline bool can_drop_skipped_rows(const Problem& p, const GeneralLoops& loops) {
+  const Axis& y = p.y;
+  if (y.kernel > 1 || y.stride == 1 || y.output == 1 || !is_all_interior(y) || loops.uses_positions) return false;
+  return !p.dense_input || p.x.input * p.channels * loops.input.bytes >= 16;
+}
+
+/// Problem::dense_input stays as it was, since a vector may still run on into the rows that are dropped.
+inline void drop_skipped_rows(Problem& p) {
+  p.y.input_step = p.y.tap_step = p.y.window_step;
+  p.y.input = p.y.output;
+  p.y.stride = p.y.dilation = 1;
+}
+
+/// The problem that tiles are made for. It is the given one, unless that has its depth pooled last, its slices turned
+/// or its skipped rows dropped.
 class TiledProblem {
  public:
   NNPOOL_OUTLINE TiledProblem(const Problem& p, const GeneralLoops& loops, Fill fill)
@@ -17,6 +32,7 @@ class TiledProblem {
     if (leaves_depth) leave_depth_unpooled(changed());
     turns_slices = can_turn_slices(*problem_, loops);
     if (turns_slices) turn_slices_into_planes(changed());
+    if (fill != Fill::runs && can_drop_skipped_rows(p, loops)) drop_skipped_rows(changed());
     if (loops.uses_positions && fill == Fill::planes) changed().has_planes_in_lanes = true;
   }
 

@@ -85,6 +85,13 @@ NNPOOL_INLINE Offset staged_output_bytes(const GeneralLoops& loops) {
   return loops.output_bytes + (loops.uses_positions ? index_bytes : 0);
 }
 
+/// A vector that starts in a narrow row runs on into other cells, which a dense input has in all but this many of its
+/// last planes. Only those need staging, so they go in tiles of their own unless one tile takes every plane.
+NNPOOL_INLINE Offset staged_last_planes(const Problem& p, const GeneralLoops& loops, const TileShape& shape) {
+  if (!p.dense_input || shape.planes >= p.planes) return p.planes;
+  return p.input_plane_step >= loops.lanes ? 1 : (loops.lanes - 1) / p.input_plane_step + 1;
+}
+
 /// Whether to transpose the few cells that no window holds too, so that the rows are one run.
 NNPOOL_INLINE bool reads_whole_rows(const Problem& p, const GeneralLoops& loops, Fill fill, const TileShape& shape) {
   return fill == Fill::planes && shape.columns == p.x.output && p.x.stride <= 16 / loops.input.bytes &&

@@ -82,7 +82,9 @@ class TilingCost {
     if (!tiling_.transposes_lines) return lines_ * vectors(pixel_) * line;
     const Offset bytes = p_.channels * loops_.tile.bytes;
     const Units units = units_of(loops_, bytes);
-    const float moves = transposed(cells_ * bytes, units) + transposed(shape_.columns * bytes, units);
+    // Each register of an accumulator is transposed by itself.
+    const float moves = (transposed(cells_ * bytes, units) + transposed(shape_.columns * bytes, units)) *
+                        real(general_tile_bytes / loops_.tile_bytes);
     return lines_ / real(units.group) * (vectors(p_.channels * units.group) * line + moves * cost::transposing) +
            (shape_.columns * bytes < 16 ? lines_ * cost::copied_piece : 0);
   }

@@ -11,44 +11,52 @@ struct ByteSpacing {
   Offset count, from, to;
 };
 
+inline constexpr ByteSpacing one_piece = {1, 0, 0};
+
 template <Offset Size>
-NNPOOL_INLINE void copy_short_pieces(const char* from, char* to, Offset bytes, const ByteSpacing& pieces) {
-  const ByteSpacing spacing = pieces;
+NNPOOL_INLINE void copy_short_pieces(const char* source, char* target, Offset bytes, ByteSpacing pieces,
+                                     ByteSpacing runs) {
   const auto copy_all = [&](Offset each) NNPOOL_ALWAYS_INLINE {
-    const auto copy_next = [&]() NNPOOL_ALWAYS_INLINE {
-      copy_ends<Size>(to, from, each);
-      from += spacing.from;
-      to += spacing.to;
-    };
-    Offset left = spacing.count;
-    for (; left >= 4; left -= 4) {
-      NNPOOL_UNROLL
-      for (int i = 0; i < 4; ++i) copy_next();
+    for (; runs.count > 0; --runs.count, source += runs.from, target += runs.to) {
+      const char* from = source;
+      char* to = target;
+      const auto copy_next = [&]() NNPOOL_ALWAYS_INLINE {
+        copy_ends<Size>(to, from, each);
+        from += pieces.from;
+        to += pieces.to;
+      };
+      if (pieces.count % 2 != 0) copy_next();
+      for (Offset pairs = pieces.count / 2; pairs > 0; --pairs) {
+        copy_next();
+        copy_next();
+      }
     }
-    for (; left > 0; --left) copy_next();
   };
   // Given a constant, the two ends are one move.
   bytes == Size ? copy_all(Size) : copy_all(bytes);
 }
 
-/// Copies pieces of `bytes` each.
-NNPOOL_OUTLINE inline void copy_pieces(const char* from, char* to, Offset bytes, const ByteSpacing& pieces) {
+/// Copies pieces of `bytes` each, at each of `runs`.
+NNPOOL_OUTLINE inline void copy_pieces(const char* from, char* to, Offset bytes, const ByteSpacing& pieces,
+                                       const ByteSpacing& runs = one_piece) {
   if (bytes > 128) {
-    for (Offset i = 0; i < pieces.count; ++i) copy_elements(to + i * pieces.to, from + i * pieces.from, bytes);
+    for (Offset run = 0; run < runs.count; ++run, from += runs.from, to += runs.to) {
+      for (Offset i = 0; i < pieces.count; ++i) copy_elements(to + i * pieces.to, from + i * pieces.from, bytes);
+    }
   } else if (bytes > 64) {
-    copy_short_pieces<64>(from, to, bytes, pieces);
+    copy_short_pieces<64>(from, to, bytes, pieces, runs);
   } else if (bytes > 32) {
-    copy_short_pieces<32>(from, to, bytes, pieces);
+    copy_short_pieces<32>(from, to, bytes, pieces, runs);
   } else if (bytes >= 16) {
-    copy_short_pieces<16>(from, to, bytes, pieces);
+    copy_short_pieces<16>(from, to, bytes, pieces, runs);
   } else if (bytes >= 8) {
-    copy_short_pieces<8>(from, to, bytes, pieces);
+    copy_short_pieces<8>(from, to, bytes, pieces, runs);
   } else if (bytes >= 4) {
-    copy_short_pieces<4>(from, to, bytes, pieces);
+    copy_short_pieces<4>(from, to, bytes, pieces, runs);
   } else if (bytes >= 2) {
-    copy_short_pieces<2>(from, to, bytes, pieces);
+    copy_short_pieces<2>(from, to, bytes, pieces, runs);
   } else {
-    copy_short_pieces<1>(from, to, bytes, pieces);
+    copy_short_pieces<1>(from, to, bytes, pieces, runs);
   }
 }
 
@@ -61,17 +69,19 @@ NNPOOL_OUTLINE inline void copy_pixels(const char* from, char* to, Offset bytes,
   if (follows_on(columns, bytes, bytes)) {
     bytes *= columns.count;
     columns = rows;
-    rows.count = 1;
+    rows = one_piece;
   }
-  if (rows.count == 1 && follows_on(planes, columns.count * columns.from, columns.count * columns.to)) {
-    columns.count *= planes.count;
-    planes.count = 1;
-  }
-  for (Offset plane = 0; plane < planes.count; ++plane) {
-    for (Offset row = 0; row < rows.count; ++row) {
-      copy_pieces(from + plane * planes.from + row * rows.from, to + plane * planes.to + row * rows.to, bytes, columns);
+  if (follows_on(rows, columns.count * columns.from, columns.count * columns.to)) {
+    columns.count *= rows.count;
+    rows = planes;
+    planes = one_piece;
+    if (follows_on(rows, columns.count * columns.from, columns.count * columns.to)) {
+      columns.count *= rows.count;
+      rows = one_piece;
     }
   }
+  for (Offset plane = 0; plane < planes.count; ++plane)
+    copy_pieces(from + plane * planes.from, to + plane * planes.to, bytes, columns, rows);
 }
 
 }  // namespace NNPOOL_KERNELS

@@ -59,15 +59,14 @@ struct Requantizer {
   }
 
   NNPOOL_OUTLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& f) {
-    Scale factors = scale(arithmetic, zero, f, I(f.cells[2]), I(1));
-    // A product is quicker. It is exact for a power of two, and errs by under 2^-7 on a mean of 16-bit numbers, which
-    // an odd divisor below 64 keeps further than that from a tie.
+    if (arithmetic.requantization.rounding != Rounding::quotient)
+      return scale(arithmetic, zero, f, I(f.cells[2]), I(1));
+    // A product is quicker than a quotient. It is exact for a power of two, and errs by under 2^-7 on a mean of 16-bit
+    // numbers, which an odd divisor below 64 keeps further than that from a tie.
     const std::int32_t divisor = divisor_of(arithmetic, f);
-    if (factors.divides && ((divisor & (divisor - 1)) == 0 || (divisor % 2 == 1 && divisor < 64))) {
-      factors.multiplier = F(1.0F / static_cast<float>(divisor));
-      factors.divides = false;
-    }
-    return factors;
+    const bool multiplies = (divisor & (divisor - 1)) == 0 || (divisor < 64 && divisor % 2 == 1);
+    const auto real = static_cast<float>(divisor);
+    return {F(multiplies ? 1.0F / real : real), simd::multiply_low(I(cells_of(f)), I(zero)), I(divisor), !multiplies};
   }
   NNPOOL_INLINE static Scale scale(const Arithmetic& arithmetic, std::int32_t zero, const Footprint& outer,
                                    const std::int32_t* cells, const std::int32_t* counted) {
