@@ -63,7 +63,7 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   // Pixels that fill whole vectors only in groups, the last of which is short.
   if (length == 1) layers.push_back({op, Layout::channels_last, Mode::global, 2, 12, {{17}, {17}}});
   // Pixels a multiple of 1 KiB apart.
-  for (const Axis& axis : {Axis{3, 3, 1, 1, 1}, Axis{3, 2, 1, 0, 1}}) {
+  for (const Axis& axis : {Axis{3, 3, 1, 1, 1}, Axis{3, 2, 1, 0, 1}, Axis{4, 2, 1, 1, 1}, Axis{5, 2, 1}}) {
     if (length == 1) layers.push_back({op, Layout::channels_last, Mode::window, 1, 1024, {axis, axis}});
   }
   // Enough channels for several passes of the widest vectors, and for a few single ones after those.

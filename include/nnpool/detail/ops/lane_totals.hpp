@@ -16,6 +16,13 @@ struct LaneTotals {
   NNPOOL_INLINE void add(V acc) {
     simd::add_widened(lane, acc);
   }
+
+  /// All the lanes, added in order.
+  NNPOOL_INLINE Wide sum() const {
+    Wide all = 0;
+    for (const Wide part : lane) all += part;
+    return all;
+  }
 };
 
 }  // namespace NNPOOL_KERNELS

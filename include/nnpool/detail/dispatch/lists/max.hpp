@@ -1,6 +1,9 @@
 // The kernels of a max without indices, in order of preference.
 #pragma once
 
+#include <cstdint>
+#include <type_traits>
+
 #include "nnpool/detail/dispatch/lists/kernel_list.hpp"
 #include "nnpool/detail/dispatch/lists/one_lane.hpp"
 #include "nnpool/detail/kernels/passes/mark_nans.hpp"
@@ -36,15 +39,18 @@ constexpr void add_channels_last_max(KernelList& list) {
   // This many channels fill a KiB.
   [[maybe_unused]] constexpr Offset kib = 1024 / sizeof(T);
   if constexpr (tier<T> == Tier::full) list.add<RowPairTile<R>, is_max>(nhwc(7, 13, 2 * kib).same(3, 1));
+  if constexpr (R::loses_nan && tier<T> == Tier::full)
+    list.add<RowPairTile<R, 2>, is_max>(nhwc(13, 13, kib).window(2, 1));
   if constexpr (sizeof(T) == 1 && tier<T> == Tier::full)
     list.add<RowPairRegisters<R, 2, 1>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 2));
-  if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 1));
+  if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_max>(nhwc(28, 28, lanes).same(3, 1));
   add_strided_row_pairs<R, is_max>(list);
   if constexpr (!simd::Native::is_fallback) list.add<Separable<R, 5>, is_max>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (tier<T> >= Tier::basic)
     list.add<Separable<R, 3>, is_max>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
-  if constexpr (tier<T> >= Tier::basic) list.add<TapListUnrolled<R>, is_max>(nhwc(14, 14, 4 * lanes).window(2, 2));
-  if constexpr (HasCore && tier<T> == Tier::full) list.add<StreamUntiled<R>, is_max>(nhwc(7, 7, 8 * lanes).global());
+  if constexpr (tier<T> >= Tier::basic) list.add<TapListUnrolled<R>, is_max>(nhwc(20, 20, 3 * lanes).window(2, 2));
+  if constexpr (HasCore && tier<T> == Tier::full)
+    list.add<StreamUntiled<R>, is_max>(nhwc(16, 16, 8 * lanes).window(8, 8));
   if constexpr (HasCore) list.add_looped_list<TapListLooped<R>, is_max>();
   list.add<Stream<R>, is_max>(nhwc(28, 28, 3 * lanes).global());
 }
@@ -53,18 +59,21 @@ constexpr void add_channels_last_max(KernelList& list) {
 template <class R>
 constexpr void add_row_max(KernelList& list) {
   using T = typename R::Element;
-  if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 3, 1>, is_max>(nchw(4, 56, 56).same(3, 1));
+  if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 3, 1>, is_max>(nchw(16, 28, 28).same(3, 1));
   // These load each cell once for each tap, which is too dear where a cell must be converted.
   if constexpr (!simd::Native::is_fallback && !R::converts) {
     list.add<Strip<R, 5, 1>, is_max>(nchw(4, 56, 56).same(5, 1));
-    if constexpr (sizeof(T) < 4) list.add<Strip<R, 7, 1>, is_max>(nchw(4, 56, 56).same(7, 1));
+    if constexpr (sizeof(T) < 4) list.add<Strip<R, 7, 1>, is_max>(nchw(16, 32, 32).same(7, 1));
   }
-  list.add<Strip<R, 3, 2>, is_max>(nchw(4, 56, 56).same(3, 2));
+  // SSE2 has no max of signed bytes, and converts a 16-bit float slowly. The general kernel takes fewer of both.
+  constexpr bool is_dear = simd::Native::is_fallback && (R::converts || std::is_same_v<T, std::int8_t>);
+  if constexpr (!is_dear) list.add<Strip<R, 3, 2>, is_max>(nchw(4, 56, 56).same(3, 2));
   if constexpr (tier<T> == Tier::full) list.add<Strip<R, 2, 2, 2>, is_max>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
-  list.add<Strip<R, 2, 2>, is_max>(nchw(4, 56, 56).window(2, 2));
+  if constexpr (!is_dear || sizeof(T) == 1) list.add<Strip<R, 2, 2>, is_max>(nchw(16, 32, 32).window(2, 2));
   if constexpr (tier<T> >= Tier::basic) list.add<Strip<R, 1, 2>, is_max>(nchw(4, 56, 56).window(1, 2));
-  if constexpr (!simd::Native::is_fallback) list.add<Strip<R, 2, 1>, is_max>(nchw(4, 56, 56).window(2, 1));
-  if constexpr (!simd::Native::is_fallback) list.add<LinesDirect<R>, is_max>(nchw(8, 1, 1500).window(1, 3, 3));
+  if constexpr (!simd::Native::is_fallback) list.add<Strip<R, 2, 1>, is_max>(nchw(16, 32, 32).window(2, 1));
+  if constexpr (!simd::Native::is_fallback && !R::converts)
+    list.add<LinesDirect<R>, is_max>(nchw(8, 1, 1500).window(1, 3, 3));
   if constexpr (sizeof(T) == 4 && R::lanes == 8) list.add<RowPairRgb<R>, is_max>(nhwc(64, 64, 3).same(3, 2));
   list.add<LongRun<R>, is_max>(nchw(64, 14, 14).global());
 }

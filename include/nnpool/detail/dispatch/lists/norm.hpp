@@ -54,7 +54,9 @@ struct KernelsOf<Operation::norm, Simd, T> {
       list.add_general<FloatSum<Simd, T, Term::magnitude>, does<Reduction::l1>>(Variant::l1);
       list.add_general<FloatSum<Simd, T, Term::square>, is_l2>();
       if constexpr (Simd::is_vector) {
-        add_powers<PowerSum<Simd, T, Power::cube>>(list, Variant::cubes);
+#ifdef NNPOOL_VECTOR_ISA
+        if constexpr (!simd::Native::is_fallback) add_powers<PowerSum<Simd, T, Power::cube>>(list, Variant::cubes);
+#endif
         add_powers<PowerSum<Simd, T, Power::whole>>(list, Variant::whole_powers);
         add_powers<PowerSum<Simd, T, Power::any>>(list, Variant::any_powers);
       } else {

@@ -18,7 +18,7 @@ constexpr void add_strided_row_pairs([[maybe_unused]] KernelList& list) {
   } else if constexpr (tier<T> >= Tier::basic) {
     if constexpr (sizeof(T) == 4 && tier<T> == Tier::full)
       list.add<RowPairRegisters<R, 2>, Applies>(nhwc(14, 14, 2 * R::lanes).same(3, 2));
-    list.add<RowPairReload<R>, Applies>(nhwc(7, 72, 128 / sizeof(T)).same(3, 2));
+    list.add<RowPairReload<R>, Applies>(nhwc(7, 96, 96 / sizeof(T)).same(3, 2));
   }
 }
 

@@ -53,7 +53,7 @@ constexpr void add_sum_kernels(KernelList& list) {
   // This many channels fill a KiB.
   [[maybe_unused]] constexpr Offset kib = 1024 / sizeof(T);
   if constexpr (tier<T> == Tier::full) list.add<RowPairTile<R>, is_sum>(nhwc(7, 13, 2 * kib).same(3, 1));
-  if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_sum>(nhwc(14, 14, 4 * lanes).same(3, 1));
+  if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_sum>(nhwc(28, 28, lanes).same(3, 1));
   // Unoptimised, this tile and an integer finish would take more stack than is promised.
   if constexpr (R::inexact && tier<T> >= Tier::basic) {
     list.add<Separable<R, 3>, is_sum>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
@@ -62,10 +62,10 @@ constexpr void add_sum_kernels(KernelList& list) {
   if constexpr (R::inexact && !simd::Native::is_fallback)
     list.add<Separable<R, 5>, is_sum>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (tier<T> >= Tier::basic)
-    list.add<TapListUnrolled<PixelSum<R>>, is_sum>(nhwc(14, 14, 4 * lanes).window(2, 2));
+    list.add<TapListUnrolled<PixelSum<R>>, is_sum>(nhwc(28, 28, 2 * lanes).window(2, 2));
   if constexpr (tier<T> >= Tier::basic && PixelSum<R>::lanes > lanes)
     list.add<TapListUnrolled<R, 4>, is_sum>(nhwc(40, 40, lanes).window(2, 2));
-  if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_sum>(nhwc(7, 7, 8 * lanes).global());
+  if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, is_sum>(nhwc(16, 16, 8 * lanes).window(8, 8));
   list.add_looped_list<TapListLooped<PixelSum<R>>, is_sum>();
   list.add<Stream<R>, is_sum>(nhwc(28, 28, 3 * lanes).global());
 
@@ -103,18 +103,19 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
     list.add<TapListUnrolled<HalfEven>, is_small_average>(nhwc(40, 40, lanes / 2).window(2, 2));
   }
   if constexpr (tier<T> == Tier::full) list.add<StreamGrouped<FullSum>, fits>(nhwc(32, 32, lanes * 3 / 2).global());
-  if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<FullSum>, fits>(nhwc(7, 7, 8 * lanes).global());
+  if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<FullSum>, fits>(nhwc(16, 16, 8 * lanes).window(8, 8));
   list.add_looped_list<TapListLooped<FullSum>, fits>();
   list.add<Stream<FullSum>, fits>(nhwc(15, 15, 2048).global());
   list.add<Stream<HalfSum>, fits>(nhwc(15, 15, lanes / 2).global());
 
-  list.add<Strip<ByteMean<Simd, T, ByteLoad::even_odd>, 3, 1>, is_small_average>(nchw(4, 56, 56).same(3, 1));
+  list.add<Strip<ByteMean<Simd, T, ByteLoad::even_odd>, 3, 1>, is_small_average>(nchw(64, 28, 28).same(3, 1));
   if constexpr (tier<T> == Tier::full)
     list.add<Strip<Half, 3, 1>, is_small_average>(nchw(128, lanes / 2, lanes / 2).same(3, 1));
   list.add<Strip<Half, 3, 2>, is_small_average>(nchw(4, 56, 56).same(3, 2));
   list.add<Strip<HalfEven, 2, 2, 2>, is_small_average>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
   list.add<Strip<HalfEven, 2, 2>, is_small_average>(nchw(4, 56, 56).window(2, 2));
-  if constexpr (tier<T> == Tier::full) list.add<LinesDirect<HalfEven>, is_small_average>(nhwc(64, 64, 3).window(2, 2));
+  if constexpr (tier<T> == Tier::full)
+    list.add<LinesDirect<HalfEven>, is_small_average>(nhwc(64, 64, lanes / 4).window(2, 2));
   list.add<LongRun<RunSum<Simd, T>>, is_sum>(nchw(64, 14, 14).global());
   list.add_general<HalfSum, fits_one<HalfSum, Reduction::sum>>();
 }

@@ -1,7 +1,8 @@
 // The kernels of an instruction set that holds twins, as AVX-512 does. KernelTable::holds_twins says how one is chosen.
 //
 // These are the loops of the other lists on wider vectors. A twin is listed where it gains about a fifth over its
-// narrower self on common layers, and so repays its code. Within a family the order is that of the other lists.
+// narrower self on common layers, and so repays its code. Beyond the first-level cache both may only wait for memory,
+// so the witnesses are small. Within a family the order is that of the other lists.
 #pragma once
 
 #include <type_traits>
@@ -22,9 +23,10 @@ constexpr void add_window_twins(KernelList& list) {
   constexpr Offset lanes = R::lanes;
   [[maybe_unused]] constexpr Offset kib = 1024 / sizeof(T);
   if constexpr (tier<T> == Tier::full) list.add<RowPairTile<R>, Applies>(nhwc(7, 13, 2 * kib).same(3, 1));
+  if constexpr (R::loses_nan) list.add<RowPairTile<R, 2>, Applies>(nhwc(13, 13, kib).window(2, 1));
   if constexpr (sizeof(T) == 1) list.add<RowPairRegisters<R, 2, 1>, Applies>(nhwc(14, 14, 4 * lanes).same(3, 2));
   if constexpr (tier<T> == Tier::full || R::inexact) {
-    list.add<RowPairRegisters<R, 1>, Applies>(nhwc(14, 14, 4 * lanes).same(3, 1));
+    list.add<RowPairRegisters<R, 1>, Applies>(nhwc(10, 10, 2 * lanes).same(3, 1));
   }
   if constexpr (sizeof(T) == 4) {
     list.add<RowPairRegisters<R, 2>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 2));
@@ -33,18 +35,18 @@ constexpr void add_window_twins(KernelList& list) {
   }
   if constexpr (tier<T> == Tier::full)
     list.add<Separable<R, 3>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
-  list.add<TapListUnrolled<Pixel>, Applies>(nhwc(14, 14, 4 * lanes).window(2, 2));
+  list.add<TapListUnrolled<Pixel>, Applies>(nhwc(10, 10, 4 * lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, Applies>(nhwc(7, 7, 4 * lanes).global());
-  list.add<TapListLooped<Pixel>, Applies>(nhwc(9, 9, 16 * lanes).same(3, 3));
-  list.add<Stream<R>, Applies>(nhwc(28, 28, 3 * lanes).global());
+  list.add<TapListLooped<Pixel>, Applies>(nhwc(6, 6, 12 * lanes).same(3, 3));
+  list.add<Stream<R>, Applies>(nhwc(18, 18, 2 * lanes).global());
   if constexpr (R::idempotent || !std::is_same_v<T, std::int16_t>)
-    list.add<Strip<R, 3, 1>, Applies>(nchw(4, 56, 56).same(3, 1));
+    list.add<Strip<R, 3, 1>, Applies>(nchw(1, 56, 56).same(3, 1));
   if constexpr (R::idempotent && tier<T> == Tier::full) list.add<Strip<R, 2, 1>, Applies>(nchw(4, 56, 56).window(2, 1));
   if constexpr (R::idempotent && sizeof(T) == 4) list.add<Strip<R, 5, 1>, Applies>(nchw(4, 56, 56).same(5, 1));
   if constexpr (!std::is_same_v<T, std::int16_t>) {
-    list.add<Strip<R, 3, 2>, Applies>(nchw(1, 112, 112).same(3, 2));
+    list.add<Strip<R, 3, 2>, Applies>(nchw(1, 56, 112).same(3, 2));
     if constexpr (sizeof(T) == 4) list.add<Strip<R, 2, 2, 2>, Applies>(nchw(2, 28, 56).window(2, 2).deep(4, 2));
-    list.add<Strip<R, 2, 2>, Applies>(nchw(1, 112, 112).window(2, 2));
+    list.add<Strip<R, 2, 2>, Applies>(nchw(1, 56, 112).window(2, 2));
   }
   if constexpr (sizeof(T) == 4) list.add<LinesDirect<R>, Applies>(nchw(8, 1, 1500).window(1, 3, 3));
 }
@@ -53,11 +55,11 @@ template <class Simd, class T>
 constexpr void add_max_twins(KernelList& list) {
   using R = Max<Simd, T>;
   add_window_twins<R, is_max>(list);
-  list.add<LongRun<R>, is_max>(nchw(64, 17, 17).global());
+  list.add<LongRun<R>, is_max>(nchw(R::lanes, 16, 16).global());
   list.add_general<R, is_max>();
   if constexpr (sizeof(T) == 1) {
     using Rescaled = RescaledMax<Simd, T>;
-    list.add<Stream<Rescaled>, is_rescaled>(nhwc(28, 28, 3 * R::lanes).global().under(Variant::rescaled));
+    list.add<Stream<Rescaled>, is_rescaled>(nhwc(18, 18, 2 * R::lanes).global().under(Variant::rescaled));
     list.add_general<Rescaled, is_rescaled>(Variant::rescaled);
   }
 }
@@ -106,7 +108,7 @@ constexpr void add_sum_twins(KernelList& list) {
   } else {
     using R = FloatSum<Simd, T>;
     add_window_twins<R, is_sum, PixelSum<R>>(list);
-    list.add<LongRun<R>, is_sum>(nchw(64, 14, 14).global());
+    list.add<LongRun<R>, is_sum>(nchw(32, 14, 14).global());
     list.add_general<R, is_sum>();
   }
 }
@@ -116,8 +118,8 @@ constexpr void add_norm_twins(KernelList& list) {
   using Squares = FloatSum<Simd, T, Term::square>;
   using Cubes = PowerSum<Simd, T, Power::cube>;
   constexpr Condition is_l2 = does<Reduction::l2>;
-  if constexpr (sizeof(T) == 4) list.add<TapListLooped<Squares>, is_l2>(nhwc(9, 9, 16 * Squares::lanes).same(3, 3));
-  list.add<Stream<Squares>, is_l2>(nhwc(28, 28, 3 * Squares::lanes).global());
+  if constexpr (sizeof(T) == 4) list.add<TapListLooped<Squares>, is_l2>(nhwc(6, 6, 12 * Squares::lanes).same(3, 3));
+  list.add<Stream<Squares>, is_l2>(nhwc(18, 18, 2 * Squares::lanes).global());
   list.add<LongRun<Squares>, is_l2>(nchw(64, 14, 14).global());
   list.add_general<Squares, is_l2>();
   list.add_general<Cubes, has_power_of<Cubes>>(Variant::cubes);

@@ -1,5 +1,5 @@
 // 3x3 channels-last windows with stride S of 1 or 2, made two output rows at a time. This file has what the four loops
-// share.
+// share. One of them also takes the 2x2 windows of a max.
 //
 //   output[y][x][c] = finish(combine over i, j < 3 of input[y * S + i - top][x * S + j - left][c])
 //

@@ -60,8 +60,10 @@ struct RowPairLoops {
 
 inline namespace NNPOOL_DRIVERS {
 
-/// Whether the windows are 3x3 with that stride, in two or more rows, with no padding but at the edges.
-NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset stride);
+/// Whether the windows have that side and stride, in two or more rows, with no padding but at the edges.
+NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset kernel, Offset stride);
+/// Whether row_pair_tile beats the kernels after it. Those that watch for NaN are the easier to beat.
+NNPOOL_DRIVER bool row_pair_tiles_pay(const Problem& p, Offset element_bytes, bool watches);
 /// Drives row_pair_registers and row_pair_rgb.
 NNPOOL_DRIVER bool run_row_pair_walks(const Problem& p, const Job& job, const RowPairLoops& loops);
 /// Drives row_pair_tile, with at most `most_channels` in a call.
@@ -234,30 +236,33 @@ class RowPairSchedule {
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
 inline namespace NNPOOL_DRIVERS {
 
-NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset stride) {
-  return p.y.output >= 2 && is_walkable(p, 3, stride) && has_sure_centre(p.y) && has_sure_centre(p.x);
+NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset kernel, Offset stride) {
+  if (p.y.output < 2 || !is_walkable(p, kernel, stride)) return false;
+  return kernel == 2 || (has_sure_centre(p.y) && has_sure_centre(p.x));
+}
+
+NNPOOL_DRIVER bool row_pair_tiles_pay(const Problem& p, Offset element_bytes, bool watches) {
+  if (p.x.input_step % (conflicting_pixel_bytes / element_bytes) == 0) return true;
+  const Offset lines = p.channels * element_bytes / cache_line_bytes;
+  if (p.x.kernel == 2) return lines > least_tiled_pixel_lines;
+  if (lines < (element_bytes == 1 ? 2 : 1) * least_tiled_pixel_lines) return false;
+  return outgrows_caches(p, element_bytes, walked_tensor_bytes) || (watches && p.x.input >= least_tiled_row_pixels);
 }
 
 NNPOOL_DRIVER bool run_row_pair_walks(const Problem& p, const Job& job, const RowPairLoops& loops) {
-  const Span& all = job.box.channels;
   const Offset bytes = loops.element_bytes;
-  /// A walk takes two vectors of channels. If those are not whole cache lines, it shares lines with the next walk.
+  // A walk takes two vectors of channels. If those are not whole cache lines, it shares lines with the next walk.
   const bool shares_lines =
       p.x.stride == 1 && p.channels > 2 * loops.lanes &&
       (2 * loops.lanes * bytes < cache_line_bytes || p.x.input_step * bytes % cache_line_bytes != 0);
-  /// On short rows, a block of channels goes down the whole slice. The last block takes any part of a vector too.
-  const Offset block = p.x.input <= short_row_pixels && p.x.stride == 1 ? short_row_block_bytes / bytes : unlimited;
   RowPairSchedule schedule(p, job, loops, outgrows_caches(p, bytes));
   return schedule.run(true, [&]() NNPOOL_ALWAYS_INLINE {
-    for (Offset c = all.begin, channels = 0; c < all.end; c += channels) {
-      channels = all.end - c - loops.lanes < block ? all.end - c : block;
-      for (Offset left = length(job.box.y); left > 0; left -= loops.rows) {
-        schedule.choose_rows(left);
-        for (Offset x = 0, end = 0; x < p.x.output; x = end) {
-          end = shares_lines && p.x.output - x > shared_walk_pixels * 3 / 2 ? x + shared_walk_pixels : p.x.output;
-          const Offset column = larger<Offset>(schedule.choose_columns({x, end}), 0);
-          schedule.reduce(schedule.pair().has_top && schedule.pair().has_bottom, column, x, {c, c + channels});
-        }
+    for (Offset left = length(job.box.y); left > 0; left -= loops.rows) {
+      schedule.choose_rows(left);
+      for (Offset x = 0, end = 0; x < p.x.output; x = end) {
+        end = shares_lines && p.x.output - x > shared_walk_pixels * 3 / 2 ? x + shared_walk_pixels : p.x.output;
+        const Offset column = larger<Offset>(schedule.choose_columns({x, end}), 0);
+        schedule.reduce(schedule.pair().has_top && schedule.pair().has_bottom, column, x, job.box.channels);
       }
     }
   });

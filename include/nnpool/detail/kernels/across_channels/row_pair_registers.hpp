@@ -161,7 +161,7 @@ struct RowPairRegisters : RowPairBase<R, S, N> {
     // One row at a time has fewer streams, and wins while the row that it shares with the next stays in cache.
     if (N == 1 && (p.y.input_step > Offset{single_walk_row_bytes / sizeof(T)} || outgrows_caches(p, sizeof(T))))
       return false;
-    return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, S);
+    return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, 3, S);
   }
   static bool pays(const Problem& p) {
     if (S == 1 || N == 1) return true;

@@ -113,7 +113,7 @@ struct RowPairReload : RowPairBase<R, 2> {
   }
 
   static bool suits(const Problem& p) {
-    return p.channels >= lanes && (p.z.kernel == 1 || resumes) && suits_row_pairs(p, 2);
+    return p.channels >= lanes && (p.z.kernel == 1 || resumes) && suits_row_pairs(p, 3, 2);
   }
   static bool pays(const Problem& p) {
     const bool is_wide = !R::loses_nan && p.channels >= Offset{least_listed_pixel_bytes / sizeof(T)};

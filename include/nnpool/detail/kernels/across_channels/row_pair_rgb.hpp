@@ -88,7 +88,7 @@ struct RowPairRgb : RowPairBase<R, 2> {
 
   static bool suits(const Problem& p) {
     return 2 * p.channels <= lanes && lanes <= 3 * p.channels && p.dense_input && p.dense_output && p.z.kernel == 1 &&
-           p.x.output >= 2 && suits_row_pairs(p, 2);
+           p.x.output >= 2 && suits_row_pairs(p, 3, 2);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {

@@ -1,5 +1,5 @@
-// A loop of row_pair.hpp, for 3x3 windows with stride 1 on pixels so wide that a walk along x would fight over a few
-// sets of the cache. It finishes every channel of a pixel before the next, and the last two columns wait in a tile.
+// A loop of row_pair.hpp, for K x K windows with stride 1 on wide pixels, where K is 3 or 2. It finishes every channel
+// of a pixel before the next, so memory is read in order, and the last K - 1 columns wait in a tile.
 //
 //            vector 0      vector 1
 //   older  [upper|lower] [upper|lower] ...     Column x - 2, which column x then overwrites.
@@ -11,9 +11,9 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-template <class R>
+template <class R, int K = 3>
 struct RowPairTile : RowPairBase<R, 1> {
-  static constexpr Name name = Name(R::op, "_rowpair_", square_window<3, 1>, "_tile");
+  static constexpr Name name = Name(R::op, "_rowpair_", square_window<K, 1>, "_tile");
   using Rows = RowPairBase<R, 1>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
@@ -22,20 +22,21 @@ struct RowPairTile : RowPairBase<R, 1> {
   /// The most vectors of channels that one call may take.
   static constexpr Offset vectors = column_tile_bytes / sizeof(Acc);
   static_assert(fits_stack<4 * column_tile_bytes>);
+  static_assert(K == 3 || (K == 2 && R::idempotent));
 
   static bool reduce(const Problem& p, const RowPair& pair, const void* input, void* output) {
     NNPOOL_ASSERT(pair.channels % lanes == 0 && pair.channels <= vectors * lanes);
     const R reducer(p.arithmetic);
-    const Offset rows[] = {pair.rows[0], 0, pair.rows[2], pair.rows[3]};
+    const Offset rows[] = {pair.rows[0], 0, pair.rows[2], pair.rows[K]};
     const auto top_mask = Rows::mask(pair.has_top);
     const auto bottom_mask = Rows::mask(pair.has_bottom);
     const Offset channels = pair.channels;
     const Offset down = p.y.output_step;
-    Array<Array<Acc, 2 * vectors>, 2> columns;
+    Array<Array<Acc, 2 * vectors>, K - 1> columns;
     Acc* older = columns[0];
-    Acc* newer = columns[1];
+    Acc* newer = columns[K - 2];
     // The waiting columns, combined.
-    const auto held = [&](Offset i) NNPOOL_ALWAYS_INLINE { return R::combine(older[i], newer[i]); };
+    const auto held = [&](Offset i) NNPOOL_ALWAYS_INLINE { return K == 3 ? R::combine(older[i], newer[i]) : older[i]; };
     const T* from = static_cast<const T*>(input);
     T* to = static_cast<T*>(output);
     NanWatch<R> watch;
@@ -53,7 +54,12 @@ struct RowPairTile : RowPairBase<R, 1> {
           v[3] = R::keep(v[3], bottom_mask);
         }
         Acc upper, lower;
-        Rows::reduce_rows(v, upper, lower);
+        if constexpr (K == 3) {
+          Rows::reduce_rows(v, upper, lower);
+        } else {
+          upper = R::combine(v[1], v[0]);
+          lower = R::combine(v[1], v[2]);
+        }
         use(c, i, upper, lower);
         older[i] = upper;
         older[i + 1] = lower;
@@ -63,9 +69,9 @@ struct RowPairTile : RowPairBase<R, 1> {
       newer = latest;
       from += p.x.input_step;
     };
-    // Fill the tile with the first two columns, of which one may be padding.
+    // Fill the tile with the first K - 1 columns, of which one may be padding.
     for (Offset i = 0; !pair.has_left && i * lanes < 2 * channels; ++i) newer[i] = R::identity();
-    for (int left = pair.has_left ? 2 : 1; left > 0; --left) take_column([](Offset, Offset, Acc, Acc) {});
+    for (int left = pair.has_left ? K - 1 : K - 2; left > 0; --left) take_column([](Offset, Offset, Acc, Acc) {});
     const auto scale = [&](int row, Place place) NNPOOL_ALWAYS_INLINE -> const Scale& {
       return *static_cast<const Scale*>(pair.scales[row][place]);
     };
@@ -89,10 +95,10 @@ struct RowPairTile : RowPairBase<R, 1> {
   }
 
   static bool suits(const Problem& p) {
-    return p.channels >= lanes && p.channels % lanes == 0 &&
-           p.x.input_step % (conflicting_pixel_bytes / Offset{sizeof(T)}) == 0 && p.z.kernel == 1 && p.x.input >= 2 &&
-           suits_row_pairs(p, 1);
+    return p.channels >= lanes && p.channels % lanes == 0 && p.z.kernel == 1 && p.x.input >= 2 &&
+           suits_row_pairs(p, K, 1);
   }
+  static bool pays(const Problem& p) { return row_pair_tiles_pay(p, sizeof(T), R::loses_nan); }
 
   static bool run(const Problem& p, const Job& job) noexcept {
     static constexpr RowPairLoops loops = row_pair_loops<R>(reduce, reduce);

@@ -96,12 +96,15 @@ class ChunkSchedule {
 
   /// add_chunk is at its best where a pixel is one of its widest passes, unless the row comes from far away, or two
   /// while the row stays in the first-level cache. A sweep needs three vectors or more, or it waits for its own stores;
-  /// two whole cache lines wait longer for memory.
+  /// two whole cache lines wait longer for memory. So does a max of whole lines beyond the first-level cache.
   static bool prefers_sweeps(const Problem& p, const StreamLoops& loops) {
     const Offset pass = loops.pass_channels;
     const Offset row_bytes = smaller(p.x.kernel, p.x.input) * p.channels * loops.element_bytes;
     const bool is_long = row_bytes > distant_row_bytes;
-    if (is_long && loops.lanes * loops.element_bytes == cache_line_bytes) return p.channels >= 2 * loops.lanes;
+    if (loops.lanes * loops.element_bytes == cache_line_bytes) {
+      if (is_long) return p.channels >= 2 * loops.lanes;
+      if (loops.capacity == unlimited && p.channels == pass) return row_bytes > first_level_bytes;
+    }
     const bool suits_passes = p.channels == pass || (p.channels == 2 * pass && row_bytes <= first_level_bytes);
     return (is_long || !suits_passes) && p.channels > (pass == 4 * loops.lanes ? 2 : 3) * loops.lanes;
   }

@@ -29,6 +29,9 @@ NNPOOL_INLINE Offset joined_channels(const Problem& p) {
   return p.x.stride == 1 && has_dense_rows(p) ? larger<Offset>(interior, 1) * p.channels : p.channels;
 }
 
+/// Whether TapListUnrolled has a loop for every window.
+NNPOOL_INLINE bool has_short_list(const Problem& p) { return p.taps <= 4 || (p.taps == 8 && p.plain_windows); }
+
 /// Takes any window of up to `most_listed_taps`, and reads the list from memory.
 template <class R>
 struct TapListLooped : Divisible {
@@ -114,7 +117,7 @@ struct TapListLooped : Divisible {
     return looped_list_pays(p, lanes, sizeof(T), shares ? cost::shared_max : 1);
   }
   /// On a few vectors, a short list is quicker unrolled, even on narrower ones.
-  static bool gains_by_width(const Problem& p) { return p.channels > (p.taps > 4 ? 1 : 3) * lanes; }
+  static bool gains_by_width(const Problem& p) { return p.channels > (has_short_list(p) ? 3 : 1) * lanes; }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };
 
@@ -274,7 +277,7 @@ struct TapListUnrolled : Divisible {
 
   static bool suits(const Problem& p) {
     if (Only != 0) return p.channels >= lanes && p.taps == Only && p.plain_windows;
-    return p.channels >= lanes && (p.taps <= 4 || (p.taps == 8 && p.plain_windows));
+    return p.channels >= lanes && has_short_list(p);
   }
   /// With one vector to a pixel, the general kernel has less overhead on all but long rows of the commonest windows.
   static bool pays(const Problem& p) {

@@ -171,7 +171,7 @@ struct LongRun : Divisible {
         }
       });
       if constexpr (R::capacity != unlimited) {
-        for (Offset lane = 0; !fits && lane < lanes; ++lane) totals.lane[i] += total.lane[lane];
+        if (!fits) totals.lane[i] = total.sum();
       }
     }
     Array<OutputOf<R>, lanes> staged;

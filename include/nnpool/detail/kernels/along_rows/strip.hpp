@@ -164,7 +164,10 @@ struct Strip : Divisible {
   /// Slices that must be merged cost more than a narrower kernel that takes two at once.
   static bool gains_by_width(const Problem& p) {
     if (packs_rows(p, loops())) return p.y.input * p.x.input > lanes / 2;
-    return p.x.output > lanes / 2 && (K == 3 || p.z.kernel == Slices);
+    // A sum of floats at stride 2 loses where a second strip is mostly idle.
+    const bool fills_strips =
+        R::inexact && sizeof(T) == 4 && S == 2 ? fills_pieces(p.x.output, lanes) : p.x.output > lanes / 2;
+    return fills_strips && (K == 3 || p.z.kernel == Slices);
   }
 
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_strip(p, job, loops()); }

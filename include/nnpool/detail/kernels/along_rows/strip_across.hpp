@@ -10,8 +10,6 @@
 //   shifted      a0 a2 b2 ...               The first lane comes from the strip before.
 #pragma once
 
-#include <type_traits>
-
 #include "nnpool/detail/kernels/along_rows/strip_rows.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_scales.hpp"
 

@@ -12,6 +12,12 @@ template <class R>
 NNPOOL_OUTLINE void strip_scales(const Problem& p, const Strips& strips, Offset number, Offset slices,
                                  typename R::Scale* scales) {
   const R reducer(p.arithmetic);
+  if (is_all_interior(p.x) && is_all_interior(p.y)) {
+    const Footprint whole =
+        footprint_of({slices > 1 ? interior_taps(p.z) : one_tap, interior_taps(p.y), interior_taps(p.x)});
+    scales[first_place] = scales[middle_place] = scales[last_place] = reducer.scale(whole);
+    return;
+  }
   StripCounts counts;
   count_strip_taps(p, strips, strips.x + number * R::lanes, R::lanes, slices, counts);
   NNPOOL_KEEP_ROLLED

@@ -41,20 +41,24 @@ inline bool narrower_wants_planes(const Problem& p, const GeneralLoops& loops) {
   return wants_planes(p, narrower) && !(has_long_runs(p, narrower.lanes) && prefers_runs(p, narrower));
 }
 
-/// A pixel that fills the narrower vector is already cheap there, unless a few shifts can take two at once.
+/// A pixel that fills the narrower vector is already cheap there, unless a few shifts can take two at once. Those do
+/// not repay the pass that fills the lines, if pooling is all the work that there is.
 inline bool rows_gain_by_width(const Problem& p, const GeneralLoops& loops) {
   const Axis& x = p.x;
   const Offset lanes = loops.lanes;
   if (std::int64_t{x.input} * p.channels < lanes || x.adaptive || x.output == 1) return false;
-  if (p.channels >= lanes / 2) return x.stride == 1 && x.kernel <= most_shifted_taps && has_dense_rows(p);
+  if (p.channels >= lanes / 2)
+    return !loops.finish_only_copies && x.stride == 1 && x.kernel <= most_shifted_taps && has_dense_rows(p);
   return (x.stride + std::int64_t{1}) * p.channels <= lanes && !narrower_wants_planes(p, loops);
 }
 
-/// Tall windows share their work only if the tile has room for several rows.
+/// Tall windows share less of their work in a tile that holds half as many vectors.
 inline bool channels_gain_by_width(const Problem& p, const GeneralLoops& loops) {
   if (p.channels < loops.lanes || !fills_pieces(p.channels, loops.lanes)) return false;
-  if (!overlaps(p.y) || p.y.kernel < least_seeded_taps) return true;
-  return TilingChooser(p, loops, Fill::channels).choose().shape.rows > 1;
+  // A group takes as long whether its vectors are all in use or not.
+  if (has_one_output(p)) return p.planes * p.channels > loops.input.width * loops.lanes / 2;
+  if (!overlaps(p.y) || p.y.kernel < least_compared_taps) return true;
+  return cost_of_fill(p, loops, Fill::channels) < cost_of_fill(p, at_half_width(loops), Fill::channels);
 }
 
 /// Twice the planes take twice the room, which the tile must have.
@@ -75,6 +79,16 @@ inline bool planes_gain_by_width(const Problem& p, const GeneralLoops& loops) {
          (p.y.kernel == 1 || tiling.across != Across::at_once);
 }
 
+/// The pixels of the last vector are combined one by one, which the run's loads must repay.
+inline bool runs_gain_by_width(const Problem& p, const GeneralLoops& loops) {
+  const Offset pixels = loops.lanes / p.channels;
+  const bool loads_slowly = loops.load_cost > (loops.inexact ? 1 : 2) && pixels > 2;
+  const Offset least_vectors =
+      loads_slowly ? larger(least_twin_run_vectors, pixels) : least_twin_run_vectors * larger<Offset>(pixels, 4);
+  const Offset registers = widest_group / loops.tile.width;
+  return std::int64_t{p.x.kernel} * p.channels >= least_vectors * registers * loops.lanes;
+}
+
 inline bool suits_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   if (fill == Fill::runs) return has_long_runs(p, loops.lanes) && prefers_runs(p, loops);
   if (fill == Fill::planes) return wants_planes(p, loops);
@@ -83,21 +97,18 @@ inline bool suits_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   if (fill != Fill::rows || !chooser.fit()) return false;
   // A window that all but fills the tile would be read again for every few outputs. Narrower vectors do better.
   const Offset columns = chooser.tiling().shape.columns;
-  if (columns == p.x.output || columns > p.x.kernel / p.x.stride / 4) return true;
+  const Offset overlapping = p.x.kernel / p.x.stride;
+  if (columns == p.x.output || columns > overlapping / most_rereads) return true;
   // There a float sum has only short bands, so it gains little by leaving, and less if it must convert its cells.
-  return loops.inexact && chooser.complete().shape.columns > p.x.kernel / p.x.stride / (loops.load_cost > 1 ? 64 : 8);
+  const Offset rereads = loops.load_cost > 1 ? most_converted_sum_rereads : most_sum_rereads;
+  return loops.inexact && chooser.complete().shape.columns > overlapping / rereads;
 }
 
 inline bool fill_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
   if (fill == Fill::channels) return channels_gain_by_width(p, loops);
   if (fill == Fill::rows) return rows_gain_by_width(p, loops);
   if (fill == Fill::planes) return planes_gain_by_width(p, loops);
-  // The pixels of the last vector are combined one by one.
-  const Offset pixels = loops.lanes / p.channels;
-  const Offset least_vectors = loops.load_cost > (loops.inexact ? 1 : 2) && pixels > 2
-                                   ? larger(least_twin_run_vectors, pixels)
-                                   : least_twin_run_vectors * larger<Offset>(pixels, 4);
-  return std::int64_t{p.x.kernel} * p.channels >= least_vectors * loops.lanes;
+  return runs_gain_by_width(p, loops);
 }
 
 }  // namespace NNPOOL_KERNELS

@@ -97,6 +97,10 @@ inline constexpr Offset least_direct_pick_share = 4;
 /// this many pixels.
 inline constexpr Offset least_general_run_vectors = 8;
 inline constexpr Offset least_general_run_pixels = 128;
+/// Rows are left to a narrower vector if their tiles would read each cell more often than this.
+inline constexpr Offset most_rereads = 4;
+inline constexpr Offset most_sum_rereads = 8;
+inline constexpr Offset most_converted_sum_rereads = 64;
 /// A wider pixel than this fills a narrower vector, which can read it in place whatever gaps follow it.
 inline constexpr Offset most_gathered_pixel_bytes = 15;
 /// A twin's group of transposed planes gains only while the tile holds it whole, or else many of its windows' rows.
@@ -105,6 +109,8 @@ inline constexpr Offset most_twin_window_bytes = 4096;
 /// A twin's run gains from this many vectors on if loading is slow, and otherwise from as many for each pixel that a
 /// vector holds.
 inline constexpr Offset least_twin_run_vectors = 8;
+/// Under a window this tall, a twin that takes channels is chosen by its estimated cost.
+inline constexpr Offset least_compared_taps = 7;
 /// Planes that are too few or too short to transpose in place go through a copy, which has 16 bytes for each lane.
 inline constexpr Offset plane_copy_bytes = 16 * widest_vector_bytes;
 /// These lists hold the borders of a window of 15, or of a few vectors. Longer borders are listed a piece at a time.
@@ -182,10 +188,11 @@ inline constexpr Offset least_listed_row_vectors = 32;
 
 // across_channels/row_pair
 
-/// On rows of at most `short_row_pixels`, a block of `short_row_block_bytes` of channels goes down the whole slice.
-/// The rows that one pair shares with the next are then still in the first-level cache.
-inline constexpr Offset short_row_pixels = 16;
-inline constexpr Offset short_row_block_bytes = 4 * cache_line_bytes;
+/// A tile of columns repays the start of each pixel if that has this many cache lines, or twice as many of bytes. It
+/// then beats a walk on tensors that outgrow `walked_tensor_bytes`, and on a max of floats whose rows are this long.
+inline constexpr Offset least_tiled_pixel_lines = 4;
+inline constexpr Offset walked_tensor_bytes = 768 << 10;
+inline constexpr Offset least_tiled_row_pixels = 12;
 /// A walk that shares cache lines with the next is cut to this length, so that they are still there. A remainder of
 /// up to half as much again is not worth a call of its own.
 inline constexpr Offset shared_walk_pixels = 32;
