@@ -15,12 +15,13 @@ class EachType : public ::testing::TestWithParam<std::string> {
   static const TestedType& type() { return tested_type(GetParam()); }
 };
 
-enum class Kind { any, floats, integers };
+enum class Kind { any, floats, integers, bytes };
 
 inline std::vector<std::string> type_names(Kind kind) {
   std::vector<std::string> names;
   for (const TestedType& type : tested_types()) {
-    if (kind == Kind::any || (kind == Kind::floats) == type.is_float()) names.emplace_back(type.name);
+    const bool is_of_kind = kind == Kind::bytes ? type.bytes == 1 : (kind == Kind::floats) == type.is_float();
+    if (kind == Kind::any || is_of_kind) names.emplace_back(type.name);
   }
   return names;
 }

@@ -76,6 +76,8 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   }
   // Pixels that a sweep holds in registers, up to a vector more than it can, in a window of several sweeps.
   if (length % 2 == 1) layers.push_back({op, Layout::channels_last, Mode::global, 1, 20 + 4 * length, {{17}, {17}}});
+  // More cells to a window than 16 bits can sum, on rows that end at every lane.
+  layers.push_back({op, Layout::channels_first, Mode::window, 1, 1, {{3, 9, 1, 4, 4}, {63 + length, 29, 1, 14, 14}}});
   // Many pixels, each far from the last.
   if (length == 1) layers.push_back({op, Layout::channels_last, Mode::global, 1, 1089, {{9}, {9}}});
   // Enough channels to repay a list of taps.

@@ -99,6 +99,11 @@ NNPOOL_INLINE void transpose_blocks(U8* rows) {
   }
 }
 
+/// The numbers of the bytes that make up the 32-bit lanes with those numbers.
+NNPOOL_INLINE U8 bytes_of(I32 numbers) {
+  return reinterpret<U8>(multiply_low(numbers, I32(0x04040404)) + I32(0x03020100));
+}
+
 /// Moves lanes down, by distances chosen at run time.
 template <class V>
 class Picker {
@@ -120,10 +125,8 @@ class Picker {
  private:
   static constexpr std::ptrdiff_t lane_bytes = sizeof(LaneOf<V>);
 
-  /// 0, 1, 2... in bytes. Four of them make each 32-bit lane.
-  NNPOOL_INLINE static U8 byte_numbers() {
-    return reinterpret<U8>(multiply_low(lane_numbers<I32>(), I32(0x04040404)) + I32(0x03020100));
-  }
+  /// 0, 1, 2... in bytes.
+  NNPOOL_INLINE static U8 byte_numbers() { return bytes_of(lane_numbers<I32>()); }
 
   /// What makes the lanes from `begin` up to `end` come from `distance` lanes further on.
   NNPOOL_INLINE static U8 gap(std::ptrdiff_t begin, std::ptrdiff_t end, std::ptrdiff_t distance) {
@@ -131,6 +134,42 @@ class Picker {
   }
 
   LaneShuffle<lane_bytes> shuffle_;
+};
+
+/// Makes running sums of the 32-bit lanes that lie a distance apart, which is chosen at run time.
+class Scanner {
+ public:
+  /// Its sums mean nothing unless the distance is less than the lanes.
+  NNPOOL_INLINE explicit Scanner(std::ptrdiff_t distance) {
+    const I32 numbers = lane_numbers<I32>();
+    const auto apart = static_cast<std::int32_t>(smaller(distance, lanes<I32>));
+    // This becomes each lane's number modulo the distance.
+    I32 remainders = numbers;
+    NNPOOL_KEEP_ROLLED
+    for (int round = rounds - 1; round >= 0; --round) {
+      const I32 shift(apart << round);
+      has_source_[round] = lane_range<I32>(apart << round, lanes<I32>);
+      shifts_[round].set(bytes_of((numbers - shift) & has_source_[round]));
+      remainders = remainders - (shift & I32(greater(remainders + I32(1), shift)));
+    }
+    last_.set(bytes_of(remainders + I32(static_cast<std::int32_t>(lanes<I32>) - apart)));
+  }
+
+  NNPOOL_INLINE I32 sums_within(I32 v) const {
+    NNPOOL_UNROLL
+    for (int i = 0; i < rounds; ++i) v = v + (reinterpret<I32>(shifts_[i](reinterpret<U8>(v))) & has_source_[i]);
+    return v;
+  }
+
+  /// What the running sums in v add to each lane of the vector after it.
+  NNPOOL_INLINE I32 carry_from(I32 v) const { return reinterpret<I32>(last_(reinterpret<U8>(v))); }
+
+ private:
+  /// Each round doubles the lanes that a sum covers.
+  static constexpr int rounds = lanes<I32> == 4 ? 2 : lanes<I32> == 8 ? 3 : 4;
+
+  LaneShuffle<4> shifts_[rounds], last_;
+  I32 has_source_[rounds];
 };
 
 }  // namespace simd

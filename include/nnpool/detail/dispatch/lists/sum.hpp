@@ -22,6 +22,7 @@
 #include "nnpool/detail/kernels/across_channels/tap_list.hpp"
 #include "nnpool/detail/kernels/along_rows/lines_direct.hpp"
 #include "nnpool/detail/kernels/along_rows/long_run.hpp"
+#include "nnpool/detail/kernels/along_rows/running_sums.hpp"
 #include "nnpool/detail/kernels/along_rows/strip.hpp"
 #include "nnpool/detail/ops/bfloat_sum.hpp"
 #include "nnpool/detail/ops/byte_mean.hpp"
@@ -34,6 +35,12 @@ inline namespace NNPOOL_KERNELS {
 
 #ifdef NNPOOL_VECTOR_ISA
 inline bool is_small_average(const Problem& p) { return p.arithmetic.requantization.small_division; }
+
+/// Whether each output is the quotient of a sum and its window's own count.
+inline bool is_plain_mean(const Problem& p) {
+  return does<Reduction::sum>(p) && p.arithmetic.requantization.rounding == Rounding::quotient &&
+         p.arithmetic.given_divisor == 0;
+}
 
 template <class R>
 bool is_sum_within(const Problem& p) {
@@ -117,6 +124,9 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   if constexpr (tier<T> == Tier::full)
     list.add<LinesDirect<HalfEven>, is_small_average>(nhwc(64, 64, lanes / 4).window(2, 2));
   list.add<LongRun<RunSum<Simd, T>>, is_sum>(nchw(64, 14, 14).global());
+  // SSE2 lacks the shuffle that its prefixes need.
+  if constexpr (tier<T> == Tier::full)
+    list.add<RunningSums<IntSum32<Simd, T>>, is_plain_mean>(nchw(1, 64, 100).same(31, 1));
   list.add_general<HalfSum, fits_one<HalfSum, Reduction::sum>>();
 }
 #endif
@@ -151,7 +161,9 @@ struct KernelsOf<Operation::sum, Simd, T> {
         list.add<StreamGrouped<Sum>, is_sum>(nhwc(side, side, sizeof(T) == 1 ? 2 : 3).global());
       }
 #endif
-      list.add_general<Sum, fits_one<Sum, Reduction::sum>>(Variant::usual, side_beyond(most_bytes_in_word));
+      // A plain mean of bytes over such windows has running sums.
+      list.add_general<Sum, fits_one<Sum, Reduction::sum>>(sizeof(T) == 1 ? Variant::rescaled : Variant::usual,
+                                                           side_beyond(most_bytes_in_word));
       if constexpr (!Simd::is_vector) {
         list.add_to_core<Direct<Sum>, fits_one<Sum, Reduction::sum>>();
         list.add_general<IntSum64<T, Term::value>, is_sum>(Variant::usual, side_beyond(Sum::capacity));

@@ -89,6 +89,7 @@ constexpr void add_byte_sum_twins(KernelList& list) {
   list.add<Strip<HalfEven, 2, 2>, is_small>(nchw(4, 56, 56).window(2, 2));
   list.add<LinesDirect<HalfEven>, is_small>(nhwc(64, 64, 3).window(2, 2));
   list.add<LongRun<RunSum<Simd, T>>, does<Reduction::sum>>(nchw(64, 14, 14).global());
+  list.add<RunningSums<IntSum32<Simd, T>>, is_plain_mean>(nchw(1, 64, 100).same(31, 1));
   list.add_general<HalfSum, fits_one<HalfSum, Reduction::sum>>();
   constexpr Condition is_ordered = is_ordered_sum<Ordered>;
   list.add<General<Ordered, Fill::planes>, is_ordered>(nchw(64, 9, 9).window(3, 3).under(Variant::onnxruntime));

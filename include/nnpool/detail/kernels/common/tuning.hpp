@@ -293,6 +293,15 @@ inline constexpr Offset least_strip_tile_rows = 8;
 inline constexpr Offset least_direct_plane_bytes = 512;
 inline constexpr Offset least_direct_row_vectors = 5;
 
+// along_rows/running_sums
+
+/// As much as the stack has room for, since the cells at a line's ends are read again for the next.
+inline constexpr Offset running_tile_bytes = 25600 / tile_divisor;
+/// A shorter row does not repay the start of its three loops.
+inline constexpr Offset least_running_row_elements = 64;
+/// Stores this many vectors back have reached the cache.
+inline constexpr Offset least_running_pixel_vectors = 4;
+
 // along_rows/long_run
 
 /// A row with several windows is reduced window by window only if each is this many vectors long. Shorter ones are
