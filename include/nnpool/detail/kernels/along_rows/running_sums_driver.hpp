@@ -103,7 +103,8 @@ NNPOOL_DRIVER bool running_sums_pay(const Problem& p, Offset lanes) {
   if (p.taps <= most_bytes_in_word || p.x.output * p.channels < least_running_row_elements) return false;
   if (waits_for_prefixes(p, lanes)) return false;
   // Along one axis, the general kernel is slow only on narrow pixels. Through many slices, only on wide ones.
-  if (!shares_sums(p)) return p.channels < lanes && p.x.kernel > most_bytes_in_word;
+  if (!shares_sums(p))
+    return p.channels <= smaller(lanes - 1, most_lone_row_channels) && p.x.kernel > most_bytes_in_word;
   return p.z.kernel == 1 || p.channels >= lanes;
 }
 

@@ -301,6 +301,8 @@ inline constexpr Offset running_tile_bytes = 25600 / tile_divisor;
 inline constexpr Offset least_running_row_elements = 64;
 /// Stores this many vectors back have reached the cache.
 inline constexpr Offset least_running_pixel_vectors = 4;
+/// Where no row's sums serve the next, more channels than this are as quick in the general kernel, or quicker.
+inline constexpr Offset most_lone_row_channels = 4;
 
 // along_rows/long_run
 
