@@ -6,6 +6,7 @@
 #include "nnpool/detail/kernels/across_channels/separable_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/lines_direct_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/running_sums_driver.hpp"
+#include "nnpool/detail/kernels/along_rows/short_rows_driver.hpp"
 #include "nnpool/detail/kernels/along_rows/strip_driver.hpp"
 #include "nnpool/detail/kernels/any_layout/general_driver.hpp"
 #include "nnpool/detail/kernels/one_lane/grid_driver.hpp"

@@ -104,6 +104,26 @@ NNPOOL_INLINE U8 bytes_of(I32 numbers) {
   return reinterpret<U8>(multiply_low(numbers, I32(0x04040404)) + I32(0x03020100));
 }
 
+/// 0, 1, 2... in bytes.
+NNPOOL_INLINE U8 byte_numbers() { return bytes_of(lane_numbers<I32>()); }
+
+/// Loads a small number for each lane of `Bytes` bytes, into every byte of that lane.
+template <int Bytes>
+NNPOOL_INLINE I8 spread_over_lanes(const std::uint8_t* numbers) {
+  if constexpr (Bytes == 4) return reinterpret<I8>(multiply_low(load<I32>(numbers), I32(0x01010101)));
+  if constexpr (Bytes == 2) return reinterpret<I8>(multiply_words(load<I16>(numbers), I16(0x0101)));
+  return reinterpret<I8>(load<U8>(numbers));
+}
+
+/// The same for the numbers of lanes, each of which becomes that of its first byte.
+template <int Bytes>
+NNPOOL_INLINE I8 first_bytes_of_lanes(const std::uint8_t* numbers) {
+  I8 bytes = spread_over_lanes<Bytes>(numbers);
+  NNPOOL_UNROLL
+  for (int scale = 1; scale < Bytes; scale *= 2) bytes = bytes + bytes;
+  return bytes;
+}
+
 /// Moves lanes down, by distances chosen at run time.
 template <class V>
 class Picker {
@@ -124,9 +144,6 @@ class Picker {
 
  private:
   static constexpr std::ptrdiff_t lane_bytes = sizeof(LaneOf<V>);
-
-  /// 0, 1, 2... in bytes.
-  NNPOOL_INLINE static U8 byte_numbers() { return bytes_of(lane_numbers<I32>()); }
 
   /// What makes the lanes from `begin` up to `end` come from `distance` lanes further on.
   NNPOOL_INLINE static U8 gap(std::ptrdiff_t begin, std::ptrdiff_t end, std::ptrdiff_t distance) {

@@ -21,6 +21,7 @@
 #include "nnpool/detail/kernels/across_channels/tap_list.hpp"
 #include "nnpool/detail/kernels/along_rows/lines_direct.hpp"
 #include "nnpool/detail/kernels/along_rows/long_run.hpp"
+#include "nnpool/detail/kernels/along_rows/short_rows.hpp"
 #include "nnpool/detail/kernels/along_rows/strip.hpp"
 #endif
 
@@ -76,6 +77,7 @@ constexpr void add_row_max(KernelList& list) {
     list.add<LinesDirect<R>, is_max>(nchw(8, 1, 1500).window(1, 3, 3));
   if constexpr (sizeof(T) == 4 && R::lanes == 8) list.add<RowPairRgb<R>, is_max>(nhwc(64, 64, 3).same(3, 2));
   list.add<LongRun<R>, is_max>(nchw(64, 14, 14).global());
+  if constexpr (!simd::Native::is_fallback) list.add<ShortRows<R>, is_max>(volumes_witness);
 }
 #endif
 

@@ -23,6 +23,7 @@
 #include "nnpool/detail/kernels/along_rows/lines_direct.hpp"
 #include "nnpool/detail/kernels/along_rows/long_run.hpp"
 #include "nnpool/detail/kernels/along_rows/running_sums.hpp"
+#include "nnpool/detail/kernels/along_rows/short_rows.hpp"
 #include "nnpool/detail/kernels/along_rows/strip.hpp"
 #include "nnpool/detail/ops/bfloat_sum.hpp"
 #include "nnpool/detail/ops/byte_mean.hpp"
@@ -85,6 +86,7 @@ constexpr void add_sum_kernels(KernelList& list) {
   if constexpr (tier<T> == Tier::full) list.add<LinesDirect<R>, is_sum>(nchw(8, 1, 1500).window(1, 3, 3));
   if constexpr (tier<T> >= Tier::broad && R::lanes == 8) list.add<RowPairRgb<R>, is_sum>(nhwc(64, 64, 3).same(3, 2));
   list.add<LongRun<Run>, is_sum>(nchw(64, 14, 14).global());
+  if constexpr (R::inexact && !simd::Native::is_fallback) list.add<ShortRows<R>, is_sum>(volumes_witness);
 }
 
 /// Some kernels come twice: for a whole vector of bytes, and for half of one where that is all there is.

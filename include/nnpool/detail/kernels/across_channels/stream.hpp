@@ -74,6 +74,16 @@ struct Stream : Divisible {
         }
       }
       return from;
+    } else if constexpr (simd::Native::loads_pairs) {
+      Array<Array<Acc, 4>, Width> cells;
+      NNPOOL_UNROLL
+      for (int pixel = 0; pixel < 4; ++pixel, from = as_base(from + step)) {
+        NNPOOL_UNROLL
+        for (int i = 0; i < Width; ++i) cells[i][pixel] = R::load(from + i * lanes);
+      }
+      NNPOOL_UNROLL
+      for (int i = 0; i < Width; ++i) acc[i] = R::combine(acc[i], reduce_loaded<4>(watch, cells[i]));
+      return from;
     } else {
       NNPOOL_UNROLL
       for (int i = 0; i < Width; ++i) acc[i] = add_four(watch, acc[i], from + i * lanes, step);

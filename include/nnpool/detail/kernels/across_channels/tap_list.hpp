@@ -224,9 +224,10 @@ struct TapListUnrolled : Divisible {
         to = as_base(to + output_step);
       }
     };
-    // Taking whole cache lines pays only on the widest type, which waits longest for memory.
-    constexpr bool takes_lines =
-        R::stores_partials && sizeof(T) == 4 && Count > 1 && 4 * simd::vector_bytes >= 2 * cache_line_bytes;
+    // Four vectors at a time pay only on the widest type, which waits longest for memory. They must make two cache
+    // lines, or else let loads go in pairs.
+    constexpr bool takes_lines = R::stores_partials && sizeof(T) == 4 && Count > 1 &&
+                                 (4 * simd::vector_bytes >= 2 * cache_line_bytes || simd::Native::loads_pairs);
     // A loop on one vector of a narrower type is so short that its branches would show.
     if constexpr (sizeof(T) < 4 && tier<T> >= Tier::basic && Count > 1 && Count <= 4) {
       // An odd last vector is made as one more pair, which only a wide pixel hides.

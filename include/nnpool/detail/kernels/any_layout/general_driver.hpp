@@ -8,6 +8,8 @@ inline namespace NNPOOL_DRIVERS {
 
 NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fill fill);
 NNPOOL_DRIVER bool general_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill);
+/// Whether its estimated cost is above that many plain loads, with planes transposed and without.
+NNPOOL_DRIVER bool general_costs_more(const Problem& p, const GeneralLoops& loops, float loads);
 NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill, Notes& notes);
 NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill);
 
@@ -98,6 +100,12 @@ NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fi
 
 NNPOOL_DRIVER bool general_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
   return !narrower_pools_depth_better(p, loops) && fill_gains_by_width(*TiledProblem(p, loops, fill), loops, fill);
+}
+
+NNPOOL_DRIVER bool general_costs_more(const Problem& p, const GeneralLoops& loops, float loads) {
+  const Fill in_place = fill_in_place(p, loops);
+  const TiledProblem tiled(p, loops, in_place);
+  return cost_of_fill(*tiled, loops, in_place) > loads && !planes_cost_less(*tiled, loops, loads);
 }
 
 NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill, Notes& notes) {

@@ -34,11 +34,18 @@ inline bool can_transpose_planes(const Problem& p, const GeneralLoops& loops) {
   return loops.transposes_planes && p.planes > 1 && is_narrow && has_dense_rows(p) && suits_indices;
 }
 
+/// The fill that leaves planes where they are.
+NNPOOL_INLINE Fill fill_in_place(const Problem& p, const GeneralLoops& loops) {
+  return p.channels < loops.lanes ? Fill::rows : Fill::channels;
+}
+
+inline bool planes_cost_less(const Problem& p, const GeneralLoops& loops, float loads) {
+  return can_transpose_planes(p, loops) && least_cost_of_planes(p, loops) < loads &&
+         cost_of_fill(p, loops, Fill::planes) < loads;
+}
+
 inline bool wants_planes(const Problem& p, const GeneralLoops& loops) {
-  if (!can_transpose_planes(p, loops)) return false;
-  const Fill other = p.channels < loops.lanes ? Fill::rows : Fill::channels;
-  const float cost_in_place = cost_of_fill(p, loops, other);
-  return least_cost_of_planes(p, loops) < cost_in_place && cost_of_fill(p, loops, Fill::planes) < cost_in_place;
+  return can_transpose_planes(p, loops) && planes_cost_less(p, loops, cost_of_fill(p, loops, fill_in_place(p, loops)));
 }
 
 }  // namespace NNPOOL_KERNELS

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "nnpool/detail/kernels/any_layout/depth_last.hpp"
-#include "nnpool/detail/kernels/any_layout/slices_as_planes.hpp"
 #include "nnpool/detail/kernels/any_layout/tiling.hpp"
+#include "nnpool/detail/kernels/common/slices_as_planes.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -30,7 +30,7 @@ class TiledProblem {
   NNPOOL_OUTLINE TiledProblem(const Problem& p, const GeneralLoops& loops, Fill fill)
       : leaves_depth(pools_depth_last(p, loops)), problem_(&p) {
     if (leaves_depth) leave_depth_unpooled(changed());
-    turns_slices = can_turn_slices(*problem_, loops);
+    turns_slices = can_turn_slices(*problem_, loops.uses_positions);
     if (turns_slices) turn_slices_into_planes(changed());
     if (fill != Fill::runs && can_drop_skipped_rows(p, loops)) drop_skipped_rows(changed());
     if (loops.uses_positions && fill == Fill::planes) changed().has_planes_in_lanes = true;

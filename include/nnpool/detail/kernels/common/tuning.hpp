@@ -287,6 +287,42 @@ inline constexpr Offset strip_tile_bytes = strip_block_bytes;
 /// That tile must hold this many input rows, or most of them would be taken in again for the next band.
 inline constexpr Offset least_strip_tile_rows = 8;
 
+// along_rows/short_rows
+
+/// These size the tables: the vectors that a row may take, the shuffles of each, and the steps and the output slices of
+/// a plane.
+inline constexpr Offset most_row_pieces = 4;
+inline constexpr Offset most_row_shuffles = 7;
+inline constexpr Offset most_short_steps = 160;
+inline constexpr Offset most_short_slices = 16;
+/// The masks and the scales serve the borders of a window of 7.
+inline constexpr Offset most_row_masks = 40;
+inline constexpr Offset most_row_scales = 24;
+inline constexpr Offset row_scale_bytes = 4096;
+inline constexpr Offset short_rows_table_bytes = 10240;
+/// Holds the planes at the ends of the input.
+inline constexpr Offset short_rows_tile_bytes = 8192 / tile_divisor / tile_divisor;
+/// No work is shared down a column, so taller windows are left to the general kernel, and sooner if they overlap.
+inline constexpr Offset most_short_column_taps = 25;
+inline constexpr Offset most_short_sliding_taps = 7;
+/// These weigh it against the general kernel, in plain loads. They were fitted to 9,000 drawn layers on Zen 5.
+namespace cost {
+/// The set-up of a call, and that of each step in the list.
+inline constexpr float short_call = 1000;
+inline constexpr float short_step = 65;
+/// Each vector of outputs, and what an integer finish adds to that.
+inline constexpr float short_vector = 1.8F;
+inline constexpr float short_rounding = 5.3F;
+/// Each load, and what converting it adds.
+inline constexpr float short_load = 0.55F;
+inline constexpr float short_conversion = 0.9F;
+/// A shuffle of one instruction, and one of several.
+inline constexpr float shuffle = 1.2F;
+inline constexpr float slow_shuffle = 3.7F;
+/// What comparing ranks adds to a load or a shuffle.
+inline constexpr float short_ranking = 3.6F;
+}  // namespace cost
+
 // along_rows/lines_direct
 
 /// It beats the general kernel on planes of this size, and on output rows of this many vectors.

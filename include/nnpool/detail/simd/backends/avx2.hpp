@@ -21,6 +21,7 @@ namespace simd {
 
 struct Native : NativeDefaults {
   static constexpr bool adds_in_order = NNPOOL_EXTENSIONS == 1;
+  static constexpr int least_shuffled_bytes = 4;
 };
 
 NNPOOL_INLINE __m128i load_8(const void* from) { return _mm_loadl_epi64(static_cast<const __m128i*>(from)); }

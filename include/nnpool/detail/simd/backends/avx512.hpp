@@ -29,6 +29,7 @@ namespace simd {
 
 struct Native : NativeDefaults {
   static constexpr bool adds_in_order = NNPOOL_EXTENSIONS == 1;
+  static constexpr int least_shuffled_bytes = 2;
 };
 
 NNPOOL_INLINE __m256i load_32(const void* from) { return _mm256_loadu_si256(static_cast<const __m256i*>(from)); }
@@ -228,22 +229,29 @@ NNPOOL_INLINE U8 shift_out_bytes(U8 v) {
   return _mm512_alignr_epi8(_mm512_alignr_epi64(v, v, 2), v, Bytes);
 }
 
-/// No instruction here moves bytes across a whole vector. So the even bytes and the odd ones each fetch the words that
-/// hold their sources, and this picks from those the byte that the lowest bit of each source names.
-NNPOOL_INLINE U8 pick_bytes(__m512i for_even, __m512i for_odd, U8 sources) {
+/// For each byte, the place of the half of its own word that the lowest bit of its source names.
+NNPOOL_INLINE U8 halves_of_words(U8 sources) {
   const U8 own_word = _mm512_broadcast_i32x4(_mm_setr_epi8(0, 0, 2, 2, 4, 4, 6, 6, 8, 8, 10, 10, 12, 12, 14, 14));
-  const U8 bytes = own_word | (sources & U8(1));
-  return _mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(for_even, bytes), 0xAAAAAAAAAAAAAAAA, for_odd, bytes);
+  return own_word | (sources & U8(1));
+}
+
+/// No instruction here moves bytes across a whole vector. So the even bytes and the odd ones each fetch the words that
+/// hold their sources, and this picks the right `halves` of those.
+NNPOOL_INLINE U8 pick_bytes(__m512i for_even, __m512i for_odd, U8 halves) {
+  return _mm512_mask_shuffle_epi8(_mm512_shuffle_epi8(for_even, halves), 0xAAAAAAAAAAAAAAAA, for_odd, halves);
 }
 
 template <>
 struct LaneShuffle<1, U8> {
-  __m512i sources;
+  __m512i even_words, odd_words, halves;
 
-  NNPOOL_INLINE void set(U8 bytes) { sources = bytes; }
+  NNPOOL_INLINE void set(U8 bytes) {
+    even_words = _mm512_srli_epi16(bytes, 1);
+    odd_words = _mm512_srli_epi16(bytes, 9);
+    halves = halves_of_words(bytes);
+  }
   NNPOOL_INLINE U8 operator()(U8 v) const {
-    return pick_bytes(_mm512_permutexvar_epi16(_mm512_srli_epi16(sources, 1), v),
-                      _mm512_permutexvar_epi16(_mm512_srli_epi16(sources, 9), v), sources);
+    return pick_bytes(_mm512_permutexvar_epi16(even_words, v), _mm512_permutexvar_epi16(odd_words, v), halves);
   }
 };
 
@@ -283,7 +291,8 @@ struct ByteLookUp<Native> {
 
   NNPOOL_INLINE void run(const std::int8_t* from, std::int8_t* to) const {
     const __m512i indices = _mm512_loadu_si512(from);
-    _mm512_storeu_si512(to, pick_bytes(holding_word(_mm512_slli_epi16(indices, 8)), holding_word(indices), indices));
+    _mm512_storeu_si512(
+        to, pick_bytes(holding_word(_mm512_slli_epi16(indices, 8)), holding_word(indices), halves_of_words(indices)));
   }
 };
 

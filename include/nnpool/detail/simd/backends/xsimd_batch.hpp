@@ -37,6 +37,8 @@ struct NativeDefaults {
   static constexpr bool flushes_subnormals = false;
   /// One instruction loads or stores two neighbouring vectors.
   static constexpr bool loads_pairs = false;
+  /// A LaneShuffle of narrower lanes than this takes several instructions.
+  static constexpr int least_shuffled_bytes = 1;
 };
 
 /// A back end may specialise this for U8, and generic.hpp has the default.

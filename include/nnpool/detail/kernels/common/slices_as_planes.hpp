@@ -1,19 +1,19 @@
-// Where windows tile the depth of evenly spaced planes, each output slice is a plane of its own to the general kernel.
-// A tile takes any number of planes in one round of calls, but a round for each slice.
+// Where windows tile the depth of evenly spaced planes, a kernel may treat each output slice as a plane of its own.
+// Planes are all alike, so what a driver works out for one serves any number of them.
 #pragma once
 
 #include <cstdint>
 
 #include "nnpool/detail/base/derive_fields.hpp"
-#include "nnpool/detail/kernels/any_layout/passes.hpp"
+#include "nnpool/detail/kernels/common/window.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 /// Positions count within the planes that were given, so a max with indices keeps its slices.
-inline bool can_turn_slices(const Problem& p, const GeneralLoops& loops) {
+inline bool can_turn_slices(const Problem& p, bool uses_positions) {
   const Axis& z = p.z;
-  if (z.output == 1 || loops.uses_positions || !is_all_interior(z) || extent_of(z) > z.stride) return false;
+  if (z.output == 1 || uses_positions || !is_all_interior(z) || extent_of(z) > z.stride) return false;
   if (std::int64_t{z.output} * z.stride != z.input || p.planes > unlimited / z.output) return false;
   return p.planes == 1 ||
          (p.input_plane_step == z.input * z.input_step && p.output_plane_step == z.output * z.output_step);

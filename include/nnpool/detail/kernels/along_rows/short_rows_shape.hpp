@@ -1,0 +1,148 @@
+// How short_rows.hpp cuts a plane into vectors, and whether that fits its tables. All of it follows from the problem
+// alone, in a time that does not grow with the plane.
+#pragma once
+
+#include <cstdint>
+
+#include "nnpool/detail/kernels/common/traverse.hpp"
+
+namespace nnpool::detail {
+
+/// What the cut depends on, of a reducer and an instruction set.
+struct ShortRowTraits {
+  Offset lanes, element_bytes, output_bytes;
+  /// The planes that the loop takes at once, and the scales that its table holds. A max has none.
+  Offset streams, scales;
+  /// These are the reducer's traits.
+  bool idempotent, uses_positions;
+};
+
+/// The part of a row that one vector holds, from element `first` on, and the outputs whose windows lie within it.
+struct RowPiece {
+  Offset first;
+  Span outputs;
+};
+
+inline namespace NNPOOL_KERNELS {
+
+/// A max over more than three taps first makes, in every lane, that of half as many. Two of those cover any window.
+NNPOOL_INLINE Offset spanned_taps(const Axis& x, bool idempotent) {
+  return idempotent && x.kernel > 3 ? (x.kernel + 1) / 2 : 1;
+}
+
+/// The rounds that double each lane's span up to `spanned`, and the shuffles that then bring a window's parts together.
+NNPOOL_INLINE Offset doubling_rounds(Offset spanned) {
+  return spanned == 1 ? 0 : builtin::highest_bit(static_cast<std::uint32_t>(spanned - 1)) + 1;
+}
+NNPOOL_INLINE Offset picked_parts(const Axis& x, Offset spanned) {
+  return spanned > 1 ? 2 : smaller(x.kernel, x.input);
+}
+
+NNPOOL_INLINE bool has_short_rows(const Problem& p, Offset lanes) {
+  return p.channels < lanes && p.x.input <= most_row_pieces * lanes && p.dense_input && p.dense_output;
+}
+
+struct ShortRowShape {
+  Array<RowPiece, most_row_pieces> pieces;
+  Offset piece_count = 0;
+  /// A band is the output rows that one vector makes. These are its rows, and the bands of an output slice.
+  Offset band_rows = 1, bands;
+  /// Whether short_rows.hpp takes the problem. If not, the other members mean nothing.
+  bool fits;
+
+  /// The problem must be one that has_short_rows.
+  NNPOOL_OUTLINE ShortRowShape(const Problem& p, const ShortRowTraits& traits)
+      : bands(p.y.output), fits(has_short_windows(p, traits) && cut_row(p, traits.lanes)) {
+    if (!fits) return;
+    fill_lanes(p, traits);
+    fits = fits_tables(p, traits) && (reads_in_place(p, traits) || staged_planes(p, traits) > 0);
+  }
+
+  Offset steps(const Problem& p) const { return p.z.output * bands * piece_count; }
+
+  /// The elements that the loads of a plane may reach before it, and after it.
+  static Offset margin(const Problem& p, const ShortRowTraits& traits) {
+    return smaller(p.x.input * p.channels, traits.lanes) * p.y.kernel + traits.lanes;
+  }
+  /// Whether no vector reaches outside its own row.
+  static bool reads_in_place(const Problem& p, const ShortRowTraits& traits) {
+    return p.x.input * p.channels >= traits.lanes;
+  }
+  /// The planes that the tile holds between its two margins.
+  static Offset staged_planes(const Problem& p, const ShortRowTraits& traits) {
+    return (short_rows_tile_bytes / traits.element_bytes - 2 * margin(p, traits)) / p.input_plane_step;
+  }
+
+ private:
+  static bool has_short_windows(const Problem& p, const ShortRowTraits& traits) {
+    const Axis& x = p.x;
+    if (p.z.dilation > 1 || p.y.dilation > 1 || x.dilation > 1) return false;
+    if (x.kernel > traits.lanes) return false;
+    if (p.z.output > most_short_slices || p.y.output > most_short_steps || p.input_plane_step > unlimited / 2)
+      return false;
+    if (p.z.kernel * p.y.kernel > most_short_column_taps || (overlaps(p.y) && p.y.kernel > most_short_sliding_taps))
+      return false;
+    // A lane's span must not reach past a window that the padding has shortened.
+    const Offset spanned = spanned_taps(x, traits.idempotent);
+    return x.kernel - x.pad_begin >= spanned &&
+           doubling_rounds(spanned) + picked_parts(x, spanned) <= most_row_shuffles;
+  }
+
+  /// The outputs whose windows end within the first `cells` of the axis.
+  static Offset outputs_within(const Axis& x, Offset cells) {
+    if (cells >= x.input) return x.output;
+    if (x.adaptive) return static_cast<Offset>(std::int64_t{cells} * x.output / x.input);
+    const Offset room = cells + x.pad_begin - x.kernel;
+    return room < 0 ? 0 : smaller(room / x.stride + 1, x.output);
+  }
+
+  /// Each piece starts at its first window, or else ends with the row.
+  bool cut_row(const Problem& p, Offset lanes) {
+    const Offset last = larger<Offset>(p.x.input * p.channels - lanes, 0);
+    for (Offset output = 0; output < p.x.output; output = pieces[piece_count++].outputs.end) {
+      const Offset first = smaller(taps_at(p.x, output).first * p.channels, last);
+      const Offset end = smaller(outputs_within(p.x, (first + lanes) / p.channels), output + lanes / p.channels);
+      if (end <= output || piece_count == most_row_pieces) return false;
+      pieces[piece_count] = {first, {output, end}};
+    }
+    return true;
+  }
+
+  /// Each output row of a band is made in the lanes of the row that its window starts on, so no two may start alike.
+  void fill_lanes(const Problem& p, const ShortRowTraits& traits) {
+    const Axis& y = p.y;
+    const Offset rows = traits.lanes / (larger(p.x.input, p.x.output) * p.channels);
+    if (rows < 2 || (y.adaptive && y.output > y.input)) return;
+    // Rows whose windows differ take masks, and one count for both axes.
+    const bool divides_by_axis = p.arithmetic.requantization.multiplier == Multiplier::per_axis;
+    if (!is_all_interior(y) && (traits.uses_positions || divides_by_axis)) return;
+    const Offset most_rows = (y.adaptive ? (rows - 1) * y.output / y.input : (rows - 1) / y.stride) + 1;
+    bands = (y.output - 1) / most_rows + 1;
+    band_rows = (y.output - 1) / bands + 1;
+    if (fits_tables(p, traits)) return;
+    band_rows = 1;
+    bands = y.output;
+  }
+
+  /// The most kinds of window that an axis has.
+  static Offset kinds_of(const Axis& axis) {
+    return axis.adaptive ? 2 : smaller(axis.output, axis.output - (axis.interior_end - axis.interior_begin) + 1);
+  }
+
+  bool fits_tables(const Problem& p, const ShortRowTraits& traits) const {
+    const Axis& y = p.y;
+    Offset band_kinds = kinds_of(y);
+    if (band_rows > 1) {
+      const Offset interior_bands =
+          larger<Offset>(y.interior_end / band_rows - (y.interior_begin + band_rows - 1) / band_rows, 0);
+      const Offset border_bands = is_all_interior(y) ? 0 : bands - interior_bands;
+      if (border_bands * y.kernel > most_row_masks || (y.adaptive && bands > most_row_pieces)) return false;
+      band_kinds = smaller(border_bands + 1, bands);
+    }
+    const Offset scales = kinds_of(p.z) * band_kinds * piece_count;
+    return steps(p) <= most_short_steps && (traits.scales == 0 || scales <= traits.scales);
+  }
+};
+
+}  // namespace NNPOOL_KERNELS
+}  // namespace nnpool::detail

@@ -1,0 +1,77 @@
+// Small planes, which take their windows' columns by shuffles.
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/drawn_layers.hpp"
+#include "support/each_type.hpp"
+
+namespace nnpool::testing {
+namespace {
+
+void draw_small_planes(Random& random, Layer& layer) {
+  if (layer.op == Op::lp) layer.op = Op::max;
+  const std::int64_t planes = random.between(4, random.pick({9, 40, 150}));
+  const bool is_blocked = layer.layout == Layout::channels_last && random.one_in(2);
+  layer.layout = is_blocked ? Layout::channels_last : Layout::channels_first;
+  layer.batch = is_blocked ? planes : 1;
+  layer.channels = is_blocked ? random.between(2, 5) : planes;
+  layer.mode = random.one_in(2) ? Mode::adaptive : Mode::window;
+  for (Axis& axis : layer.axes) {
+    const std::int64_t kernel = random.between(1, random.pick({3, 5, 13}));
+    const auto padding = [&] { return random.one_in(2) ? random.between(0, kernel - 1) : kernel / 2; };
+    axis = {random.between(1, random.pick({6, 12, 40})), kernel, random.between(1, 3), padding(), padding()};
+    if (layer.mode == Mode::adaptive) axis = {axis.size, 1, 1, 0, 0, 1, random.between(1, axis.size + 1)};
+  }
+}
+
+// SSE2 has no such kernel.
+bool has_short_rows(const TestedType& type) {
+  for (const ListEntry& entry : all_entries(type)) {
+    if (entry.name.find("shortrows") != std::string::npos) return true;
+  }
+  return false;
+}
+
+NNPOOL_TYPED_SUITE(ShortRows, any);
+
+TEST_P(ShortRows, TakeDrawnLayers) { EXPECT_EQ(compare_drawn_layers(draw_small_planes, type()), ""); }
+
+// A vector holds many rows, a few, one or part of one. The rows that share it have bins or padding of their own.
+TEST_P(ShortRows, TakeEveryWidth) {
+  Coverage coverage(type());
+  Conditions conditions;
+  const Axis slices{5, 1, 1, 0, 0, 1, 3};
+  for (std::int64_t width = 2; width <= 34; ++width) {
+    const std::int64_t height = 4 + width % 5;
+    const Axis column_bins{width, 1, 1, 0, 0, 1, width - width / 3};
+    const std::vector<Layer> layers = {{Op::max,
+                                        Layout::channels_first,
+                                        Mode::adaptive,
+                                        1,
+                                        11,
+                                        {slices, {height, 1, 1, 0, 0, 1, height - 1}, column_bins}},
+                                       {Op::max,
+                                        Layout::channels_first,
+                                        Mode::window,
+                                        1,
+                                        13,
+                                        {{4, 3, 2, 1, 1}, {height, 3, 1, 1, 2}, {width, 5, 3, 2, 2}}}};
+    for (Layer layer : layers) {
+      for (const Op op : {Op::max, Op::max, Op::average}) {
+        layer.op = op;
+        conditions.indices = ++conditions.seed % 3 == 2;
+        conditions.pieces = static_cast<std::int64_t>(conditions.seed % 4) + 1;
+        conditions.data = conditions.seed % 5 == 0 ? Data::special : conditions.indices ? Data::ties : Data::mixed;
+        conditions.input.guard = conditions.output.guard = conditions.seed % 7 < 3 ? Guard::before : Guard::after;
+        ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
+      }
+    }
+  }
+  EXPECT_EQ(coverage.has_reached("shortrows"), has_short_rows(type())) << coverage.table();
+}
+
+}  // namespace
+}  // namespace nnpool::testing
