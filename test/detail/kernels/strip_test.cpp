@@ -1,6 +1,7 @@
 // Strips on many narrow planes, which they take two at a time, and on views, which they copy into a tile.
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -69,9 +70,10 @@ TEST_P(StripKernels, PackNarrowRows) {
         std::vector<Axis> axes(2, window);
         axes[0].size = height;
         axes[1].size = width;
-        const Op op = ++conditions.seed % 4 == 0 ? Op::min : Op::max;
-        conditions.input.guard = conditions.output.guard = conditions.seed % 5 < 2 ? Guard::before : Guard::after;
-        const Layer layer{op, Layout::channels_first, Mode::window, 1, 3 + 200 / (height * width), axes};
+        const Op op = std::array{Op::max, Op::average, Op::max, Op::min, Op::average}.at(++conditions.seed % 5);
+        conditions.input.guard = conditions.output.guard = conditions.seed % 11 < 4 ? Guard::before : Guard::after;
+        Layer layer{op, Layout::channels_first, Mode::window, 1, 3 + 200 / (height * width), axes};
+        layer.count_padding = conditions.seed % 4 == 0;
         ASSERT_EQ(compare(conditions.seed % 7 == 0 ? view_of(layer, true) : layer, type(), conditions), "");
       }
     }

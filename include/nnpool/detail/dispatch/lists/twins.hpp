@@ -86,6 +86,7 @@ constexpr void add_byte_sum_twins(KernelList& list) {
   list.add<TapListLooped<FullSum>, fits>(nhwc(9, 9, 16 * lanes).same(3, 3));
   list.add<Stream<FullSum>, fits>(nhwc(15, 15, 2048).global());
   list.add<Strip<ByteMean<Simd, T, ByteLoad::even_odd>, 3, 1>, is_small>(nchw(4, 56, 56).same(3, 1));
+  list.add<Strip<ByteMean<Simd, T, ByteLoad::half>, 3, 1>, is_small>(nchw(256, 8, 8).same(3, 1));
   list.add<Strip<ByteMean<Simd, T, ByteLoad::half>, 3, 2>, is_small>(nchw(4, 56, 56).same(3, 2));
   list.add<Strip<HalfEven, 2, 2>, is_small>(nchw(4, 56, 56).window(2, 2));
   list.add<LinesDirect<HalfEven>, is_small>(nhwc(64, 64, 3).window(2, 2));

@@ -34,6 +34,8 @@ NNPOOL_DRIVER bool strips_pay(const Problem& p, const StripLoops& loops);
 /// Fills in `counts` for the strip that starts at output column x, in a kernel with that many lanes and slices.
 NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset x, Offset lanes, Offset slices,
                                     StripCounts& counts);
+/// Sets the counts of that many lanes, which hold whole output rows from `y` on. Lanes past the sheet repeat its end.
+NNPOOL_DRIVER void count_packed_taps(const Problem& p, Offset y, Offset lanes, std::int32_t* cells, std::int32_t* counted);
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripLoops& loops);
 
 }  // namespace NNPOOL_DRIVERS
@@ -114,6 +116,17 @@ NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offs
   for (int place = 0; place < places; ++place) {
     counts.footprints[place] =
         footprint_of({depth, taps_at(p.y, rows[place]), counts.by_lane ? one_tap : interior_taps(p.x)});
+  }
+}
+
+NNPOOL_DRIVER void count_packed_taps(const Problem& p, Offset y, Offset lanes, std::int32_t* cells, std::int32_t* counted) {
+  for (Offset lane = 0; lane < lanes; ++y) {
+    const Taps height = undilated_taps(p.y, smaller(y, p.y.output - 1));
+    for (Offset x = 0; x < p.x.output && lane < lanes; ++x, ++lane) {
+      const Taps width = undilated_taps(p.x, x);
+      cells[lane] = height.cells * width.cells;
+      counted[lane] = height.counted * width.counted;
+    }
   }
 }
 

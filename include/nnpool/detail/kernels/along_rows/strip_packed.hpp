@@ -1,4 +1,4 @@
-// Takes several narrow rows in each vector, for a max or a min of stride 1 whose output has the shape of its input.
+// Takes several narrow rows in each vector, for a window of stride 1 whose output has the shape of its input.
 //
 //   from - width   [row -1][row 0 ][row 1 ] ..      Loads a row apart give the taps above and below each lane.
 //   from           [row 0 ][row 1 ][row 2 ] ..      Moving their result by a lane gives those on either side.
@@ -8,7 +8,9 @@
 // sheets, and strip_edges.hpp gives this loop only sheets that have such neighbours.
 #pragma once
 
-#include "nnpool/detail/kernels/along_rows/strip_edges.hpp"
+#include <cstdint>
+
+#include "nnpool/detail/kernels/along_rows/strip_driver.hpp"
 #include "nnpool/detail/kernels/common/kernel.hpp"
 
 namespace nnpool::detail {
@@ -31,23 +33,36 @@ void walk_packed_rows(const Problem& p, const Strips& strips) {
   const Acc all = R::mask(0, R::lanes);
   const Acc below_top = R::mask(width, R::lanes);
   const Acc above_bottom = R::mask(0, (p.y.input - 1) * width - last);
+  // These are for the first vector of a sheet, those between, and the last.
+  Array<typename R::Scale, places> scales;
+  if constexpr (R::uses_counts) {
+    const Offset starts[] = {0, smaller(step, last), last};
+    NNPOOL_KEEP_ROLLED
+    for (int place = 0; place < places; ++place) {
+      Array<std::int32_t, R::lanes> cells, counted;
+      count_packed_taps(p, starts[place] / width, R::lanes, cells, counted);
+      scales[place] = reducer.scale({{1, 1, 1}, 1}, cells, counted);
+    }
+  }
 
   const auto* from = static_cast<const typename R::Element*>(strips.input) + (strips.origin + p.x.pad_begin);
   auto* to = static_cast<typename R::Element*>(strips.output) + strips.target;
   const Offset sheet_step = strips.sheet_step;
   const Offset output_sheet_step = strips.output_sheet_step;
-  const auto pool = [&](Offset at, Acc has_above, Acc below) NNPOOL_ALWAYS_INLINE {
+  const auto pool = [&](Offset at, Acc has_above, Acc below, const typename R::Scale& scale) NNPOOL_ALWAYS_INLINE {
     Acc column = R::combine(R::load(from + at), below);
     if constexpr (K == 3) column = R::combine(column, R::keep(R::load(from + at - width), has_above));
     Acc window = R::combine(column, R::keep(simd::shift_out(column), has_right));
     if constexpr (K == 3) window = R::combine(window, R::keep(simd::shift_in(column, column), has_left));
-    reducer.store(to + at, window);
+    reducer.store(to + at, window, scale);
   };
   for (Offset sheets = strips.sheets; sheets > 0; --sheets, from += sheet_step, to += output_sheet_step) {
     Acc has_above = below_top;
+    const typename R::Scale* scale = scales + first_place;
     NNPOOL_KEEP_ROLLED
-    for (Offset at = 0; at < last; at += step, has_above = all) pool(at, has_above, R::load(from + at + width));
-    pool(last, has_above, R::keep(R::load(from + last + width), above_bottom));
+    for (Offset at = 0; at < last; at += step, has_above = all, scale = scales + middle_place)
+      pool(at, has_above, R::load(from + at + width), *scale);
+    pool(last, has_above, R::keep(R::load(from + last + width), above_bottom), scales[last_place]);
   }
 }
 
