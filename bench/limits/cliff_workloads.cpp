@@ -32,6 +32,7 @@ std::vector<Workload> cliff_workloads() {
   add_large("f32", Op::max, kLast, {1, 1024, 1024, 3}, {99, 99});
   add_large("f32", Op::max, kFirst, {1, 3, 1024, 1024}, {99, 99});
   add_large("f32", Op::average, kFirst, {1, 1, 720, 1280}, {384, 384});
+  add_large("f32", Op::average, kLast, {1, 400, 400, 32}, {384, 384});
   add_large("f32", Op::max, kFirst, {1, 1, 100, 100, 100}, {32, 32, 32});
   add_large("f32", Op::max, kFirst, {1, 1, 160'000}, {1601});
   add_large("f32", Op::average, kFirst, {1, 1, 160'000}, {1601});

@@ -125,7 +125,8 @@ std::string check_empty_forms(const Layer& layer, const TestedType& type) {
   return "";
 }
 
-std::vector<double> pool_values(const Layer& layer, const TestedType& type, Isa isa, const std::vector<double>& input) {
+std::vector<double> pool_values(const Layer& layer, const TestedType& type, Isa isa, const std::vector<double>& input,
+                                std::int64_t pieces) {
   const Subject subject = type.plan_layer(layer, isa);
   if (!subject.status) throw std::invalid_argument(subject.status.message());
   if (static_cast<std::int64_t>(input.size()) != layer.input_shape().elements()) {
@@ -136,7 +137,10 @@ std::vector<double> pool_values(const Layer& layer, const TestedType& type, Isa 
   const ElementType output_type = layer.output_type(type);
   const GuardedBytes to(output.size() * output_type.bytes, Guard::after);
   for (std::size_t i = 0; i < input.size(); ++i) type.store(from.data() + i * type.bytes, input[i]);
-  subject.run(from.data(), to.data(), nullptr, nullptr);
+  for (std::int64_t piece = pieces; piece > 0; --piece) {
+    const Range range = {subject.work_items * (piece - 1) / pieces, subject.work_items * piece / pieces};
+    subject.run(from.data(), to.data(), nullptr, &range);
+  }
   for (std::size_t i = 0; i < output.size(); ++i) output[i] = output_type.load(to.data() + i * output_type.bytes);
   return output;
 }

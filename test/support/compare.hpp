@@ -39,7 +39,9 @@ std::string compare(const Layer& layer, const TestedType& type, const Conditions
 // pointers. Returns the first fault, or nothing.
 std::string check_empty_forms(const Layer& layer, const TestedType& type);
 
-// The dense outputs for a dense input, which is given in the order of the layer's layout.
-std::vector<double> pool_values(const Layer& layer, const TestedType& type, Isa isa, const std::vector<double>& input);
+// The dense outputs for a dense input, which is given in the order of the layer's layout. With several
+// `pieces`, the work items are run as that many ranges, from the last to the first.
+std::vector<double> pool_values(const Layer& layer, const TestedType& type, Isa isa, const std::vector<double>& input,
+                                std::int64_t pieces = 1);
 
 }  // namespace nnpool::testing

@@ -42,14 +42,6 @@ const std::vector<Shape>& shapes() {
   return all;
 }
 
-// Gaps after every row, slice and image.
-Dims padded_strides(const Dims& shape) {
-  std::vector<std::int64_t> strides(shape.size(), 1);
-  for (std::size_t axis = shape.size() - 1; axis > 0; --axis)
-    strides[axis - 1] = strides[axis] * shape[axis] + (axis + 1 < shape.size() ? 3 : 0);
-  return strides;
-}
-
 NNPOOL_TYPED_SUITE(RunningSumKernel, bytes);
 
 TEST_P(RunningSumKernel, MatchesTheReference) {
@@ -60,8 +52,8 @@ TEST_P(RunningSumKernel, MatchesTheReference) {
       Layer layer{Op::average, Layout::channels_last, Mode::window, count_padding ? 1 : 2, shape.channels, shape.axes};
       layer.count_padding = count_padding;
       layer.input_quantization = layer.output_quantization = {0.5F, static_cast<std::int32_t>(random.between(1, 100))};
-      if (random.one_in(2)) layer.input_strides = padded_strides(layer.input_shape());
-      if (random.one_in(2)) layer.output_strides = padded_strides(reference_shape(layer));
+      if (random.one_in(2)) layer.input_strides = draw_strides(random, layer.input_shape(), 1);
+      if (random.one_in(2)) layer.output_strides = draw_strides(random, reference_shape(layer), 1);
       Conditions conditions;
       conditions.seed = random.bits();
       conditions.data = count_padding ? random.pick({Data::highest, Data::ties, Data::mixed}) : Data::mixed;

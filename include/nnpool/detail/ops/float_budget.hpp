@@ -51,7 +51,8 @@ static_assert(run_levels(1, piece_loads / 4) <= levels);
 /// round the total, to add it back, to add a seed, and to join the two halves of a band. Rounds of shifts take no more
 /// levels than that, and there are two passes.
 inline constexpr Offset chain_levels = 27;
-static_assert(2 * (chain_levels + 4) + finish_roundings <= roundings);
+inline constexpr Offset pass_levels = chain_levels + 4;
+static_assert(2 * pass_levels + finish_roundings <= roundings);
 /// The same where one pass is all that a window takes.
 inline constexpr Offset lone_chain_levels = roundings - finish_roundings - 4;
 /// A volume that is pooled in two stages has three passes and two finishes. Its window's sides may add up to this.

@@ -89,12 +89,22 @@ inline bool runs_gain_by_width(const Problem& p, const GeneralLoops& loops) {
   return std::int64_t{p.x.kernel} * p.channels >= least_vectors * registers * loops.lanes;
 }
 
+/// Whether going row by row costs less than rows do, in the first narrower vector that a pixel fills.
+inline bool narrower_goes_row_by_row(const Problem& p, const GeneralLoops& loops) {
+  if (!can_go_row_by_row(p, loops)) return false;
+  GeneralLoops narrower = loops;
+  narrower.lanes = p.channels * loops.tile.bytes < 16
+                       ? 1
+                       : Offset{1} << builtin::highest_bit(static_cast<std::uint32_t>(p.channels));
+  return cost_row_by_row(p, narrower) * static_cast<float>(loops.load_cost) < cost_of_fill(p, loops, Fill::rows);
+}
+
 inline bool suits_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   if (fill == Fill::runs) return has_long_runs(p, loops.lanes) && prefers_runs(p, loops);
   if (fill == Fill::planes) return wants_planes(p, loops);
   if (p.channels >= loops.lanes) return fill == Fill::channels;
   TilingChooser chooser(p, loops, fill);
-  if (fill != Fill::rows || !chooser.fit()) return false;
+  if (fill != Fill::rows || !chooser.fit() || narrower_goes_row_by_row(p, loops)) return false;
   // A window that all but fills the tile would be read again for every few outputs. Narrower vectors do better.
   const Offset columns = chooser.tiling().shape.columns;
   const Offset overlapping = p.x.kernel / p.x.stride;

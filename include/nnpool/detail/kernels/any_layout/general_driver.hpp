@@ -18,6 +18,7 @@ NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLo
 
 #ifdef NNPOOL_DEFINE_DRIVERS
 #include "nnpool/detail/kernels/any_layout/fill_choice.hpp"
+#include "nnpool/detail/kernels/any_layout/row_by_row.hpp"
 #include "nnpool/detail/kernels/any_layout/runs_driver.hpp"
 #include "nnpool/detail/kernels/any_layout/tile_walk.hpp"
 #include "nnpool/detail/kernels/any_layout/tiled_problem.hpp"
@@ -33,11 +34,14 @@ inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fi
     granules.planes = p.planes >= 16 * loops.lanes ? loops.lanes : 1;
     return granules;
   }
-  TilingChooser chooser(p, loops, fill);
-  const Tiling& tiling = chooser.choose();
+  const Tiling tiling = choose_tiling(p, loops, fill);
   static_assert(sizeof tiling <= sizeof notes.bytes);
   notes.author = &loops;
   builtin::copy_bytes(notes.bytes, &tiling, sizeof tiling);
+  if (tiling.goes_row_by_row) {
+    const RowByRowShape shape(p, loops);
+    return {1, 1, shape.rows, shape.columns, channel_granule_bytes};
+  }
   granules.planes = tiling.units.group;
   granules.y = larger<Offset>(tiling.rows.band, 1);
   // A piece of a row repeats a window's worth of cells, and a short one wastes lanes.
@@ -47,16 +51,28 @@ inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fi
   return granules;
 }
 
+/// Each walk has a frame of its own, so that the stack holds only one beside the tile.
+NNPOOL_OUTLINE inline bool walk_runs(const Problem& p, const Job& job, const GeneralLoops& loops, char* tile) {
+  return RunWalk(p, job, loops, tile).run();
+}
+NNPOOL_OUTLINE inline bool walk_rows(const Problem& p, const Job& job, const GeneralLoops& loops, char* tile) {
+  return RowByRowWalk(p, job, loops, tile).run();
+}
+NNPOOL_OUTLINE inline bool walk_tiles(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill,
+                                      const Tiling& tiling, char* tile) {
+  return TileWalk(p, job, loops, fill, tiling, tile).run();
+}
+
 NNPOOL_OUTLINE inline bool run_fill(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill) {
   alignas(cache_line_bytes) Array<char, general_tile_bytes> tile;
-  if (fill == Fill::runs) return RunWalk(p, job, loops, tile).run();
+  if (fill == Fill::runs) return walk_runs(p, job, loops, tile);
   Tiling tiling;
   if (job.notes != nullptr && job.notes->author == &loops) {
     builtin::copy_bytes(&tiling, job.notes->bytes, sizeof tiling);
   } else {
-    tiling = TilingChooser(p, loops, fill).choose();
+    tiling = choose_tiling(p, loops, fill);
   }
-  return TileWalk(p, job, loops, fill, tiling, tile).run();
+  return tiling.goes_row_by_row ? walk_rows(p, job, loops, tile) : walk_tiles(p, job, loops, fill, tiling, tile);
 }
 
 /// `job` is one of `p`, which `tiled` was made from.

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "nnpool/detail/kernels/any_layout/row_by_row_shape.hpp"
 #include "nnpool/detail/kernels/any_layout/tiling_choice.hpp"
 #include "nnpool/detail/kernels/any_layout/tiling_cost.hpp"
 
@@ -13,7 +14,17 @@ inline namespace NNPOOL_KERNELS {
 /// The estimated cost of that fill, which is infinite if not even one output fits the tile.
 NNPOOL_OUTLINE inline float cost_of_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   TilingChooser chooser(p, loops, fill);
-  return chooser.fit() ? TilingCost(p, loops, fill, chooser.complete()).total() : cost::impossible;
+  const float in_tiles = chooser.fit() ? TilingCost(p, loops, fill, chooser.complete()).total() : cost::impossible;
+  return fill == Fill::channels && can_go_row_by_row(p, loops) ? smaller(in_tiles, cost_row_by_row(p, loops))
+                                                               : in_tiles;
+}
+
+/// The problem must be one that the fill suits.
+NNPOOL_OUTLINE inline Tiling choose_tiling(const Problem& p, const GeneralLoops& loops, Fill fill) {
+  Tiling tiling = TilingChooser(p, loops, fill).choose();
+  tiling.goes_row_by_row = fill == Fill::channels && can_go_row_by_row(p, loops) &&
+                           cost_row_by_row(p, loops) < TilingCost(p, loops, fill, tiling).total();
+  return tiling;
 }
 
 /// Transposing each cell once and loading it. Unlike the full estimate, this needs no search for a tile's shape.

@@ -2,20 +2,10 @@
 #pragma once
 
 #include "nnpool/detail/kernels/any_layout/shifted_lines.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
-
-/// Calls visit(piece) for each piece of `span` between two multiples of `size`.
-template <class Visitor>
-NNPOOL_INLINE void for_each_piece(const Span& span, Offset size, const Visitor& visit) {
-  Offset room = span.begin < size ? size - span.begin : size - span.begin % size;
-  for (Offset begin = span.begin; begin < span.end; room = size) {
-    const Span piece = {begin, begin + smaller(room, span.end - begin)};
-    visit(piece);
-    begin = piece.end;
-  }
-}
 
 class TileWalk {
  public:

@@ -58,6 +58,8 @@ struct Tiling {
   bool transposes_lines;
   /// Whether rounds of shifts work where the results would be.
   bool uses_scratch;
+  /// Whether row_by_row.hpp takes the problem instead. The other members then mean nothing.
+  bool goes_row_by_row;
 };
 
 inline namespace NNPOOL_KERNELS {

@@ -111,7 +111,7 @@ class TilingChooser {
     Sharing sharing = {smaller(axis.kernel, axis.output), false, depth > 1 || reading.band == nullptr};
     sharing.has_seed = sharing.stages_edges || (loops_.inexact && axis.kernel > chain_of(p_));
     if (loops_.inexact) {
-      sharing.band = smaller(sharing.band, sharing.stages_edges ? float_budget::staged_band_levels : chain_of(p_));
+      sharing.band = smaller(sharing.band, depth > 1 ? float_budget::staged_band_levels : chain_of(p_));
     }
     const Offset windows = smaller(sharing.band, least_band_rows);
     const std::int64_t saved_loads = (windows - std::int64_t{1}) * (axis.kernel - 1) * depth;

@@ -70,7 +70,9 @@ class TilingCost {
 
   float down() const {
     const float made = lines_ * vectors(cells_ * pixel_);
-    if (!tiling_.stages_rows) return made * reading(real(p_.z.kernel) * taps(p_.y, tiling_.rows));
+    // Each tile of a band that is taller reads the edges of the others too.
+    const float rereads = real(larger<Offset>(tiling_.rows.band / shape_.rows - 1, 0));
+    if (!tiling_.stages_rows) return made * reading(real(p_.z.kernel) * (taps(p_.y, tiling_.rows) + rereads));
     const float staged_rows = real(most_cells(p_.y, shape_.rows)) / real(shape_.rows);
     return made * (staged_rows * reading(real(p_.z.kernel)) + reducing(taps(p_.y, tiling_.rows)));
   }

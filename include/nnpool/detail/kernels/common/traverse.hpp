@@ -13,6 +13,17 @@ NNPOOL_INLINE Span next_piece(const Span& span, Offset left, Offset size) {
   return {span.end - left, span.end - larger<Offset>(left - size, 0)};
 }
 
+/// Calls visit(piece) for each piece of `span` between two multiples of `size`.
+template <class Visitor>
+NNPOOL_INLINE void for_each_piece(const Span& span, Offset size, const Visitor& visit) {
+  Offset room = span.begin < size ? size - span.begin : size - span.begin % size;
+  for (Offset begin = span.begin; begin < span.end; room = size) {
+    const Span piece = {begin, begin + smaller(room, span.end - begin)};
+    visit(piece);
+    begin = piece.end;
+  }
+}
+
 /// Calls visit(offset) for each vector from `first` to `last`, which overlaps the one before it. The visitor is
 /// compiled once, in a loop with a single branch.
 template <Offset Lanes, class Visitor>

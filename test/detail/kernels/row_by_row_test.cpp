@@ -1,0 +1,122 @@
+// Windows that outgrow the general kernel's tile. The reference would take too long over their area, so these tests
+// work out their answers one axis at a time.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <nnpool/testing/describe.hpp>
+#include <nnpool/testing/reference_geometry.hpp>
+#include <vector>
+
+#include "support/compare.hpp"
+#include "support/each_type.hpp"
+#include "support/random_call.hpp"
+
+namespace nnpool::testing {
+namespace {
+
+// Each axis is {size, kernel, stride, begin padding, end padding}.
+std::vector<Layer> large_layers() {
+  const auto pixels = [](std::int64_t channels, const std::vector<Axis>& axes) {
+    return Layer{Op::max, Layout::channels_last, Mode::window, 1, channels, axes};
+  };
+  return {// Several bands, with padding at both ends, and a last vector of channels that overlaps.
+          pixels(17, {{66, 29, 1, 14, 14}, {420, 391, 1, 3, 1}}),
+          // A window taller than the input, and one whose rows take four lines of a float sum.
+          pixels(16, {{9, 40, 1, 33, 37}, {380, 371}}), pixels(4, {{270, 263, 1, 5, 1}, {690, 680}}),
+          // Strides that take one block of rows or two, and that space the results of a line or do not.
+          pixels(16, {{75, 34, 2, 17, 16}, {400, 351, 3, 9, 9}}), pixels(8, {{120, 45, 5, 20, 3}, {760, 700, 6}}),
+          // Pixels that only the scalar back end has room for.
+          pixels(3, {{41, 30, 1, 29, 0}, {1900, 1850}}), pixels(16, {{3, 2, 1, 0, 1}, {39, 29, 1, 1, 0}, {370, 355}})};
+}
+
+// Reduces each spatial axis of a dense channels-last tensor in turn, from the last to the first.
+std::vector<double> pool_by_axis(const Layer& layer, std::vector<double> values) {
+  std::int64_t inner = layer.channels;
+  for (auto given = layer.axes.rbegin(); given != layer.axes.rend(); ++given) {
+    const Axis axis = resolve(layer, *given);
+    std::vector<double> pooled;
+    for (auto line = values.begin(); line != values.end(); line += axis.size * inner) {
+      for (std::int64_t i = 0; i < axis.output * inner; ++i) {
+        const Span span = span_of(layer.mode, axis, i / inner);
+        const auto first = line + span.first * inner + i % inner;
+        double result = *first;
+        for (std::int64_t cell = 1; cell < span.cells; ++cell) {
+          result = layer.op == Op::max ? std::max(result, first[cell * inner]) : result + first[cell * inner];
+        }
+        pooled.push_back(layer.op == Op::average ? result / static_cast<double>(span.cells) : result);
+      }
+    }
+    values = pooled;
+    inner *= axis.output;
+  }
+  return values;
+}
+
+// The input must not be negative, so that a mean is also the bound of its own error.
+void expect_results(const Layer& layer, const TestedType& type, const std::function<double()>& draw_cell) {
+  std::vector<double> input(static_cast<std::size_t>(layer.input_shape().elements()));
+  std::generate(input.begin(), input.end(), draw_cell);
+  const std::vector<double> expected = pool_by_axis(layer, input);
+  const double error = layer.op == Op::average ? kPromisedError : 0;
+  for (const Isa isa : available_isas()) {
+    const std::vector<double> got = pool_values(layer, type, isa, input);
+    ASSERT_EQ(got.size(), expected.size());
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      ASSERT_TRUE(got[i] >= type.nearest(expected[i] * (1 - error)) &&
+                  got[i] <= type.nearest(expected[i] * (1 + error)))
+          << "output " << i << " is " << got[i] << ", not " << expected[i] << ", for " << describe(layer) << " on "
+          << isa_name(isa);
+    }
+    ASSERT_TRUE(pool_values(layer, type, isa, input, 5) == got) << describe(layer) << " in pieces on " << isa_name(isa);
+  }
+}
+
+// Most cells are 0, so that a window which misses a row or a column has another result.
+void expect_sparse_results(Op op, const TestedType& type, std::int64_t cells_per_window, std::int64_t greatest) {
+  Random random(1);
+  for (Layer layer : large_layers()) {
+    layer.op = op;
+    std::int64_t cells = 1;
+    for (const Axis& axis : layer.axes) cells *= std::min(axis.size, axis.kernel);
+    expect_results(layer, type, [&] {
+      return random.between(1, cells) <= cells_per_window ? static_cast<double>(random.between(1, greatest)) : 0;
+    });
+  }
+}
+
+NNPOOL_TYPED_SUITE(RowByRow, any);
+
+TEST_P(RowByRow, FindsTheGreatestCell) { expect_sparse_results(Op::max, type(), 4, 100); }
+TEST_P(RowByRow, AddsEachCellOnce) { expect_sparse_results(Op::sum, type(), 60, 1); }
+
+TEST_P(RowByRow, KeepsMeansWithinThePromisedError) {
+  Random random(1);
+  for (Layer layer : large_layers()) {
+    layer.op = Op::average;
+    expect_results(layer, type(),
+                   [&] { return type().nearest(static_cast<double>(random.between(1, 1000000)) / 1e4); });
+  }
+}
+
+// The reference can take these, which have few outputs, and so every operation, option and view.
+TEST_P(RowByRow, TakesEveryOption) {
+  Random random(type().bytes);
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    const Op op = random.pick({Op::max, Op::min, Op::average, Op::average, Op::lp});
+    Layer layer{op, Layout::channels_last, Mode::window, 1, 4, {{6, 30, 1, 27, 6}, {1400, 1393}}};
+    draw_options(random, type(), layer);
+    layer.p = std::min(layer.p, 2.0);
+    layer.float_output = type().bytes < sizeof(float) && random.one_in(4);
+    if (random.one_in(2)) layer.input_strides = draw_strides(random, layer.input_shape(), type().bytes);
+    if (random.one_in(2))
+      layer.output_strides = draw_strides(random, reference_shape(layer), layer.output_type(type()).bytes);
+    Conditions conditions = draw_conditions(random, layer, type(), seed);
+    conditions.indices = false;
+    ASSERT_EQ(compare(layer, type(), conditions), "");
+  }
+}
+
+}  // namespace
+}  // namespace nnpool::testing
