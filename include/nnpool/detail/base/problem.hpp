@@ -48,6 +48,8 @@ struct Problem {
   bool renumbers_indices;
   /// The general kernel sets this in its own copy, where the lanes of a vector hold one cell of several planes.
   bool has_planes_in_lanes;
+  /// It sets this there too, where a float sum has three long passes that must share its accuracy.
+  bool has_short_chains;
   Arithmetic arithmetic;
 
   // The rest is derived.

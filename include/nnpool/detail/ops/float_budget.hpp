@@ -57,6 +57,10 @@ static_assert(2 * pass_levels + finish_roundings <= roundings);
 inline constexpr Offset lone_chain_levels = roundings - finish_roundings - 4;
 /// A volume that is pooled in two stages has three passes and two finishes. Its window's sides may add up to this.
 inline constexpr Offset two_stage_taps = roundings - 2 * finish_roundings - 3 * 4;
+/// If they add up to more, each pass has chains of this length. Rounds of shifts take no more levels than those do on
+/// windows of up to `short_shifted_taps`.
+inline constexpr Offset short_chain_levels = two_stage_taps / 3;
+inline constexpr Offset short_shifted_taps = 128;
 /// Where a band takes cells that are sums themselves, those sums and the band share the levels of one chain.
 inline constexpr Offset edge_levels = 16;
 inline constexpr Offset staged_band_levels = chain_levels - edge_levels;

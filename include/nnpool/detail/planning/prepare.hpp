@@ -59,7 +59,7 @@ inline void arrange(const DescriptorFields& fields, const Geometry& geometry, co
   problem.input_plane_step = input.group;
   problem.output_plane_step = output.group;
   problem.has_indices = is_extremum(fields.op);
-  problem.has_planes_in_lanes = false;
+  problem.has_planes_in_lanes = problem.has_short_chains = false;
   layer.batches = evenly_spaced ? 1 : batch;
   layer.input_batch_step = input.batch;
   layer.output_batch_step = output.batch;

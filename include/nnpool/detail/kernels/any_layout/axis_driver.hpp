@@ -39,17 +39,25 @@ NNPOOL_INLINE Offset spare_results(const Sharing& sharing) {
   return sharing.stages_edges ? 2 * sharing.band - 1 : sharing.has_seed ? 1 : 0;
 }
 
-/// The loads that a float sum may add in one chain, in a pass that takes the whole width of its windows.
+/// The loads that a float sum may add in one chain.
+NNPOOL_INLINE Offset pass_chain(const Problem& p) {
+  return p.has_short_chains ? float_budget::short_chain_levels : float_budget::chain_levels;
+}
+
+/// The same in a pass that takes the whole width of its windows.
 NNPOOL_INLINE Offset chain_of(const Problem& p) {
-  return p.z.kernel * p.y.kernel == 1 ? float_budget::lone_chain_levels : float_budget::chain_levels;
+  return p.z.kernel * p.y.kernel == 1 && !p.has_short_chains ? float_budget::lone_chain_levels : pass_chain(p);
 }
 
 class AxisDriver {
  public:
   /// `reading` is one of the two sets of `loops`. A float sum moves to a total after `chain` loads.
   AxisDriver(const Problem& p, const GeneralLoops& loops, const ReduceLoops& reading, const AxisPass& pass,
-             const Grid& grid, Offset chain = float_budget::chain_levels)
+             const Grid& grid, Offset chain)
       : p_(p), loops_(loops), reading_(reading), pass_(pass), grid_(grid), chain_(chain) {}
+  AxisDriver(const Problem& p, const GeneralLoops& loops, const ReduceLoops& reading, const AxisPass& pass,
+             const Grid& grid)
+      : AxisDriver(p, loops, reading, pass, grid, pass_chain(p)) {}
 
   /// Reduces the windows of `outputs`. `spare` has room for the spare results. A seed that an earlier tile made is
   /// still there if `has_seed_already`.

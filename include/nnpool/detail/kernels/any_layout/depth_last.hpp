@@ -11,9 +11,22 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// The vectors of each output slice that the second stage's tile holds.
+/// Whether a float sum would lose too much accuracy in three passes of the usual length.
+NNPOOL_INLINE bool needs_short_chains(const Problem& p, const GeneralLoops& loops) {
+  return loops.inexact && std::int64_t{p.z.kernel} + p.y.kernel + p.x.kernel > float_budget::two_stage_taps;
+}
+
+/// How the second stage's windows share their work.
+NNPOOL_INLINE Sharing depth_sharing(const Problem& p, const GeneralLoops& loops) {
+  const Axis& z = p.z;
+  const Offset band = needs_short_chains(p, loops) ? smaller(z.kernel, float_budget::short_chain_levels) : z.kernel;
+  return {z.kernel > most_unrolled_taps ? even_share(z.output, band) : 0, band < z.kernel, false};
+}
+
+/// The vectors of each output slice that the second stage's tile holds. A seed takes as much room as a slice.
 NNPOOL_INLINE Offset vectors_per_slice(const Problem& p, const GeneralLoops& loops) {
-  return loops.tile_bytes / (loops.lanes * loops.tile.bytes) / p.z.output;
+  const Offset vectors = loops.tile_bytes / (loops.lanes * loops.tile.bytes);
+  return p.z.output < vectors ? vectors / (p.z.output + (needs_short_chains(p, loops) ? 1 : 0)) : 0;
 }
 
 inline bool pools_depth_last(const Problem& p, const GeneralLoops& loops) {
@@ -21,8 +34,7 @@ inline bool pools_depth_last(const Problem& p, const GeneralLoops& loops) {
   if (!loops.output_holds_partials || !p.dense_output || !slides(z) || z.output != z.input) return false;
   // Less than a group of vectors leaves accumulators idle, which only a deep window repays.
   const bool has_room = vectors_per_slice(p, loops) > (z.kernel > most_shifted_taps ? 1 : widest_group);
-  const bool is_accurate =
-      !loops.inexact || std::int64_t{z.kernel} + p.y.kernel + p.x.kernel <= float_budget::two_stage_taps;
+  const bool is_accurate = !needs_short_chains(p, loops) || (slides(p.x) && p.x.kernel <= float_budget::short_shifted_taps);
   return z.kernel >= least_two_stage_slices && z.output_step >= loops.lanes && has_room && is_accurate;
 }
 
@@ -32,7 +44,8 @@ inline bool narrower_pools_depth_better(const Problem& p, const GeneralLoops& lo
 }
 
 /// Makes `p` the problem of the first stage.
-inline void leave_depth_unpooled(Problem& p) {
+inline void leave_depth_unpooled(Problem& p, const GeneralLoops& loops) {
+  p.has_short_chains = needs_short_chains(p, loops);
   Axis& z = p.z;
   z.kernel = 1;
   z.pad_begin = z.pad_end = z.interior_begin = 0;
@@ -59,11 +72,13 @@ NNPOOL_OUTLINE inline bool pool_depth_in_place(const Problem& p, const GeneralLo
   // The last piece also takes what is left over, if that is less than a vector.
   const Offset group = widest_group * loops.lanes;
   const Offset piece = pitch > group ? (pitch - loops.lanes) & -group : pitch - loops.lanes;
-  const Sharing sharing = {z.kernel > most_unrolled_taps ? even_share(z.output, z.kernel) : 0, false, false};
+  const Sharing sharing = depth_sharing(p, loops);
+  const Offset chain = needs_short_chains(p, loops) ? float_budget::short_chain_levels : float_budget::chain_levels;
   const Stretch one_run = {0, 0, 1, 1, 1};
   const Step slice = {z.output_step * bytes, 0};
   const Step plane = {p.output_plane_step * bytes, 0};
   const Offset result = pitch * loops.tile.bytes;
+  const Offset plane_results = (z.output + spare_results(sharing)) * result;
   StretchList list;
   bool needs_repair = false;
   for (Offset first = planes.begin, stacked = 0; first < planes.end; first += stacked) {
@@ -72,16 +87,16 @@ NNPOOL_OUTLINE inline bool pool_depth_in_place(const Problem& p, const GeneralLo
     for (Offset left = run, count = 0; left > 0; left -= count, output += count * bytes) {
       count = left <= pitch ? left : piece;
       const AxisPass pass = {{output, 0}, 0, tile, slice, result, no_depth};
-      const Grid grid = {evenly(stacked, plane, z.output * result), vectors_over(loops, count, {bytes, 0})};
+      const Grid grid = {evenly(stacked, plane, plane_results), vectors_over(loops, count, {bytes, 0})};
       needs_repair =
-          AxisDriver(p, loops, loops.input, pass, grid).reduce(z, slices, sharing, list, nullptr) || needs_repair;
+          AxisDriver(p, loops, loops.input, pass, grid, chain).reduce(z, slices, sharing, list, tile + z.output * result) || needs_repair;
       // To the finish, each slice is a row with one column.
       Finishing f = {};
       f.results = tile;
       f.output = output;
       f.depth = one_tap;
       f.columns = {&one_run, &one_run + 1};
-      f.plane = {stacked, z.output * result, plane};
+      f.plane = {stacked, plane_results, plane};
       f.row = {z.output, result, slice};
       f.channels = count;
       f.is_flat = true;

@@ -31,10 +31,10 @@ NNPOOL_INLINE Offset running_lines(const Problem& p, const GeneralLoops& loops) 
 
 inline bool can_go_row_by_row(const Problem& p, const GeneralLoops& loops) {
   const Axis& y = p.y;
-  if (y.kernel < least_row_by_row_taps || y.adaptive || y.dilation > 1 || y.output == 1) return false;
-  if (y.stride > y.kernel / leaf_rows || loops.tile.band == nullptr || loops.uses_positions) return false;
+  if (larger(y.kernel, p.x.kernel) < least_row_by_row_taps || y.dilation > 1 || !overlaps(y)) return false;
+  if (loops.tile.band == nullptr || loops.uses_positions || p.has_short_chains) return false;
   // A row goes through the additions of a stride, of a block, of each running line, and of the seed and the band.
-  const Offset levels = y.stride + leaf_rows + (running_radix + 1) * running_lines(p, loops);
+  const std::int64_t levels = std::int64_t{y.stride} + leaf_rows + (running_radix + 1) * running_lines(p, loops);
   return loops.tile.bytes <= leaf_rows * loops.output_bytes && (!loops.inexact || levels <= float_budget::pass_levels);
 }
 
@@ -80,19 +80,21 @@ struct RowByRowShape {
   }
 
   /// The estimated loads for each vector of outputs. A band takes one window's rows, and each later row twice.
-  float loads(const Problem& p) const {
+  float loads(const Problem& p, Offset lanes) const {
     const auto real = [](Offset count) { return static_cast<float>(count); };
     const float rows_taken = real(p.y.kernel) / real(rows) + 2 * real(p.y.stride);
     const Offset windows = smaller(sharing.band, line_axis(p.x).output);
     const float row = windows == 0 ? real(p.x.kernel) : real(p.x.kernel) / real(windows) + cost::band;
-    return (rows_taken * real(p.z.kernel) * row + cost::leaf) * real(spacing);
+    const Offset line = smaller(columns, p.x.output) * spacing * channels;
+    const float calls = 2 * cost::call * real(lanes) / real(leaf_rows * line);
+    return (rows_taken * (real(p.z.kernel) * row + calls) + cost::leaf) * real(spacing);
   }
 };
 
 /// The estimated cost of the whole problem, which must have a vector of channels.
 inline float cost_row_by_row(const Problem& p, const GeneralLoops& loops) {
   const Offset pixels = p.planes * p.z.output * p.y.output * p.x.output;
-  return static_cast<float>(pixels * ((p.channels - 1) / loops.lanes + 1)) * RowByRowShape(p, loops).loads(p);
+  return static_cast<float>(pixels * ((p.channels - 1) / loops.lanes + 1)) * RowByRowShape(p, loops).loads(p, loops.lanes);
 }
 
 }  // namespace NNPOOL_KERNELS

@@ -29,7 +29,7 @@ class TiledProblem {
  public:
   NNPOOL_OUTLINE TiledProblem(const Problem& p, const GeneralLoops& loops, Fill fill)
       : leaves_depth(pools_depth_last(p, loops)), problem_(&p) {
-    if (leaves_depth) leave_depth_unpooled(changed());
+    if (leaves_depth) leave_depth_unpooled(changed(), loops);
     turns_slices = can_turn_slices(*problem_, loops.uses_positions);
     if (turns_slices) turn_slices_into_planes(changed());
     if (fill != Fill::runs && can_drop_skipped_rows(p, loops)) drop_skipped_rows(changed());

@@ -76,7 +76,7 @@ inline constexpr Offset staged_band_overhead_loads = 7;
 inline constexpr Offset staged_row_loads = 3;
 /// No tile holds many rows of a band this long, so it pays to keep the band's core as a seed from tile to tile.
 inline constexpr Offset least_seeded_taps = 28;
-/// Under a shorter window than this, a tile always costs less than going row by row.
+/// Under a window with no side this long, a tile always costs less than going row by row.
 inline constexpr Offset least_row_by_row_taps = 28;
 /// Going row by row makes the results of stride 1, and drops those between the outputs, up to this stride.
 inline constexpr Offset most_spaced_results = 4;
@@ -156,7 +156,7 @@ inline constexpr float integer_scale = 21;
 /// Transposing a vector of indices back.
 inline constexpr float index_vector = 18;
 /// The running results and the finish that a vector takes when it goes row by row.
-inline constexpr float leaf = 18;
+inline constexpr float leaf = 13;
 inline constexpr float impossible = 1e38F;
 
 }  // namespace cost
