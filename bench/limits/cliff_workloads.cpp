@@ -18,6 +18,7 @@ std::vector<Workload> cliff_workloads() {
 
   add("gem", "f32", Descriptor(Op::lp, kFirst, {1, 2048, 7, 7}).global().lp(3, true));
   add("adaptive", "f32", Descriptor(Op::average, kFirst, {1, 768, 16, 16}).adaptive({3, 3}));
+  add("adaptive", "f32", Descriptor(Op::average, kLast, {1, 480, 640, 3}).adaptive({299, 299}));
   const Window stem = Window({3, 3}).stride({2, 2}).padding({1, 1}, {1, 1});
   add("nan", "f32", Descriptor(Op::max, kLast, {1, 112, 112, 64}).window(stem)).with_nan = true;
   const Window halves = Window({2, 2}).stride({2, 2});

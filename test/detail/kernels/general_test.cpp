@@ -73,6 +73,16 @@ void draw_many_lines(Random& random, Layer& layer) {
   }
 }
 
+// Resizing by area: more bins to a row than one list holds, each of a few cells.
+void draw_many_bins(Random& random, Layer& layer) {
+  layer.mode = Mode::adaptive;
+  layer.channels = random.pick({1, 3, 3, 4, 8, 20});
+  for (Axis& axis : layer.axes) {
+    const std::int64_t size = random.between(2, &axis == &layer.axes.back() ? random.pick({70, 900}) : 14);
+    axis = {size, 1, 1, 0, 0, 1, random.between(size / 5 + 1, size + size / 2)};
+  }
+}
+
 // Single channels under even strides, whose lines are halved once or several times.
 void draw_even_strides(Random& random, Layer& layer) {
   layer.channels = layer.layout == Layout::channels_last ? 1 : random.between(1, 9);
@@ -113,6 +123,7 @@ TEST_P(GeneralKernel, TakesManyPlanes) { EXPECT_EQ(compare_drawn_layers(draw_man
 TEST_P(GeneralKernel, TakesLargeWindows) { EXPECT_EQ(compare_drawn_layers(draw_large_windows, type()), ""); }
 TEST_P(GeneralKernel, TakesLongRows) { EXPECT_EQ(compare_drawn_layers(draw_long_rows, type()), ""); }
 TEST_P(GeneralKernel, TakesManyLines) { EXPECT_EQ(compare_drawn_layers(draw_many_lines, type()), ""); }
+TEST_P(GeneralKernel, TakesManyBins) { EXPECT_EQ(compare_drawn_layers(draw_many_bins, type()), ""); }
 TEST_P(GeneralKernel, TakesEvenStrides) { EXPECT_EQ(compare_drawn_layers(draw_even_strides, type()), ""); }
 TEST_P(GeneralKernel, TakesTiledDepth) { EXPECT_EQ(compare_drawn_layers(draw_tiled_depth, type()), ""); }
 TEST_P(GeneralKernel, TakesSlidingDepth) { EXPECT_EQ(compare_drawn_layers(draw_sliding_depth, type()), ""); }

@@ -132,7 +132,24 @@ class AxisDriver {
     depth = {1, depth.slices, {}, depth.slice_step};
   }
 
+  /// Bins are all unlike, so one call for many saves most where each has few vectors.
+  bool lists_bins(const Axis& axis) const {
+    return axis.adaptive && reading_.listed != nullptr && pass_.depth.slices * pass_.depth.rows == 1 &&
+           axis.kernel <= chain_ && grid_.lines.count * grid_.vectors.count <= most_listed_bin_vectors;
+  }
+
+  NNPOOL_OUTLINE void reduce_listed_bins(const Axis& axis, const Span& outputs, StretchList& list) {
+    const Sweep sweep = sweep_over(grid_, reading_.width, false);
+    Listing listing = {
+        pass_.first.address, pass_.origin * pass_.cell.bytes, pass_.target, pass_.cell.bytes, pass_.result, {}};
+    for (Offset from = outputs.begin; from < outputs.end;) {
+      listing.windows = list.next(axis, outputs, from);
+      reading_.listed(p_, listing, sweep);
+    }
+  }
+
   NNPOOL_OUTLINE void reduce_windows(const Axis& axis, const Span& outputs, StretchList& list) {
+    if (lists_bins(axis)) return reduce_listed_bins(axis, outputs, list);
     // No window has a second cell, or a neighbour like it, that is further away than the input is long.
     const Offset dilation = smaller(axis.dilation, axis.input);
     const Offset most_windows = grid_.lines.count * grid_.vectors.count >= reading_.width ? most_separate_windows : 1;

@@ -73,7 +73,10 @@ class LaneStretchList {
         counted[i] = taps.counted;
       }
     };
-    if (!x.adaptive && x.dilation == 1) {
+    if (x.adaptive) {
+      BinWalk bins(x, outputs.begin);
+      list_pixels([&](Offset) { return bins.next(); });
+    } else if (x.dilation == 1) {
       list_pixels([&](Offset output) { return undilated_taps(x, output); });
     } else {
       list_pixels([&](Offset output) { return taps_at(p.x, output); });

@@ -70,6 +70,17 @@ struct Reducing {
   Offset chain;
 };
 
+/// Windows that are each a Stretch by itself, and fit a chain. A loop reduces them in turn at every vector of a Sweep.
+struct Listing {
+  /// The cell with coordinate 0 would lie `before` bytes before `source`.
+  const char* source;
+  Offset before;
+  char* target;
+  /// The bytes between neighbouring cells, and between results.
+  Offset cell, result;
+  Stretches windows;
+};
+
 /// One of the two running results of a Band.
 struct Running {
   /// The place one step before its first cell.
@@ -154,6 +165,8 @@ struct ReduceLoops {
   Loop deep, chained;
   /// Takes no depth. Null for an input that is worth no such loop, whose cells then go through the tile.
   bool (*band)(const Problem&, const Band&, const Sweep&);
+  /// Null unless the source is the tile.
+  void (*listed)(const Problem&, const Listing&, const Sweep&);
   /// The vectors of a group, and the bytes that each lane takes in the source.
   Offset width, bytes;
 };

@@ -101,6 +101,20 @@ struct AxisReducer {
     return group.saw_nan();
   }
 
+  static void listed(const Problem& p, const Listing& given, const Sweep& sweep) {
+    Vectors group(p, sweep);
+    const Listing list = given;
+    group.for_each({list.source, 0}, list.target, [&](Cursor line, char* results) NNPOOL_ALWAYS_INLINE {
+      for (const Stretch* window = list.windows.begin; window != list.windows.end; ++window) {
+        Cursor at = {as_base(line.address + (window->first * list.cell - list.before)), 0};
+        Accs accs;
+        group.load(accs, at);
+        group.take(accs, at, {list.cell, 0}, window->cells - 1);
+        group.put(accs, as_base(results + window->result * list.result));
+      }
+    });
+  }
+
   static bool band(const Problem& p, const Band& band, const Sweep& sweep) {
     Vectors group(p, sweep);
     const Step cell = band.cell;
@@ -159,7 +173,7 @@ constexpr ReduceLoops make_reduce_loops() {
   using Loops = AxisReducer<R, Tile>;
   constexpr bool is_tile = std::is_same_v<R, Tile>;
   constexpr bool is_common = !R::is_rare && !R::slow_load;
-  ReduceLoops loops = {{}, nullptr, nullptr, nullptr, Loops::Vectors::width, sizeof(typename R::Element)};
+  ReduceLoops loops = {{}, nullptr, nullptr, nullptr, nullptr, Loops::Vectors::width, sizeof(typename R::Element)};
   if constexpr (R::inexact) loops.chained = loops.deep = Loops::chained;
   if constexpr (is_common || !R::inexact) loops.deep = Loops::deep;
   for (ReduceLoops::Loop& loop : loops.shallow) {
@@ -174,6 +188,7 @@ constexpr ReduceLoops make_reduce_loops() {
   }
 #endif
   if constexpr (!R::ordered && (is_tile || (is_common && R::lanes > 1 && !R::uses_positions))) loops.band = Loops::band;
+  if constexpr (is_tile && is_common) loops.listed = Loops::listed;
   return loops;
 }
 

@@ -38,13 +38,21 @@ class StretchList {
  private:
   NNPOOL_OUTLINE void list(const Axis& axis, const Span& outputs, Offset from) {
     outputs_ = outputs;
-    const bool is_plain = !axis.adaptive && axis.dilation == 1;
     Stretch* stretch = stretches_;
     Offset output = from;
-    for (; stretch != stretches_ + most_stretches && output < outputs.end; output += stretch++->windows) {
-      const Taps taps = is_plain ? undilated_taps(axis, output) : taps_at(axis, output);
-      const Offset windows = end_of_alike(axis, output, outputs.end) - output;
-      *stretch = {taps.first, output - outputs.begin, windows, taps.cells, taps.counted};
+    const auto add = [&](const Taps& taps, Offset windows) NNPOOL_ALWAYS_INLINE {
+      *stretch++ = {taps.first, output - outputs.begin, windows, taps.cells, taps.counted};
+      output += windows;
+    };
+    const auto has_more = [&]() NNPOOL_ALWAYS_INLINE {
+      return stretch != stretches_ + most_stretches && output < outputs.end;
+    };
+    if (axis.adaptive) {
+      for (BinWalk bins(axis, from); has_more();) add(bins.next(), 1);
+    }
+    while (has_more()) {
+      add(axis.dilation == 1 ? undilated_taps(axis, output) : taps_at(axis, output),
+          end_of_alike(axis, output, outputs.end) - output);
     }
     count_ = stretch - stretches_;
     listed_ = {from, output};

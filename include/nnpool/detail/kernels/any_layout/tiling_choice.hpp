@@ -141,8 +141,11 @@ class TilingChooser {
       tiling_.columns = is_at_once() ? most_sharing(p_.x, loops_.input, p_.z.kernel * p_.y.kernel)
                                      : most_sharing(p_.x, loops_.tile, 1);
     }
+    // A pixel of one vector fills a group only with as many lines.
+    const Offset least_rows = tiling_.across == Across::pixels && fill_ == Fill::rows ? loops_.tile.width : 0;
     const Offset rows =
-        fill_ == Fill::planes || stages_rows ? 2 * overlap(p_.y) : smaller(tiling_.rows.band, least_band_rows);
+        larger(least_rows,
+               fill_ == Fill::planes || stages_rows ? 2 * overlap(p_.y) : smaller(tiling_.rows.band, least_band_rows));
     // Cells that are read in place take no room, so there one band is as good as many.
     const bool reads_in_place = fill_ == Fill::channels && is_at_once();
     const Offset columns =

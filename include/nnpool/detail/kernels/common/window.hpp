@@ -108,6 +108,31 @@ NNPOOL_INLINE Taps taps_at(const Axis& axis, Offset output) {
   return interior_taps(axis, static_cast<Offset>(window_start(axis, output)));
 }
 
+/// Goes through the bins of an adaptive axis in order, without the two divisions that each would take by itself.
+class BinWalk {
+ public:
+  NNPOOL_INLINE BinWalk(const Axis& axis, Offset first_output)
+      : bins_(axis.output),
+        whole_(axis.input / axis.output),
+        part_(axis.input % axis.output),
+        first_(static_cast<Offset>(std::int64_t{first_output} * axis.input / axis.output)),
+        fraction_(std::int64_t{first_output} * axis.input % axis.output) {}
+
+  NNPOOL_INLINE Taps next() {
+    const Offset first = first_;
+    const bool carries = fraction_ + part_ >= bins_;
+    fraction_ += part_ - (carries ? bins_ : 0);
+    first_ += whole_ + (carries ? 1 : 0);
+    const auto cells = static_cast<std::int32_t>(first_ - first + (fraction_ != 0 ? 1 : 0));
+    return {first, cells, cells};
+  }
+
+ private:
+  /// A bin is `whole_` + `part_` / `bins_` cells long, and the next starts at `first_` + `fraction_` / `bins_`.
+  Offset bins_, whole_, part_, first_;
+  std::int64_t fraction_;
+};
+
 /// Windows are alike if they have one shape and lie a stride apart. Returns the first output after `output` that is not
 /// like it, or `end` if that comes sooner.
 NNPOOL_INLINE Offset end_of_alike(const Axis& axis, Offset output, Offset end) {
