@@ -60,40 +60,38 @@ NNPOOL_INLINE typename R::Acc reduce_loaded(NanWatch<R>& watch, const V* v) {
   return combine_all<Count, R>(v);
 }
 
-/// Combines `acc` with four loads `step` apart, or with four spans. A float addition takes one operand from memory,
-/// so a chain of them is shorter than a tree. Where loads go in pairs, ask for the `Tree`, which keeps a pair together.
-template <bool Spans = false, bool Tree = false, class R>
-NNPOOL_INLINE typename R::Acc add_four(NanWatch<R>& watch, typename R::Acc acc, const typename R::Element* from,
-                                       Offset step) {
-  const auto load = [](const typename R::Element* first) NNPOOL_ALWAYS_INLINE {
+/// Combines `acc` with the loads, or the spans, at place(0) to place(3). A float addition takes one operand from
+/// memory, so a chain of them is shorter than a tree. Where loads go in pairs, ask for the `Tree`, which keeps a pair
+/// together.
+template <bool Spans, bool Tree, class R, class Place>
+NNPOOL_INLINE typename R::Acc add_places(NanWatch<R>& watch, typename R::Acc acc, const Place& place) {
+  const auto load = [&](int i) NNPOOL_ALWAYS_INLINE {
     if constexpr (Spans) {
-      return R::load_span(first);
+      return R::load_span(place(i));
     } else {
-      return R::load(first);
+      return R::load(place(i));
     }
   };
   if constexpr (R::has_take && !Tree) {
-    return R::combine(R::take(R::take(R::take(load(from), from + step), from + 2 * step), from + 3 * step), acc);
+    return R::combine(R::take(R::take(R::take(load(0), place(1)), place(2)), place(3)), acc);
   } else {
-    const typename R::Acc v[] = {load(from), load(from + step), load(from + 2 * step), load(from + 3 * step)};
+    const typename R::Acc v[] = {load(0), load(1), load(2), load(3)};
     return R::combine(acc, reduce_loaded<4>(watch, v));
   }
+}
+
+/// The same for four loads `step` apart.
+template <bool Spans = false, bool Tree = false, class R>
+NNPOOL_INLINE typename R::Acc add_four(NanWatch<R>& watch, typename R::Acc acc, const typename R::Element* from,
+                                       Offset step) {
+  return add_places<Spans, Tree>(watch, acc, [&](int i) NNPOOL_ALWAYS_INLINE { return from + i * step; });
 }
 
 /// The same for the loads at `offset` from each of four places.
 template <class R>
 NNPOOL_INLINE typename R::Acc add_four_at(NanWatch<R>& watch, typename R::Acc acc,
                                           const typename R::Element* const* places, Offset offset) {
-  if constexpr (R::has_take) {
-    typename R::Acc sum = R::load(places[0] + offset);
-    NNPOOL_UNROLL
-    for (int i = 1; i < 4; ++i) sum = R::take(sum, places[i] + offset);
-    return R::combine(sum, acc);
-  } else {
-    const typename R::Acc v[] = {R::load(places[0] + offset), R::load(places[1] + offset), R::load(places[2] + offset),
-                                 R::load(places[3] + offset)};
-    return R::combine(acc, reduce_loaded<4>(watch, v));
-  }
+  return add_places<false, false>(watch, acc, [&](int i) NNPOOL_ALWAYS_INLINE { return places[i] + offset; });
 }
 
 #ifdef NNPOOL_VECTOR_ISA

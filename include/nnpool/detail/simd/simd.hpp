@@ -2,7 +2,7 @@
 //
 // A back end is a type with `Vec<Lane>`: simd::Portable always, and simd::Native where NNPOOL_VECTOR_ISA is defined.
 // A vector back end is one file in backends/. It names its xsimd architecture, and overloads whichever operations it
-// can do better than the defaults of generic.hpp, half_floats.hpp and backends/xsimd_batch.hpp.
+// can do better than the defaults of generic.hpp, generic_bytes.hpp, half_floats.hpp and backends/xsimd_batch.hpp.
 //
 // Vectors have + - & | ^, and * on floats; integers wrap.
 // A mask is an integer vector of all-ones or zero lanes. A comparison may give something cheaper that converts to one.
@@ -64,6 +64,7 @@
 
 #include "nnpool/detail/base/compiler.hpp"
 #include "nnpool/detail/simd/generic.hpp"
+#include "nnpool/detail/simd/generic_bytes.hpp"
 #include "nnpool/detail/simd/half_floats.hpp"
 #include "nnpool/float16.hpp"
 

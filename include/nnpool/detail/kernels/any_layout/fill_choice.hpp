@@ -114,6 +114,14 @@ inline bool suits_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   return loops.inexact && chooser.complete().shape.columns > overlapping / rereads;
 }
 
+/// The problem must be one that the fill suits.
+NNPOOL_OUTLINE inline Tiling choose_tiling(const Problem& p, const GeneralLoops& loops, Fill fill) {
+  Tiling tiling = TilingChooser(p, loops, fill).choose();
+  tiling.goes_row_by_row = fill == Fill::channels && can_go_row_by_row(p, loops) &&
+                           cost_row_by_row(p, loops) < TilingCost(p, loops, fill, tiling).total();
+  return tiling;
+}
+
 inline bool fill_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
   if (fill == Fill::channels) return channels_gain_by_width(p, loops);
   if (fill == Fill::rows) return rows_gain_by_width(p, loops);

@@ -16,7 +16,8 @@
 // depends on its own window alone. The variants differ in how they fill the lanes, which Fill explains.
 //
 // passes.hpp describes the passes, and the *_loop.hpp and *_loops.hpp files carry them out. tiling_choice.hpp
-// chooses a tile's shape, and general_driver.hpp goes from tile to tile.
+// chooses a tile's shape, and general_driver.hpp goes from tile to tile. Windows that outgrow a tile go through the
+// same loops in another order, which row_by_row.hpp explains.
 #pragma once
 
 #include "nnpool/detail/kernels/any_layout/finish_loop.hpp"

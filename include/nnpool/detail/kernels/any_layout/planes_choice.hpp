@@ -19,14 +19,6 @@ NNPOOL_OUTLINE inline float cost_of_fill(const Problem& p, const GeneralLoops& l
                                                                : in_tiles;
 }
 
-/// The problem must be one that the fill suits.
-NNPOOL_OUTLINE inline Tiling choose_tiling(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  Tiling tiling = TilingChooser(p, loops, fill).choose();
-  tiling.goes_row_by_row = fill == Fill::channels && can_go_row_by_row(p, loops) &&
-                           cost_row_by_row(p, loops) < TilingCost(p, loops, fill, tiling).total();
-  return tiling;
-}
-
 /// Transposing each cell once and loading it. Unlike the full estimate, this needs no search for a tile's shape.
 inline float least_cost_of_planes(const Problem& p, const GeneralLoops& loops) {
   const auto cells = [](const Axis& axis) {

@@ -103,7 +103,8 @@ inline constexpr Offset least_direct_pick_share = 4;
 /// this many pixels.
 inline constexpr Offset least_general_run_vectors = 8;
 inline constexpr Offset least_general_run_pixels = 128;
-/// Rows are left to a narrower vector if their tiles would read each cell more often than this.
+/// Rows are left to a narrower vector if their tiles would read each cell more often than this, and running sums are
+/// left to the general kernel if their pieces would.
 inline constexpr Offset most_rereads = 4;
 inline constexpr Offset most_sum_rereads = 8;
 inline constexpr Offset most_converted_sum_rereads = 64;

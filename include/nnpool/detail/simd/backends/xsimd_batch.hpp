@@ -41,7 +41,7 @@ struct NativeDefaults {
   static constexpr int least_shuffled_bytes = 1;
 };
 
-/// A back end may specialise this for U8, and generic.hpp has the default.
+/// A back end may specialise this for U8, and generic_bytes.hpp has the default.
 template <int Bytes, class V = U8>
 struct LaneShuffle;
 
