@@ -3,10 +3,12 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <nnpool/testing/describe.hpp>
 #include <nnpool/testing/reference_geometry.hpp>
+#include <utility>
 #include <vector>
 
 #include "support/compare.hpp"
@@ -105,21 +107,51 @@ TEST_P(RowByRow, KeepsMeansWithinThePromisedError) {
   }
 }
 
+// The repair of one channel's NaNs goes over the outputs of the others too, which must keep their bits.
+TEST_P(RowByRow, LeavesFinishedOutputsToARepair) {
+  if (!type().is_float()) GTEST_SKIP() << "only floats are repaired";
+  Random random(1);
+  Layer layer = large_layers().front();
+  layer.p = 3;
+  const auto channels = static_cast<std::size_t>(layer.channels);
+  std::vector<double> clean(static_cast<std::size_t>(layer.input_shape().elements()));
+  for (double& cell : clean) cell = random.one_in(3000) ? static_cast<double>(random.between(2, 100)) : 1;
+  for (const Op op : {Op::max, Op::lp}) {
+    layer.op = op;
+    layer.float_output = op == Op::lp && type().bytes < sizeof(float);
+    // A max marks a few NaNs one by one, so it needs a whole channel of them.
+    std::vector<double> spoilt = clean;
+    for (std::size_t i = 0; i < (op == Op::max ? clean.size() : 1); i += channels) spoilt[i] = kNan;
+    const std::vector<double> expected = pool_values(layer, type(), best_isa(), clean);
+    const std::vector<double> got = pool_values(layer, type(), best_isa(), spoilt);
+    EXPECT_TRUE(std::isnan(got[0]));
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      ASSERT_TRUE(got[i] == expected[i] || (i % channels == 0 && std::isnan(got[i]))) << i << " of " << describe(layer);
+    }
+  }
+}
+
 // The reference can take these, which have few outputs, and so every operation, option and view.
 TEST_P(RowByRow, TakesEveryOption) {
   Random random(type().bytes);
-  for (std::uint64_t seed = 0; seed < 12; ++seed) {
-    const Op op = random.pick({Op::max, Op::min, Op::average, Op::average, Op::lp});
-    Layer layer{op, Layout::channels_last, Mode::window, 1, 4, {{6, 30, 1, 27, 6}, {1400, 1393}}};
-    draw_options(random, type(), layer);
-    layer.p = std::min(layer.p, 2.0);
-    layer.float_output = type().bytes < sizeof(float) && random.one_in(4);
-    if (random.one_in(2)) layer.input_strides = draw_strides(random, layer.input_shape(), type().bytes);
-    if (random.one_in(2))
-      layer.output_strides = draw_strides(random, reference_shape(layer), layer.output_type(type()).bytes);
-    Conditions conditions = draw_conditions(random, layer, type(), seed);
-    conditions.indices = false;
-    ASSERT_EQ(compare(layer, type(), conditions), "");
+  std::uint64_t seed = 0;
+  for (const auto& [op, p] :
+       {std::pair{Op::max, 2.0}, {Op::min, 2}, {Op::average, 2}, {Op::sum, 2}, {Op::lp, 1}, {Op::lp, 2}}) {
+    for (const bool is_plain : {true, false}) {
+      Layer layer{op, Layout::channels_last, Mode::window, 1, 16, {{6, 30, 1, 27, 6}, {380, 371}}};
+      if (!is_plain) {
+        draw_options(random, type(), layer);
+        layer.float_output = type().bytes < sizeof(float) && random.one_in(2);
+        layer.input_strides = draw_strides(random, layer.input_shape(), type().bytes);
+        layer.output_strides = draw_strides(random, reference_shape(layer), layer.output_type(type()).bytes);
+      }
+      layer.p = p;
+      // The mean of the powers keeps an integer norm from saturating.
+      layer.lp_mean = op == Op::lp;
+      Conditions conditions = is_plain ? Conditions() : draw_conditions(random, layer, type(), ++seed);
+      conditions.indices = false;
+      ASSERT_EQ(compare(layer, type(), conditions), "");
+    }
   }
 }
 

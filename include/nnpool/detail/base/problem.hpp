@@ -48,7 +48,7 @@ struct Problem {
   bool renumbers_indices;
   /// The general kernel sets this in its own copy, where the lanes of a vector hold one cell of several planes.
   bool has_planes_in_lanes;
-  /// It sets this there too, where a float sum has three long passes that must share its accuracy.
+  /// The general kernel sets this in its own copy, where three long passes must share the accuracy of a float sum.
   bool has_short_chains;
   Arithmetic arithmetic;
 

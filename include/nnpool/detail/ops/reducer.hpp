@@ -106,6 +106,8 @@ struct ReducerTraits {
   /// identity(), and is given the cells in row-major order. There load(p, position) takes a place in the plane, and
   /// partial(acc, ahead) gives the Accumulation's Acc for cells that lay `ahead` positions on from those places.
   static constexpr bool uses_positions = false;
+  /// It is a repair's, whose store() leaves most outputs as they are. A kernel must write nothing else to them.
+  static constexpr bool mends_outputs = false;
   static constexpr ByteLoad byte_load = ByteLoad::none;
 
   /// Whether any store so far has left an output for KernelTable::repair.

@@ -54,6 +54,7 @@ struct PowerSumToFloat : ToFloat<PowerSum<Simd, T, Kind>, PowerSum<Simd, float, 
 template <class T, class Writer = ScaledPowerSum<float>>
 struct ScaledPowerSumToFloat : ToFloat<ScaledPowerSum<T>, Writer> {
   static constexpr const char* op = "lpscaledf32";
+  static constexpr bool mends_outputs = Writer::mends_outputs;
   using Accumulation = ScaledPowerSum<T>;
   using ToFloat<ScaledPowerSum<T>, Writer>::ToFloat;
 

@@ -28,7 +28,7 @@ inline namespace NNPOOL_KERNELS {
 /// Uneven bins on small volumes, which take the general kernel many calls.
 inline constexpr Witness volumes_witness = nchw(8, 8, 8).bins(5, 5).deep(8, 5);
 
-/// The shuffles of one piece or band, for lanes of that many bytes. Those of the doubling rounds come first.
+/// The shuffles of one piece or pack, for lanes of that many bytes. Those of the doubling rounds come first.
 template <int Bytes, bool Idempotent>
 struct RowPicks {
   Array<simd::LaneShuffle<Bytes>, most_row_shuffles> shuffles;
@@ -97,8 +97,9 @@ struct ShortRows : Divisible {
     const Register none = R::mask(0, 0);
     const Register all = R::mask(0, lanes);
     NNPOOL_KEEP_ROLLED
-    for (std::int8_t row = 0; row < rows; ++row) {
-      const I8 is_cell = I8(simd::greater(end, I8(row))) & simd::greater(I8(row) + I8(1), begin);
+    for (Offset row = 0; row < rows; ++row) {
+      const I8 number(static_cast<std::int8_t>(row));
+      const I8 is_cell = I8(simd::greater(end, number)) & simd::greater(number + I8(1), begin);
       static_cast<Tables*>(tables)->masks[place + row] = none ^ ((none ^ all) & simd::reinterpret<Register>(is_cell));
     }
   }

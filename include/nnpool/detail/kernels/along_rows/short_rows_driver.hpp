@@ -53,6 +53,9 @@ NNPOOL_DRIVER bool run_short_rows(const Problem& p, const Job& job, const ShortR
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// The planes that each stream takes.
+NNPOOL_INLINE Offset share_of(Offset planes, const ShortRowTraits& traits) { return (planes - 1) / traits.streams + 1; }
+
 class ShortRowWalk {
  public:
   ShortRowWalk(const Problem& p, const Job& job, const ShortRowLoops& loops, void* tables)
@@ -101,7 +104,7 @@ class ShortRowWalk {
   /// Stores the outputs of those planes and no others. The last streams may overlap those before them.
   NNPOOL_OUTLINE void reduce(const Span& planes, const void* input) {
     const Offset steps = shape_.steps(p_);
-    const Offset share = (length(planes) - 1) / traits_.streams + 1;
+    const Offset share = share_of(length(planes), traits_);
     ShortRun run = {};
     run.input = input;
     run.output = job_.output;
@@ -178,8 +181,8 @@ inline float cost_of_short_rows(const Problem& p, const ShortRowShape& shape, co
   const Offset spanned = spanned_taps(p.x, loops.traits.idempotent);
   const float vector = loops.vector_cost + real(p.z.kernel * p.y.kernel) * loops.load_cost +
                        real(doubling_rounds(spanned) + picked_parts(p.x, spanned)) * loops.shuffle_cost;
-  return cost::short_call +
-         real(shape.steps(p)) * (cost::short_step + real(round_up(p.planes, loops.traits.streams)) * vector);
+  const float planes = real(share_of(p.planes, loops.traits)) * real(loops.traits.streams);
+  return cost::short_call + real(shape.steps(p)) * (cost::short_step + planes * vector);
 }
 
 /// Returns use(problem), for the problem that has its slices turned into planes if it can have.

@@ -45,20 +45,20 @@ NNPOOL_INLINE bool has_short_rows(const Problem& p, Offset lanes) {
 struct ShortRowShape {
   Array<RowPiece, most_row_pieces> pieces;
   Offset piece_count = 0;
-  /// A band is the output rows that one vector makes. These are its rows, and the bands of an output slice.
-  Offset band_rows = 1, bands;
+  /// A pack is the output rows that one vector makes. These are its rows, and the packs of an output slice.
+  Offset pack_rows = 1, packs;
   /// Whether short_rows.hpp takes the problem. If not, the other members mean nothing.
   bool fits;
 
   /// The problem must be one that has_short_rows.
   NNPOOL_OUTLINE ShortRowShape(const Problem& p, const ShortRowTraits& traits)
-      : bands(p.y.output), fits(has_short_windows(p, traits) && cut_row(p, traits.lanes)) {
+      : packs(p.y.output), fits(has_short_windows(p, traits) && cut_row(p, traits.lanes)) {
     if (!fits) return;
     fill_lanes(p, traits);
     fits = fits_tables(p, traits) && (reads_in_place(p, traits) || staged_planes(p, traits) > 0);
   }
 
-  Offset steps(const Problem& p) const { return p.z.output * bands * piece_count; }
+  Offset steps(const Problem& p) const { return p.z.output * packs * piece_count; }
 
   /// The elements that the loads of a plane may reach before it, and after it.
   static Offset margin(const Problem& p, const ShortRowTraits& traits) {
@@ -108,7 +108,7 @@ struct ShortRowShape {
     return true;
   }
 
-  /// Each output row of a band is made in the lanes of the row that its window starts on, so no two may start alike.
+  /// Each output row of a pack is made in the lanes of the row that its window starts on, so no two may start alike.
   void fill_lanes(const Problem& p, const ShortRowTraits& traits) {
     const Axis& y = p.y;
     const Offset rows = traits.lanes / (larger(p.x.input, p.x.output) * p.channels);
@@ -117,11 +117,11 @@ struct ShortRowShape {
     const bool divides_by_axis = p.arithmetic.requantization.multiplier == Multiplier::per_axis;
     if (!is_all_interior(y) && (traits.uses_positions || divides_by_axis)) return;
     const Offset most_rows = (y.adaptive ? (rows - 1) * y.output / y.input : (rows - 1) / y.stride) + 1;
-    bands = (y.output - 1) / most_rows + 1;
-    band_rows = (y.output - 1) / bands + 1;
+    packs = (y.output - 1) / most_rows + 1;
+    pack_rows = (y.output - 1) / packs + 1;
     if (fits_tables(p, traits)) return;
-    band_rows = 1;
-    bands = y.output;
+    pack_rows = 1;
+    packs = y.output;
   }
 
   /// The most kinds of window that an axis has.
@@ -131,15 +131,15 @@ struct ShortRowShape {
 
   bool fits_tables(const Problem& p, const ShortRowTraits& traits) const {
     const Axis& y = p.y;
-    Offset band_kinds = kinds_of(y);
-    if (band_rows > 1) {
-      const Offset interior_bands =
-          larger<Offset>(y.interior_end / band_rows - (y.interior_begin + band_rows - 1) / band_rows, 0);
-      const Offset border_bands = is_all_interior(y) ? 0 : bands - interior_bands;
-      if (border_bands * y.kernel > most_row_masks || (y.adaptive && bands > most_row_pieces)) return false;
-      band_kinds = smaller(border_bands + 1, bands);
+    Offset pack_kinds = kinds_of(y);
+    if (pack_rows > 1) {
+      const Offset interior_packs =
+          larger<Offset>(y.interior_end / pack_rows - (y.interior_begin + pack_rows - 1) / pack_rows, 0);
+      const Offset border_packs = is_all_interior(y) ? 0 : packs - interior_packs;
+      if (border_packs * y.kernel > most_row_masks || (y.adaptive && packs > most_row_pieces)) return false;
+      pack_kinds = smaller(border_packs + 1, packs);
     }
-    const Offset scales = kinds_of(p.z) * band_kinds * piece_count;
+    const Offset scales = kinds_of(p.z) * pack_kinds * piece_count;
     return steps(p) <= most_short_steps && (traits.scales == 0 || scales <= traits.scales);
   }
 };

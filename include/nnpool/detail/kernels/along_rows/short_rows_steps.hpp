@@ -60,20 +60,20 @@ class ShortStepLister {
     for (Offset i = 0; i < shape_.piece_count; ++i) {
       const RowPiece& piece = shape_.pieces[i];
       list_columns(piece);
-      for (Offset band = 0; band < shape_.bands; ++band) {
-        const Offset y = band * shape_.band_rows;
-        const bool is_like_last = band > 0 && is_interior(p_.y, y - shape_.band_rows) &&
-                                  is_interior(p_.y, smaller(y + shape_.band_rows, p_.y.output) - 1);
+      for (Offset pack = 0; pack < shape_.packs; ++pack) {
+        const Offset y = pack * shape_.pack_rows;
+        const bool is_like_last = pack > 0 && is_interior(p_.y, y - shape_.pack_rows) &&
+                                  is_interior(p_.y, smaller(y + shape_.pack_rows, p_.y.output) - 1);
         if (is_like_last) {
-          first_row_ += shape_.band_rows * p_.y.stride;
+          first_row_ += shape_.pack_rows * p_.y.stride;
         } else {
-          describe_band(i, band);
+          describe_pack(i, pack);
         }
         const Offset input = first_row_ * row_ + piece.first;
         const Offset output = y * p_.y.output_step + piece.outputs.begin * p_.channels;
         for (Offset z = 0; z < p_.z.output; ++z) {
           const Taps& depth = depths[z];
-          ShortStep& step = steps[(z * shape_.bands + band) * shape_.piece_count + i];
+          ShortStep& step = steps[(z * shape_.packs + pack) * shape_.piece_count + i];
           step = step_;
           step.input = narrow<std::int32_t>(depth.first * p_.z.input_step + input);
           step.output = narrow<std::int32_t>(z * p_.z.output_step + output);
@@ -85,14 +85,14 @@ class ShortStepLister {
   }
 
  private:
-  /// An output row of the present band. Its cells are combined in the lanes from `lane` on, by the loads of `taps`.
-  struct BandRow {
+  /// An output row of the present pack. Its cells are combined in the lanes from `lane` on, by the loads of `taps`.
+  struct PackRow {
     Offset lane;
     Span taps;
     std::int32_t counted;
   };
 
-  /// What a scale depends on. A band whose rows differ has minus its number for `rows`.
+  /// What a scale depends on. A pack whose rows differ has minus its number for `rows`.
   struct ScaleKey {
     std::int32_t piece, slices, counted_slices, rows, counted_rows;
   };
@@ -114,10 +114,10 @@ class ShortStepLister {
     }
   }
 
-  /// Sets all of `step_` that does not depend on the slice, or on where the band lies.
-  NNPOOL_OUTLINE void describe_band(Offset piece, Offset band) {
-    const Offset first = band * shape_.band_rows;
-    const Offset count = smaller(shape_.band_rows, p_.y.output - first);
+  /// Sets all of `step_` that does not depend on the slice, or on where the pack lies.
+  NNPOOL_OUTLINE void describe_pack(Offset piece, Offset pack) {
+    const Offset first = pack * shape_.pack_rows;
+    const Offset count = smaller(shape_.pack_rows, p_.y.output - first);
     Offset origin = 0;
     Span all_taps = {p_.y.kernel, 0};
     bool are_alike = true;
@@ -134,13 +134,13 @@ class ShortStepLister {
     }
     row_count_ = count;
     first_row_ = origin + all_taps.begin;
-    key_rows_ = narrow<std::int32_t>(are_alike ? length(all_taps) : -band);
+    key_rows_ = narrow<std::int32_t>(are_alike ? length(all_taps) : -pack);
     step_.rows = narrow<std::uint8_t>(length(all_taps));
     step_.masks = are_alike ? ShortStep::unmasked : add_masks(all_taps);
-    // Only bins lie otherwise in each band.
-    const bool varies = p_.y.adaptive && shape_.band_rows > 1;
-    step_.picks = narrow<std::uint8_t>(varies ? band : piece);
-    if (band == 0 || varies) set_picks();
+    // The rows of bins are unevenly spaced, so each pack of them has shuffles of its own.
+    const bool varies = p_.y.adaptive && shape_.pack_rows > 1;
+    step_.picks = narrow<std::uint8_t>(varies ? pack : piece);
+    if (pack == 0 || varies) set_picks();
   }
 
   void set_picks() const {
@@ -161,7 +161,7 @@ class ShortStepLister {
   std::uint8_t add_masks(const Span& all_taps) {
     KeptRows kept = {};
     for (Offset i = 0; i < row_count_; ++i) {
-      const BandRow& row = rows_[i];
+      const PackRow& row = rows_[i];
       for (Offset lane = row.lane; lane < row.lane + row_; ++lane) {
         kept.begin[lane] = narrow<std::uint8_t>(row.taps.begin - all_taps.begin);
         kept.end[lane] = narrow<std::uint8_t>(row.taps.end - all_taps.begin);
@@ -174,7 +174,7 @@ class ShortStepLister {
     return narrow<std::uint8_t>(place);
   }
 
-  /// Finds the scale of the present band at that depth, and adds it if it is new.
+  /// Finds the scale of the present pack at that depth, and adds it if it is new.
   std::uint8_t scale_for(Offset piece, const Taps& depth) {
     const ScaleKey key = {narrow<std::int32_t>(piece), depth.cells, depth.counted, key_rows_, rows_[0].counted};
     for (Offset i = scale_count_ - 1; i >= 0; --i) {
@@ -195,7 +195,7 @@ class ShortStepLister {
     const Taps height = has_alike_rows ? Taps{0, key_rows_, rows_[0].counted} : one_tap;
     if (has_alike_rows && has_alike_columns_)
       return setters_.set_scale(tables_, place, p_, footprint_of({depth, height, columns_[0]}), nullptr, nullptr);
-    // A band with all its rows may share the scale of a shorter one, so every lane gets counts.
+    // A pack with all its rows may share the scale of a shorter one, so every lane gets counts.
     LaneCounts cells, counted;
     for (Offset lane = 0, i = 0; lane < traits_.lanes; i = smaller(i + 1, row_count_ - 1)) {
       const Taps row =
@@ -221,8 +221,8 @@ class ShortStepLister {
   Offset outputs_ = 0;
   bool has_alike_columns_ = false;
 
-  /// The present band, the row that its first load starts on, and its ScaleKey::rows.
-  Array<BandRow, widest_vector_bytes> rows_;
+  /// The present pack, the row that its first load starts on, and its ScaleKey::rows.
+  Array<PackRow, widest_vector_bytes> rows_;
   Offset row_count_ = 0, first_row_ = 0;
   std::int32_t key_rows_ = 0;
   ShortStep step_ = {};

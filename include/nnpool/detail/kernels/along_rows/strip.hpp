@@ -59,7 +59,8 @@ struct Strip : Divisible {
   static constexpr bool packs_sums = R::byte_load == ByteLoad::half && sizeof(OutputOf<R>) == 1;
   /// Whether it has strip_packed.hpp's loop. That combines in another order, which would show in a float's zeros,
   /// and in its sums.
-  static constexpr bool can_pack = S == 1 && K <= 3 && (R::idempotent ? sizeof(T) < 4 : packs_sums) && tier<T> >= Tier::basic;
+  static constexpr bool can_pack =
+      S == 1 && K <= 3 && (R::idempotent ? sizeof(T) < 4 : packs_sums) && tier<T> >= Tier::basic;
   /// Whether it takes layers that pool along x alone too.
   static constexpr bool has_rows = Slices == 1 && tier<T> >= Tier::basic;
 

@@ -35,7 +35,8 @@ NNPOOL_DRIVER bool strips_pay(const Problem& p, const StripLoops& loops);
 NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offset x, Offset lanes, Offset slices,
                                     StripCounts& counts);
 /// Sets the counts of that many lanes, which hold whole output rows from `y` on. Lanes past the sheet repeat its end.
-NNPOOL_DRIVER void count_packed_taps(const Problem& p, Offset y, Offset lanes, std::int32_t* cells, std::int32_t* counted);
+NNPOOL_DRIVER void count_packed_taps(const Problem& p, Offset y, Offset lanes, std::int32_t* cells,
+                                     std::int32_t* counted);
 NNPOOL_DRIVER bool for_each_strip(const Problem& p, const Job& job, const StripLoops& loops);
 
 }  // namespace NNPOOL_DRIVERS
@@ -119,7 +120,8 @@ NNPOOL_DRIVER void count_strip_taps(const Problem& p, const Strips& strips, Offs
   }
 }
 
-NNPOOL_DRIVER void count_packed_taps(const Problem& p, Offset y, Offset lanes, std::int32_t* cells, std::int32_t* counted) {
+NNPOOL_DRIVER void count_packed_taps(const Problem& p, Offset y, Offset lanes, std::int32_t* cells,
+                                     std::int32_t* counted) {
   for (Offset lane = 0; lane < lanes; ++y) {
     const Taps height = undilated_taps(p.y, smaller(y, p.y.output - 1));
     for (Offset x = 0; x < p.x.output && lane < lanes; ++x, ++lane) {

@@ -140,8 +140,7 @@ class AxisDriver {
 
   NNPOOL_OUTLINE void reduce_listed_bins(const Axis& axis, const Span& outputs, StretchList& list) {
     const Sweep sweep = sweep_over(grid_, reading_.width, false);
-    Listing listing = {
-        pass_.first.address, pass_.origin * pass_.cell.bytes, pass_.target, pass_.cell.bytes, pass_.result, {}};
+    Listing listing = {pass_.first.address, pass_.origin, pass_.target, pass_.cell.bytes, pass_.result, {}};
     for (Offset from = outputs.begin; from < outputs.end;) {
       listing.windows = list.next(axis, outputs, from);
       reading_.listed(p_, listing, sweep);

@@ -34,7 +34,8 @@ inline bool pools_depth_last(const Problem& p, const GeneralLoops& loops) {
   if (!loops.output_holds_partials || !p.dense_output || !slides(z) || z.output != z.input) return false;
   // Less than a group of vectors leaves accumulators idle, which only a deep window repays.
   const bool has_room = vectors_per_slice(p, loops) > (z.kernel > most_shifted_taps ? 1 : widest_group);
-  const bool is_accurate = !needs_short_chains(p, loops) || (slides(p.x) && p.x.kernel <= float_budget::short_shifted_taps);
+  const bool is_accurate =
+      !needs_short_chains(p, loops) || (slides(p.x) && p.x.kernel <= float_budget::short_shifted_taps);
   return z.kernel >= least_two_stage_slices && z.output_step >= loops.lanes && has_room && is_accurate;
 }
 
@@ -88,8 +89,9 @@ NNPOOL_OUTLINE inline bool pool_depth_in_place(const Problem& p, const GeneralLo
       count = left <= pitch ? left : piece;
       const AxisPass pass = {{output, 0}, 0, tile, slice, result, no_depth};
       const Grid grid = {evenly(stacked, plane, plane_results), vectors_over(loops, count, {bytes, 0})};
-      needs_repair =
-          AxisDriver(p, loops, loops.input, pass, grid, chain).reduce(z, slices, sharing, list, tile + z.output * result) || needs_repair;
+      needs_repair = AxisDriver(p, loops, loops.input, pass, grid, chain)
+                         .reduce(z, slices, sharing, list, tile + z.output * result) ||
+                     needs_repair;
       // To the finish, each slice is a row with one column.
       Finishing f = {};
       f.results = tile;

@@ -72,9 +72,9 @@ struct Reducing {
 
 /// Windows that are each a Stretch by itself, and fit a chain. A loop reduces them in turn at every vector of a Sweep.
 struct Listing {
-  /// The cell with coordinate 0 would lie `before` bytes before `source`.
+  /// The cell with coordinate `origin` lies at `source`.
   const char* source;
-  Offset before;
+  Offset origin;
   char* target;
   /// The bytes between neighbouring cells, and between results.
   Offset cell, result;
@@ -165,7 +165,7 @@ struct ReduceLoops {
   Loop deep, chained;
   /// Takes no depth. Null for an input that is worth no such loop, whose cells then go through the tile.
   bool (*band)(const Problem&, const Band&, const Sweep&);
-  /// Null unless the source is the tile.
+  /// Only loops that can read a tile have this, and not the rare ones among them.
   void (*listed)(const Problem&, const Listing&, const Sweep&);
   /// The vectors of a group, and the bytes that each lane takes in the source.
   Offset width, bytes;
@@ -217,6 +217,8 @@ struct GeneralLoops {
   bool finish_only_copies;
   /// Whether outputs may be pooled again, as cells, with nothing lost.
   bool output_holds_partials;
+  /// Whether the bytes of partial results may wait in outputs that are yet to be finished.
+  bool output_is_scratch;
 };
 
 inline namespace NNPOOL_KERNELS {

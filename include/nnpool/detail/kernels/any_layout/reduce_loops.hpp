@@ -106,7 +106,7 @@ struct AxisReducer {
     const Listing list = given;
     group.for_each({list.source, 0}, list.target, [&](Cursor line, char* results) NNPOOL_ALWAYS_INLINE {
       for (const Stretch* window = list.windows.begin; window != list.windows.end; ++window) {
-        Cursor at = {as_base(line.address + (window->first * list.cell - list.before)), 0};
+        Cursor at = {as_base(line.address + (window->first - list.origin) * list.cell), 0};
         Accs accs;
         group.load(accs, at);
         group.take(accs, at, {list.cell, 0}, window->cells - 1);

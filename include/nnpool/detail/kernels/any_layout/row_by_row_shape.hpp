@@ -14,8 +14,8 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// The output rows that are finished together. They are as many as a loop has accumulators, and hold the bytes of one
-/// row of partial results, which are at most four times as wide.
+/// The output rows that are finished together. That many fill a loop's accumulators. They also have room for one row of
+/// partial results, even if those have four times the bytes of an output.
 inline constexpr Offset leaf_rows = widest_group;
 
 /// A line of a float sum takes this many additions before it is added to the line above it, and starts again.
@@ -32,7 +32,7 @@ NNPOOL_INLINE Offset running_lines(const Problem& p, const GeneralLoops& loops) 
 inline bool can_go_row_by_row(const Problem& p, const GeneralLoops& loops) {
   const Axis& y = p.y;
   if (larger(y.kernel, p.x.kernel) < least_row_by_row_taps || y.dilation > 1 || !overlaps(y)) return false;
-  if (loops.tile.band == nullptr || loops.uses_positions || p.has_short_chains) return false;
+  if (loops.tile.band == nullptr || !loops.output_is_scratch || p.has_short_chains) return false;
   // A row goes through the additions of a stride, of a block, of each running line, and of the seed and the band.
   const std::int64_t levels = std::int64_t{y.stride} + leaf_rows + (running_radix + 1) * running_lines(p, loops);
   return loops.tile.bytes <= leaf_rows * loops.output_bytes && (!loops.inexact || levels <= float_budget::pass_levels);
@@ -59,6 +59,8 @@ struct RowByRowShape {
     if (x.adaptive || x.dilation > 1 || x.output == 1 ||
         x.stride > smaller(x.kernel / most_shifted_taps, most_spaced_results))
       return;
+    // Coordinates at stride 1 must not overflow.
+    if (x.output > unlimited / x.stride) return;
     const bool stages_edges = p.z.kernel > 1 || loops.input.band == nullptr;
     const Offset chain = p.z.kernel > 1 ? float_budget::staged_band_levels : float_budget::chain_levels;
     const Offset room = stages_edges ? columns / 3 : columns - 1;
@@ -94,7 +96,8 @@ struct RowByRowShape {
 /// The estimated cost of the whole problem, which must have a vector of channels.
 inline float cost_row_by_row(const Problem& p, const GeneralLoops& loops) {
   const Offset pixels = p.planes * p.z.output * p.y.output * p.x.output;
-  return static_cast<float>(pixels * ((p.channels - 1) / loops.lanes + 1)) * RowByRowShape(p, loops).loads(p, loops.lanes);
+  return static_cast<float>(pixels * ((p.channels - 1) / loops.lanes + 1)) *
+         RowByRowShape(p, loops).loads(p, loops.lanes);
 }
 
 }  // namespace NNPOOL_KERNELS

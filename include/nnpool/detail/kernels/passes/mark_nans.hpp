@@ -16,6 +16,7 @@ NNPOOL_INLINE float quiet_nan() { return builtin::bit_cast<float>(0x7FC00000); }
 
 /// A max that stores nothing but its NaNs.
 struct NansOfMax : Max<simd::Portable, float> {
+  static constexpr bool mends_outputs = true;
   using Max::Max;
 
   NNPOOL_INLINE static void store(float* to, Acc acc, Scale) {

@@ -15,6 +15,7 @@ NNPOOL_INLINE bool holds_nan(const T* output) {
 /// Leaves alone the outputs that have a value, whose bits must not depend on what else is in their box.
 template <class T>
 struct MissingPowerSum : ScaledPowerSum<T> {
+  static constexpr bool mends_outputs = true;
   using Scaled = ScaledPowerSum<T>;
   using Scaled::Scaled;
 
