@@ -310,7 +310,7 @@ inline constexpr Offset most_row_scales = 24;
 inline constexpr Offset row_scale_bytes = 4096;
 inline constexpr Offset short_rows_table_bytes = 10240;
 /// Holds the planes at the ends of the input.
-inline constexpr Offset short_rows_tile_bytes = 8192 / tile_divisor / tile_divisor;
+inline constexpr Offset short_rows_tile_bytes = 8192 / tile_divisor;
 /// No work is shared down a column, so taller windows are left to the general kernel, and sooner if they overlap.
 inline constexpr Offset most_short_column_taps = 25;
 inline constexpr Offset most_short_sliding_taps = 7;
