@@ -26,16 +26,20 @@ std::vector<Layer> large_layers() {
   return {// Several bands, with padding at both ends, and a last vector of channels that overlaps.
           pixels(17, {{66, 29, 1, 14, 14}, {420, 391, 1, 3, 1}}),
           // A window taller than the input, and one whose rows take four lines of a float sum.
-          pixels(16, {{9, 40, 1, 33, 37}, {380, 371}}), pixels(4, {{270, 263, 1, 5, 1}, {690, 680}}),
+          pixels(16, {{9, 40, 1, 33, 37}, {380, 371}}),
+          pixels(4, {{270, 263, 1, 5, 1}, {690, 680}}),
           // Strides that take one block of rows or two, and that space the results of a line or do not.
-          pixels(16, {{75, 34, 2, 17, 16}, {400, 351, 3, 9, 9}}), pixels(8, {{120, 45, 5, 20, 3}, {760, 700, 6}}),
+          pixels(16, {{75, 34, 2, 17, 16}, {400, 351, 3, 9, 9}}),
+          pixels(8, {{120, 45, 5, 20, 3}, {760, 700, 6}}),
           // A window that is wide but low.
           pixels(16, {{11, 3, 1, 1, 1}, {440, 401}}),
           // Volumes whose depth is pooled last, with windows too long for three passes of the usual length.
           pixels(1, {{35, 33, 1, 16, 16}, {20, 17, 1, 8, 8}, {60, 47, 1, 3, 3}}),
           pixels(16, {{21, 17, 1, 15, 1}, {33, 31}, {25, 19, 1, 0, 2}}),
+          {Op::max, Layout::channels_last, Mode::window, 9, 1, {{35, 33, 1, 16, 16}, {1, 1}, {33, 17}}},
           // Pixels that only the scalar back end has room for.
-          pixels(3, {{41, 30, 1, 29, 0}, {1900, 1850}}), pixels(16, {{3, 2, 1, 0, 1}, {39, 29, 1, 1, 0}, {370, 355}})};
+          pixels(3, {{41, 30, 1, 29, 0}, {1900, 1850}}),
+          pixels(16, {{3, 2, 1, 0, 1}, {39, 29, 1, 1, 0}, {370, 355}})};
 }
 
 // Reduces each spatial axis of a dense channels-last tensor in turn, from the last to the first.

@@ -73,5 +73,15 @@ TEST_P(ShortRows, TakeEveryWidth) {
   EXPECT_EQ(coverage.has_reached("shortrows"), has_short_rows(type())) << coverage.table();
 }
 
+// A wide max joins two spans of half its size, which must not reach past a window that padding has shortened.
+TEST_P(ShortRows, TakeWideWindowsWithAnyPadding) {
+  for (std::int64_t kernel = 4; kernel <= 7; ++kernel) {
+    for (std::int64_t padding = 0; padding < kernel; ++padding) {
+      const std::vector<Axis> axes = {{5, 3, 2, 1, 1}, {5, 2, 1}, {7, kernel, 2, padding, kernel - 1 - padding}};
+      ASSERT_EQ(compare({Op::max, Layout::channels_first, Mode::window, 1, 12, axes}, type()), "");
+    }
+  }
+}
+
 }  // namespace
 }  // namespace nnpool::testing
