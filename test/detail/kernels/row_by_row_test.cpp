@@ -48,13 +48,15 @@ std::vector<double> pool_by_axis(const Layer& layer, std::vector<double> values)
   for (auto given = layer.axes.rbegin(); given != layer.axes.rend(); ++given) {
     const Axis axis = resolve(layer, *given);
     std::vector<double> pooled;
-    for (auto line = values.begin(); line != values.end(); line += axis.size * inner) {
+    const auto lines = static_cast<std::int64_t>(values.size()) / (axis.size * inner);
+    for (std::int64_t line = 0; line < lines; ++line) {
       for (std::int64_t i = 0; i < axis.output * inner; ++i) {
         const Span span = span_of(layer.mode, axis, i / inner);
-        const auto first = line + span.first * inner + i % inner;
-        double result = *first;
-        for (std::int64_t cell = 1; cell < span.cells; ++cell) {
-          result = layer.op == Op::max ? std::max(result, first[cell * inner]) : result + first[cell * inner];
+        const std::int64_t first = (line * axis.size + span.first) * inner + i % inner;
+        const auto cell = [&](std::int64_t tap) { return values[static_cast<std::size_t>(first + tap * inner)]; };
+        double result = cell(0);
+        for (std::int64_t tap = 1; tap < span.cells; ++tap) {
+          result = layer.op == Op::max ? std::max(result, cell(tap)) : result + cell(tap);
         }
         pooled.push_back(layer.op == Op::average ? result / static_cast<double>(span.cells) : result);
       }

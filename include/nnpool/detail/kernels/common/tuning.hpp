@@ -292,7 +292,7 @@ inline constexpr Offset most_idle_twin_columns = 2;
 /// Fewer pairs of twin rows do not repay the extra call that they take.
 inline constexpr Offset least_twin_rows = 4;
 /// Holds sheets that have been copied or merged, and is crossed by strips as a block is.
-inline constexpr Offset strip_tile_bytes = strip_block_bytes;
+inline constexpr Offset strip_tile_bytes = strip_block_bytes / tile_divisor;
 /// That tile must hold this many input rows, or most of them would be taken in again for the next band.
 inline constexpr Offset least_strip_tile_rows = 8;
 
