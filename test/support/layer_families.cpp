@@ -104,8 +104,11 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
         {op, Layout::channels_first, Mode::window, 1, 4 * length, {{6, 2, 1, 0, 0, 2}, {3, 2, 1, 0, 0, 2}}});
   // Uneven bins on small volumes.
   const Axis fifths{7, 1, 1, 0, 0, 1, 5};
-  if (length % 16 == 1)
+  const std::vector<Axis> oblong = {{6, 1, 1, 0, 0, 1, 4}, {5, 1, 1, 0, 0, 1, 3}, {10, 1, 1, 0, 0, 1, 4}};
+  if (length % 16 == 1) {
     layers.push_back({op, Layout::channels_first, Mode::adaptive, 1, 8 + length / 16, {fifths, fifths, fifths}});
+    layers.push_back({op, Layout::channels_first, Mode::adaptive, 1, 8 + length / 16, oblong});
+  }
   // Uneven bins whose rows are long.
   const std::vector<Axis> thirds = {{5, 1, 1, 0, 0, 1, 3}, {9 * length + 2, 1, 1, 0, 0, 1, 3}};
   layers.push_back({op, Layout::channels_first, Mode::adaptive, 1, 2, thirds});

@@ -49,7 +49,7 @@ constexpr void add_window_twins(KernelList& list) {
     list.add<Strip<R, 2, 2>, Applies>(nchw(1, 56, 112).window(2, 2));
   }
   if constexpr (sizeof(T) == 4) list.add<LinesDirect<R>, Applies>(nchw(8, 1, 1500).window(1, 3, 3));
-  list.add<ShortRows<R>, Applies>(volumes_witness);
+  list.add<ShortRows<R>, Applies>(wide_volumes_witness);
 }
 
 template <class Simd, class T>
@@ -92,7 +92,7 @@ constexpr void add_byte_sum_twins(KernelList& list) {
   list.add<LinesDirect<HalfEven>, is_small>(nhwc(64, 64, 3).window(2, 2));
   list.add<LongRun<RunSum<Simd, T>>, does<Reduction::sum>>(nchw(64, 14, 14).global());
   list.add<RunningSums<IntSum32<Simd, T>>, is_plain_mean>(nchw(1, 64, 100).same(31, 1));
-  list.add<ShortRows<HalfSum>, does<Reduction::sum>>(volumes_witness);
+  list.add<ShortRows<HalfSum>, does<Reduction::sum>>(wide_volumes_witness);
   list.add_general<HalfSum, fits_one<HalfSum, Reduction::sum>>();
   constexpr Condition is_ordered = is_ordered_sum<Ordered>;
   list.add<General<Ordered, Fill::planes>, is_ordered>(nchw(64, 9, 9).window(3, 3).under(Variant::onnxruntime));
@@ -161,7 +161,7 @@ struct TwinsOf {
       add_float_output_twins<Simd, T>(list);
     } else if constexpr (operation == Operation::indices) {
       using R = std::conditional_t<std::is_integral_v<T>, PackedArgMax<Simd, T>, ArgMax<Simd, T>>;
-      list.add<ShortRows<R>, R::suits>(volumes_witness);
+      list.add<ShortRows<R>, R::suits>(wide_volumes_witness);
       list.add_general<R, R::suits>();
     }
   }

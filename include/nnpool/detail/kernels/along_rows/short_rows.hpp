@@ -27,6 +27,8 @@ inline namespace NNPOOL_KERNELS {
 
 /// Uneven bins on small volumes, which take the general kernel many calls.
 inline constexpr Witness volumes_witness = nchw(8, 8, 8).bins(5, 5).deep(8, 5);
+/// The same with rows that 64-byte vectors take in fewer steps than 32-byte ones.
+inline constexpr Witness wide_volumes_witness = nchw(8, 5, 10).bins(3, 4).deep(6, 4);
 
 /// The shuffles of one piece or pack, for lanes of that many bytes. Those of the doubling rounds come first.
 template <int Bytes, bool Idempotent>
@@ -253,7 +255,7 @@ struct ShortRows : Divisible {
 
   /// No core has this kernel, so it need not tell what it can take from what it should.
   static bool suits(const Problem& p) { return short_rows_pay(p, loops(), general_loops<R>); }
-  static bool gains_by_width(const Problem& p) { return short_rows_pay(p, loops(), at_half_width(general_loops<R>)); }
+  static bool gains_by_width(const Problem& p) { return short_rows_gain_by_width(p, loops(), general_loops<R>); }
   static Granules granules(const Problem& p, Notes&) noexcept { return short_row_granules(p, loops()); }
 
   static bool run(const Problem& p, const Job& job) noexcept {

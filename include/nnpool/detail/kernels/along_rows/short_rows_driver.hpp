@@ -40,6 +40,8 @@ inline namespace NNPOOL_DRIVERS {
 
 /// Whether the loop takes the problem, and is estimated to be quicker on it than those of the general kernel.
 NNPOOL_DRIVER bool short_rows_pay(const Problem& p, const ShortRowLoops& loops, const GeneralLoops& general);
+/// Whether it beats both itself and the general kernel on vectors of half the width.
+NNPOOL_DRIVER bool short_rows_gain_by_width(const Problem& p, const ShortRowLoops& loops, const GeneralLoops& general);
 NNPOOL_DRIVER Granules short_row_granules(const Problem& p, const ShortRowLoops& loops);
 /// `tables` is the room that the loop's setters fill in.
 NNPOOL_DRIVER bool run_short_rows(const Problem& p, const Job& job, const ShortRowLoops& loops, void* tables);
@@ -206,6 +208,17 @@ NNPOOL_DRIVER bool short_rows_pay(const Problem& p, const ShortRowLoops& loops, 
     const ShortRowShape shape(own, loops.traits);
     return shape.fits && general_costs_more(p, general, cost_of_short_rows(own, shape, loops));
   });
+}
+
+NNPOOL_DRIVER bool short_rows_gain_by_width(const Problem& p, const ShortRowLoops& loops, const GeneralLoops& general) {
+  ShortRowTraits narrower = loops.traits;
+  narrower.lanes /= 2;
+  const bool saves_no_steps =
+      has_short_rows(p, narrower.lanes) && with_slices_turned(p, loops, [&](const Problem& own, bool) {
+        const ShortRowShape narrow(own, narrower);
+        return narrow.fits && narrow.steps(own) <= ShortRowShape(own, loops.traits).steps(own);
+      });
+  return !saves_no_steps && short_rows_pay(p, loops, at_half_width(general));
 }
 
 NNPOOL_DRIVER Granules short_row_granules(const Problem& p, const ShortRowLoops& loops) {

@@ -39,7 +39,8 @@ NNPOOL_INLINE Offset picked_parts(const Axis& x, Offset spanned) {
 }
 
 NNPOOL_INLINE bool has_short_rows(const Problem& p, Offset lanes) {
-  return p.channels < lanes && p.x.input <= most_row_pieces * lanes && p.dense_input && p.dense_output;
+  return p.channels < lanes && p.x.input <= most_row_pieces * lanes && p.dense_input && p.dense_output &&
+         !has_one_output(p);
 }
 
 struct ShortRowShape {
