@@ -22,7 +22,8 @@ struct Requantizer {
     /// What the cells' zero points add to the sum.
     I zeros;
     I divisor;
-    bool divides;
+    /// A reducer that divides in words leaves this scale unset, yet copies it, and copying a bool reads it.
+    bool divides = false;
 
     Scale() = default;
     NNPOOL_INLINE Scale(F given_multiplier, I given_zeros, I given_divisor, bool given_divides)
