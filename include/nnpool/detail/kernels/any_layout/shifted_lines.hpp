@@ -91,7 +91,7 @@ class ShiftedLines {
 
   /// Takes all the rounds of a sum that needs the scratch part, and leaves the sums where the lines' part starts.
   NNPOOL_INLINE void add_lines_in_rounds() {
-    const Offset most = lines_per_scratch(p_, loops_.lanes, count_, lines_.pitch);
+    const Offset most = tiling_.parts.scratch_lines;
     const bool in_scratch = scratch_takes_rounds(p_, loops_.lanes);
     for (Offset line = 0; line < count_; line += most) {
       char* const sums = lines_part_ + line * lines_.pitch;

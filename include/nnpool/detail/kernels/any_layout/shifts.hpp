@@ -28,11 +28,6 @@ NNPOOL_INLINE bool scratch_takes_rounds(const Problem& p, Offset lanes) {
   return extent_of(p.x) * p.channels <= most_scratch_reach_vectors * lanes;
 }
 
-template <class Number>
-NNPOOL_INLINE Number lines_per_scratch(const Problem& p, Offset lanes, Number lines, Number pitch_bytes) {
-  return scratch_takes_rounds(p, lanes) ? bounded<Number>(scratch_bytes / pitch_bytes, 1, lines) : lines;
-}
-
 /// A round lays `parts` parts of a window over each other. What is left is a window of `taps` taps, and `left_over`
 /// more after the last part. Only the parts of a max may overlap, which leaves none over.
 struct Round {

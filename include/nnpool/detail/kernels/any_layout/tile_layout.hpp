@@ -44,7 +44,8 @@ class TileLayout {
     const std::int64_t lines_at = spare_at + aligned(lanes.spare * loops_.tile.bytes);
     const std::int64_t results_at = lines_at + part_bytes(lanes.lines);
     parts = {static_cast<Offset>(held(spare_at)), static_cast<Offset>(held(lines_at)),
-             static_cast<Offset>(reuses_cells ? 0 : held(results_at)), staged > 0};
+             static_cast<Offset>(reuses_cells ? 0 : held(results_at)), staged > 0,
+             static_cast<std::int32_t>(lanes.scratch_lines)};
     return reuses_cells ? results_at : results_at + results;
   }
 
@@ -52,6 +53,7 @@ class TileLayout {
   /// The size of each part that holds partial results.
   struct Lanes {
     std::int64_t spare, lines, results;
+    std::int64_t scratch_lines = 0;
   };
 
   /// Holds a factor just above any that fits the tile, so that no product of a few overflows.
@@ -130,9 +132,12 @@ class TileLayout {
     // Without a stride to pick, the results take the place of the lines. Only short ones are then packed together.
     if (p_.x.stride == 1) lanes.results = lines_ * lanes_;
     if (tiling_.uses_scratch) {
-      const std::int64_t scratch_lines = lines_per_scratch(p_, lanes_, lines_, pitch * loops_.tile.bytes);
-      const std::int64_t part_of_window = scratch_takes_rounds(p_, lanes_) ? extent_of(p_.x) / 2 * pixel_ : 0;
-      lanes.results = larger(lanes.results, (scratch_lines - 1) * pitch + results_row_ * p_.x.stride + part_of_window);
+      const bool takes_rounds = scratch_takes_rounds(p_, lanes_);
+      lanes.scratch_lines =
+          takes_rounds ? bounded<std::int64_t>(scratch_bytes / (pitch * loops_.tile.bytes), 1, lines_) : lines_;
+      const std::int64_t part_of_window = takes_rounds ? extent_of(p_.x) / 2 * pixel_ : 0;
+      lanes.results =
+          larger(lanes.results, (lanes.scratch_lines - 1) * pitch + results_row_ * p_.x.stride + part_of_window);
       lanes.lines += widest_group * lanes_;
     }
     return lanes;

@@ -40,6 +40,8 @@ struct TileParts {
   /// Where each starts, in bytes. Staged cells come before them all, or else share the results' place.
   Offset spare, lines, results;
   bool may_stage;
+  /// The lines that a sum's rounds of shifts have room to take at a time.
+  std::int32_t scratch_lines;
 };
 
 struct Tiling {
