@@ -70,7 +70,8 @@ TEST_P(StripKernels, PackNarrowRows) {
         std::vector<Axis> axes(2, window);
         axes[0].size = height;
         axes[1].size = width;
-        const Op op = std::array{Op::max, Op::average, Op::max, Op::min, Op::average}.at(++conditions.seed % 5);
+        const Op op = std::array{Op::max, Op::average, Op::max, Op::min, Op::average}.at(
+            static_cast<std::size_t>(++conditions.seed % 5));
         conditions.input.guard = conditions.output.guard = conditions.seed % 11 < 4 ? Guard::before : Guard::after;
         Layer layer{op, Layout::channels_first, Mode::window, 1, 3 + 200 / (height * width), axes};
         layer.count_padding = conditions.seed % 4 == 0;
