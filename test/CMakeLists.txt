@@ -27,7 +27,8 @@ target_link_libraries(nnpool_test_plans PUBLIC ${NNPOOL_TESTED_TARGET})
 set_source_files_properties(support/tested_types.cpp PROPERTIES COMPILE_DEFINITIONS "NNPOOL_TESTED_TYPES=${element_types}")
 
 add_library(nnpool_test_support STATIC support/compare.cpp support/drawn_layers.cpp support/hostile_call.cpp
-                                       support/layer_families.cpp support/random_call.cpp support/random_geometry.cpp)
+                                       support/layer_families.cpp support/random_call.cpp support/random_geometry.cpp
+                                       support/wide_call.cpp)
 target_link_libraries(nnpool_test_support PUBLIC nnpool_test_plans)
 
 function(nnpool_add_test_program name)

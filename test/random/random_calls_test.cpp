@@ -12,6 +12,7 @@
 #include "support/compare.hpp"
 #include "support/each_type.hpp"
 #include "support/random_call.hpp"
+#include "support/wide_call.hpp"
 
 namespace nnpool::testing {
 namespace {
@@ -48,6 +49,17 @@ TEST_P(RandomCalls, MatchTheReference) {
   }
   std::cout << coverage.table() << coverage.calls() << " calls matched, over " << available_isas().size()
             << " instruction sets; " << coverage.unreached().size() << " kernels were not reached\n";
+}
+
+// These take a few hundred times as long each, so there is one for every `kShare` calls.
+TEST_P(RandomCalls, MatchItUnderWideWindows) {
+  constexpr std::uint64_t kShare = 50;
+  const std::uint64_t first = setting("NNPOOL_SEED", 1);
+  const std::uint64_t calls = (setting("NNPOOL_CALLS", 3000) + kShare - 1) / kShare;
+  for (std::uint64_t seed = first; seed < first + calls; ++seed) {
+    const Call call = draw_wide_call(seed, type());
+    ASSERT_EQ(compare(call.layer, type(), call.conditions), "");
+  }
 }
 
 }  // namespace

@@ -36,6 +36,8 @@ struct Conditions {
   double relative_error = kPromisedError;
   bool narrow_indices = false;  // any indices are 32 bits wide
   Masking mask = Masking::none;
+  // The reference works out one output in this many, at random. The others need only be written, alike by any split.
+  std::int64_t checks_one_in = 1;
 };
 
 }  // namespace nnpool::testing

@@ -87,7 +87,8 @@ class Trial {
   }
 
   std::vector<Expected> reference(const Tolerance& tolerance = {}) const {
-    return Reference(layer_, type_, input_.data(), tolerance, mask_ ? mask_->data() : nullptr).all();
+    return Reference(layer_, type_, input_.data(), tolerance, mask_ ? mask_->data() : nullptr)
+        .all(conditions_.checks_one_in, conditions_.seed);
   }
 
   void place_clamp(int qmin, int qmax) {

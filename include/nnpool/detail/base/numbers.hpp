@@ -38,6 +38,15 @@ NNPOOL_INLINE constexpr Offset even_share(Offset size, Offset most) noexcept {
   return (size - 1) / ((size - 1) / most + 1) + 1;
 }
 
+NNPOOL_INLINE constexpr std::uint32_t common_factor(std::uint32_t a, std::uint32_t b) noexcept {
+  while (b != 0) {
+    const std::uint32_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
 /// A C array sized by an Offset. std::array's members would be shared with other translation units.
 template <class V, Offset Count>
 using Array = V[static_cast<std::size_t>(Count)];

@@ -1,4 +1,4 @@
-// Quotients and common factors, for the sizes of windows and the ratios of scales.
+// Quotients, for the sizes of windows.
 #pragma once
 
 #include <cstdint>
@@ -15,15 +15,6 @@ constexpr std::int64_t floor_divide(std::int64_t dividend, std::int64_t divisor)
 }
 constexpr std::int64_t ceil_divide(std::int64_t dividend, std::int64_t divisor) noexcept {
   return -floor_divide(-dividend, divisor);
-}
-
-constexpr std::uint32_t common_factor(std::uint32_t a, std::uint32_t b) noexcept {
-  while (b != 0) {
-    const std::uint32_t rest = a % b;
-    a = b;
-    b = rest;
-  }
-  return a;
 }
 
 /// The sum over i in [0, count) of floor((slope * i + start) / modulus), modulo 2^64. Each round swaps the roles

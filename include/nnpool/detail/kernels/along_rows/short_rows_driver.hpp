@@ -179,7 +179,6 @@ class ShortRowWalk {
 static_assert(fits_stack<short_rows_tile_bytes + short_rows_table_bytes + sizeof(ShortRowWalk)>);
 
 inline float cost_of_short_rows(const Problem& p, const ShortRowShape& shape, const ShortRowLoops& loops) {
-  const auto real = [](Offset count) { return static_cast<float>(count); };
   const Offset spanned = spanned_taps(p.x, loops.traits.idempotent);
   const float vector = loops.vector_cost + real(p.z.kernel * p.y.kernel) * loops.load_cost +
                        real(doubling_rounds(spanned) + picked_parts(p.x, spanned)) * loops.shuffle_cost;

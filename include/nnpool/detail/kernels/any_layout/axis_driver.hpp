@@ -13,7 +13,8 @@ struct Sharing {
   Offset band;
   /// Whether a band's core is reduced by itself, into the seed. The band may then be longer than a tile.
   bool has_seed;
-  /// Whether the cells beside the core go through the tile too, because the band's loop cannot read them in place.
+  /// Whether the cells beside the core go through the tile too, because the band's loop cannot read them in place. Only
+  /// such a band may have a stride.
   bool stages_edges;
 };
 
@@ -40,13 +41,14 @@ NNPOOL_INLINE Offset spare_results(const Sharing& sharing) {
 }
 
 /// The loads that a float sum may add in one chain.
-NNPOOL_INLINE Offset pass_chain(const Problem& p) {
-  return p.has_short_chains ? float_budget::short_chain_levels : float_budget::chain_levels;
+NNPOOL_INLINE Offset pass_chain(bool has_short_chains) {
+  return has_short_chains ? float_budget::short_chain_levels : float_budget::chain_levels;
 }
 
 /// The same in a pass that takes the whole width of its windows.
 NNPOOL_INLINE Offset chain_of(const Problem& p) {
-  return p.z.kernel * p.y.kernel == 1 && !p.has_short_chains ? float_budget::lone_chain_levels : pass_chain(p);
+  return p.z.kernel * p.y.kernel == 1 && !p.has_short_chains ? float_budget::lone_chain_levels
+                                                             : pass_chain(p.has_short_chains);
 }
 
 class AxisDriver {
@@ -57,7 +59,7 @@ class AxisDriver {
       : p_(p), loops_(loops), reading_(reading), pass_(pass), grid_(grid), chain_(chain) {}
   AxisDriver(const Problem& p, const GeneralLoops& loops, const ReduceLoops& reading, const AxisPass& pass,
              const Grid& grid)
-      : AxisDriver(p, loops, reading, pass, grid, pass_chain(p)) {}
+      : AxisDriver(p, loops, reading, pass, grid, pass_chain(p.has_short_chains)) {}
 
   /// Reduces the windows of `outputs`. `spare` has room for the spare results. A seed that an earlier tile made is
   /// still there if `has_seed_already`.
@@ -169,13 +171,15 @@ class AxisDriver {
     for (Span part = {outputs.begin, outputs.begin}; part.end < outputs.end; first = part.begin = part.end) {
       part.end = first + smaller(length_of_band, outputs.end - first);
       const Offset last = first + smaller(length_of_band, axis.output - first) - 1;
-      Span core = {larger<Offset>(last - axis.pad_begin, 0), 0};
+      const auto start_of = [&](Offset output) {
+        return static_cast<Offset>(larger<std::int64_t>(window_start(axis, output), 0));
+      };
+      Span core = {start_of(last), 0};
       core.end = sharing.has_seed ? end_of(axis, first) : core.begin;
       if (sharing.has_seed && !has_seed_already) {
-        reduce_into(spare, {core.begin, 0, 1, static_cast<std::int32_t>(length(core)), 0}, chain_);
+        reduce_into(spare, {core.begin, 0, 1, static_cast<std::int32_t>(length(core)), 0}, 1, chain_);
       }
 
-      const auto start_of = [&](Offset output) { return larger<Offset>(output - axis.pad_begin, 0); };
       Band band = {{cell_at(core.begin), core.begin - start_of(part.end - 1), core.begin - start_of(part.begin)},
                    {cell_at(core.end - 1), end_of(axis, part.begin) - core.end, end_of(axis, part.end - 1) - core.end},
                    pass_.cell,
@@ -184,7 +188,7 @@ class AxisDriver {
                    pass_.result,
                    sharing.has_seed ? spare : nullptr};
       if (sharing.stages_edges) {
-        reduce_staged_band(band, core, spare + pass_.result);
+        reduce_staged_band(band, core, axis.stride, spare + pass_.result);
         continue;
       }
       // Whole bands of interior windows are alike.
@@ -198,7 +202,7 @@ class AxisDriver {
     }
   }
 
-  /// The coordinate after the last cell of a window of stride 1.
+  /// The coordinate after the last cell of an undilated window.
   static Offset end_of(const Axis& axis, Offset output) {
     return static_cast<Offset>(smaller<std::int64_t>(window_start(axis, output) + axis.kernel, axis.input));
   }
@@ -218,18 +222,32 @@ class AxisDriver {
     });
   }
 
-  /// Reduces a stretch of stride 1 to another target than the pass's.
-  NNPOOL_OUTLINE void reduce_into(char* target, const Stretch& stretch, Offset chain) {
+  /// Reduces an undilated stretch to another target than the pass's.
+  NNPOOL_OUTLINE void reduce_into(char* target, const Stretch& stretch, Offset stride, Offset chain) {
     AxisPass pass = pass_;
     pass.target = target;
-    nan_ = AxisDriver(p_, loops_, reading_, pass, grid_, chain).reduce_stretch(stretch, 1, 1) || nan_;
+    nan_ = AxisDriver(p_, loops_, reading_, pass, grid_, chain).reduce_stretch(stretch, stride, 1) || nan_;
   }
 
-  /// Reads each cell beside the core, with its depth, into a spare result from `edges` on.
-  void reduce_staged_band(Band& band, const Span& core, char* edges) {
-    const Offset before = band.down.cells;
-    if (before > 0) reduce_into(edges, {core.begin - before, 0, before, 1, 0}, float_budget::edge_levels);
-    if (band.up.cells > 0) reduce_into(edges, {core.end, before, band.up.cells, 1, 0}, float_budget::edge_levels);
+  /// Reads the cells beside the core, with their depth, into spare results from `edges` on. Each of those takes a
+  /// stride's worth, or what the end of the input leaves of one.
+  void reduce_staged_band(Band& band, const Span& core, Offset stride, char* edges) {
+    Offset staged = 0;
+    const auto stage = [&](Offset first, Offset count, Offset cells) {
+      if (count == 0 || cells == 0) return;
+      reduce_into(edges, {first, staged, count, static_cast<std::int32_t>(cells), 0}, stride,
+                  float_budget::edge_levels);
+      staged += count;
+    };
+    const Offset down = band.down.cells;
+    const Offset up = band.up.cells;
+    stage(core.begin - down, 1, down % stride);
+    stage(core.begin - down + down % stride, down / stride, stride);
+    const Offset before = staged;
+    stage(core.end, up / stride, stride);
+    stage(core.end + up - up % stride, 1, up % stride);
+    band.down = {{}, (band.down.lead + stride - 1) / stride, before};
+    band.up = {{}, (band.up.lead + stride - 1) / stride, staged - before};
     band.cell = {band.result, 0};
     band.down.start = {edges + before * band.result, 0};
     band.up.start = band.down.start - band.cell;

@@ -74,7 +74,7 @@ NNPOOL_OUTLINE inline bool pool_depth_in_place(const Problem& p, const GeneralLo
   const Offset group = widest_group * loops.lanes;
   const Offset piece = pitch > group ? (pitch - loops.lanes) & -group : pitch - loops.lanes;
   const Sharing sharing = depth_sharing(p, loops);
-  const Offset chain = needs_short_chains(p, loops) ? float_budget::short_chain_levels : float_budget::chain_levels;
+  const Offset chain = pass_chain(needs_short_chains(p, loops));
   const Stretch one_run = {0, 0, 1, 1, 1};
   const Step slice = {z.output_step * bytes, 0};
   const Step plane = {p.output_plane_step * bytes, 0};

@@ -18,13 +18,13 @@ inline float cost_of_runs(const Problem& p, const GeneralLoops& loops) {
   return cost::tile + static_cast<float>(p.planes) * (static_cast<float>(loads) + static_cast<float>(pixels));
 }
 
-/// Gathering pixels that have gaps shares no work, so it is for wide windows that hardly overlap, or that rows have no
-/// room for.
+/// Gathering pixels that have gaps shares no work, so it is for wide windows that hardly overlap, or that nothing else
+/// has room for.
 inline bool prefers_runs(const Problem& p, const GeneralLoops& loops) {
   if (has_gaps_in_runs(p)) {
     if (loops.uses_positions || p.channels * loops.tile.bytes > most_gathered_pixel_bytes) return false;
     const bool is_wide = !overlaps(p.x) && !overlaps(p.y) && p.x.kernel >= least_general_run_pixels;
-    return is_wide || !TilingChooser(p, loops, Fill::rows).fit();
+    return is_wide || (!may_go_row_by_row(p, loops) && !TilingChooser(p, loops, Fill::rows).fit());
   }
   if (has_one_output(p)) {
     // A dense plane is one run. A view may have many short ones.
@@ -91,34 +91,32 @@ inline bool runs_gain_by_width(const Problem& p, const GeneralLoops& loops) {
 
 /// Whether going row by row costs less than rows do, in the first narrower vector that a pixel fills.
 inline bool narrower_goes_row_by_row(const Problem& p, const GeneralLoops& loops) {
-  if (!can_go_row_by_row(p, loops)) return false;
+  if (!may_go_row_by_row(p, loops)) return false;
   GeneralLoops narrower = loops;
   narrower.lanes = p.channels * loops.tile.bytes < 16
                        ? 1
                        : Offset{1} << builtin::highest_bit(static_cast<std::uint32_t>(p.channels));
-  return cost_row_by_row(p, narrower) * static_cast<float>(loops.load_cost) < cost_of_fill(p, loops, Fill::rows);
+  return RowByRowCost(p, narrower, Along::pixels).total() * real(loops.load_cost) < cost_of_fill(p, loops, Fill::rows);
 }
 
 inline bool suits_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   if (fill == Fill::runs) return has_long_runs(p, loops.lanes) && prefers_runs(p, loops);
   if (fill == Fill::planes) return wants_planes(p, loops);
   if (p.channels >= loops.lanes) return fill == Fill::channels;
-  TilingChooser chooser(p, loops, fill);
-  if (fill != Fill::rows || !chooser.fit() || narrower_goes_row_by_row(p, loops)) return false;
-  // A window that all but fills the tile would be read again for every few outputs. Narrower vectors do better.
-  const Offset columns = chooser.tiling().shape.columns;
-  const Offset overlapping = p.x.kernel / p.x.stride;
-  if (columns == p.x.output || columns > overlapping / most_rereads) return true;
-  // There a float sum has only short bands, so it gains little by leaving, and less if it must convert its cells.
-  const Offset rereads = loops.load_cost > 1 ? most_converted_sum_rereads : most_sum_rereads;
-  return loops.inexact && chooser.complete().shape.columns > overlapping / rereads;
+  if (fill != Fill::rows || narrower_goes_row_by_row(p, loops)) return false;
+  return TilingChooser(p, loops, fill).fit() || choose_row_by_row(p, loops, fill).cost < cost::impossible;
 }
 
 /// The problem must be one that the fill suits.
 NNPOOL_OUTLINE inline Tiling choose_tiling(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  Tiling tiling = TilingChooser(p, loops, fill).choose();
-  tiling.goes_row_by_row = fill == Fill::channels && can_go_row_by_row(p, loops) &&
-                           cost_row_by_row(p, loops) < TilingCost(p, loops, fill, tiling).total();
+  TilingChooser chooser(p, loops, fill);
+  const bool fits = chooser.fit();
+  Tiling tiling = fits ? chooser.complete() : chooser.tiling();
+  const RowByRowChoice rows = choose_row_by_row(p, loops, fill);
+  tiling.along = rows.along;
+  tiling.goes_row_by_row =
+      rows.cost < cost::impossible && (!fits || rows.cost < TilingCost(p, loops, fill, tiling).total());
+  NNPOOL_ASSERT(fits || tiling.goes_row_by_row);
   return tiling;
 }
 

@@ -69,7 +69,7 @@ constexpr GeneralLoops make_general_loops() {
           R::lanes > 1 && can_transpose<R>,
           R::stores_partials && !R::converts && !R::uses_counts && R::lanes > 1,
           R::stores_partials && R::lanes > 1 && can_transpose<R>,
-          R::registers == 1 && !R::mends_outputs && !R::uses_positions};
+          R::mends_outputs};
 }
 
 template <class R>

@@ -39,8 +39,8 @@ inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fi
   notes.author = &loops;
   builtin::copy_bytes(notes.bytes, &tiling, sizeof tiling);
   if (tiling.goes_row_by_row) {
-    const RowByRowShape shape(p, loops);
-    return {1, 1, shape.rows, shape.columns, channel_granule_bytes};
+    const RowByRowShape shape(p, loops, tiling.along);
+    return {1, 1, shape.period(p.y), shape.columns, tiling.along == Along::overlay ? uncut : channel_granule_bytes};
   }
   granules.planes = tiling.units.group;
   granules.y = larger<Offset>(tiling.rows.band, 1);
@@ -55,8 +55,9 @@ inline Granules granules_of_fill(const Problem& p, const GeneralLoops& loops, Fi
 NNPOOL_OUTLINE inline bool walk_runs(const Problem& p, const Job& job, const GeneralLoops& loops, char* tile) {
   return RunWalk(p, job, loops, tile).run();
 }
-NNPOOL_OUTLINE inline bool walk_rows(const Problem& p, const Job& job, const GeneralLoops& loops, char* tile) {
-  return RowByRowWalk(p, job, loops, tile).run();
+NNPOOL_OUTLINE inline bool walk_rows(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill,
+                                     Along along, char* tile) {
+  return RowByRowWalk(p, job, loops, fill, along, tile).run();
 }
 NNPOOL_OUTLINE inline bool walk_tiles(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill,
                                       const Tiling& tiling, char* tile) {
@@ -72,7 +73,8 @@ NNPOOL_OUTLINE inline bool run_fill(const Problem& p, const Job& job, const Gene
   } else {
     tiling = choose_tiling(p, loops, fill);
   }
-  return tiling.goes_row_by_row ? walk_rows(p, job, loops, tile) : walk_tiles(p, job, loops, fill, tiling, tile);
+  return tiling.goes_row_by_row ? walk_rows(p, job, loops, fill, tiling.along, tile)
+                                : walk_tiles(p, job, loops, fill, tiling, tile);
 }
 
 /// `job` is one of `p`, which `tiled` was made from.

@@ -90,7 +90,7 @@ struct Running {
   Offset lead, cells;
 };
 
-/// Windows of stride 1 that share their work. One running result goes down from the core and another up, and each
+/// Windows a cell apart that share their work. One running result goes down from the core and another up, and each
 /// window joins the two. The core is in every window: it is empty, or the seed.
 ///
 ///     window 0   <-------|core|->
@@ -217,8 +217,8 @@ struct GeneralLoops {
   bool finish_only_copies;
   /// Whether outputs may be pooled again, as cells, with nothing lost.
   bool output_holds_partials;
-  /// Whether the bytes of partial results may wait in outputs that are yet to be finished.
-  bool output_is_scratch;
+  /// Whether this is a repair, which must leave some of its outputs as they are.
+  bool mends_outputs;
 };
 
 inline namespace NNPOOL_KERNELS {

@@ -4,19 +4,18 @@
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/any_layout/row_by_row_shape.hpp"
+#include "nnpool/detail/kernels/any_layout/row_by_row_cost.hpp"
 #include "nnpool/detail/kernels/any_layout/tiling_choice.hpp"
 #include "nnpool/detail/kernels/any_layout/tiling_cost.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// The estimated cost of that fill, which is infinite if not even one output fits the tile.
+/// The estimated cost of that fill, which is infinite if not even one output fits the tile and it cannot go row by row.
 NNPOOL_OUTLINE inline float cost_of_fill(const Problem& p, const GeneralLoops& loops, Fill fill) {
   TilingChooser chooser(p, loops, fill);
   const float in_tiles = chooser.fit() ? TilingCost(p, loops, fill, chooser.complete()).total() : cost::impossible;
-  return fill == Fill::channels && can_go_row_by_row(p, loops) ? smaller(in_tiles, cost_row_by_row(p, loops))
-                                                               : in_tiles;
+  return smaller(in_tiles, choose_row_by_row(p, loops, fill).cost);
 }
 
 /// Transposing each cell once and loading it. Unlike the full estimate, this needs no search for a tile's shape.

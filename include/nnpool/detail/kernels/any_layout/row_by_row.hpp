@@ -1,4 +1,4 @@
-// The general kernel's method for windows so large that a tile holds few of their rows. It takes the width first, which
+// The general kernel's method for windows so large that a tile holds few of them. It takes the width first, which
 // reads the input in place and so needs no room for a window, and then goes down the rows with running results.
 //
 // A band is the output rows whose windows all hold one same input row. It is cut into leaves of a few rows:
@@ -7,44 +7,84 @@
 //   leaf 1      <---|------->             leaf's own outputs, as raw bytes.
 //   leaf 2         <|---------->          Another then goes down. The two make the rows that a leaf's windows share.
 //
-// So each input row is reduced about three times, however tall the window, and nothing is subtracted.
+// So each input row is read about three times, however tall the window, and nothing is subtracted.
 #pragma once
 
-#include "nnpool/detail/kernels/any_layout/finish_driver.hpp"
+#include <cstdint>
+
 #include "nnpool/detail/kernels/any_layout/row_by_row_shape.hpp"
-#include "nnpool/detail/kernels/any_layout/source.hpp"
-#include "nnpool/detail/kernels/common/copy_pixels.hpp"
+#include "nnpool/detail/kernels/any_layout/tile_output.hpp"
 #include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// The windows of one band. It numbers them from 0, and numbers only the input rows that its phase has taps on.
+class RowBand {
+ public:
+  RowBand() = default;
+  /// It has every output of that phase within `outputs`, starting with the first.
+  RowBand(const Axis& y, const RowByRowShape& shape, const Span& outputs)
+      : windows((length(outputs) - 1) / shape.phases + 1),
+        first_output_(outputs.begin),
+        phases_(shape.phases),
+        stride_(shape.stride),
+        dilation_(y.dilation) {
+    const Taps taps = taps_at(y, outputs.begin);
+    origin_ = taps.first % y.dilation;
+    rows = (y.input - origin_ - 1) / y.dilation + 1;
+    start_ = windows == 1 ? taps.first / y.dilation : (window_start(y, outputs.begin) - origin_) / y.dilation;
+    taps_ = windows == 1 ? taps.cells : y.kernel;
+  }
+
+  /// These two bound the rows under a window.
+  Offset first_row(Offset window) const { return static_cast<Offset>(larger<std::int64_t>(start(window), 0)); }
+  Offset end_row(Offset window) const {
+    return static_cast<Offset>(smaller<std::int64_t>(start(window) + taps_, rows));
+  }
+
+  /// These two give coordinates in the tensors.
+  Offset output(Offset window) const { return first_output_ + window * phases_; }
+  Offset input(Offset row) const { return origin_ + row * dilation_; }
+
+  Offset windows, rows;
+
+ private:
+  std::int64_t start(Offset window) const { return start_ + std::int64_t{window} * stride_; }
+
+  Offset first_output_, phases_, stride_, dilation_, origin_, taps_;
+  std::int64_t start_;
+};
+
 class RowByRowWalk {
  public:
-  RowByRowWalk(const Problem& p, const Job& job, const GeneralLoops& loops, char* tile)
+  RowByRowWalk(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill, Along along, char* tile)
       : p_(p),
         job_(job),
         loops_(loops),
-        shape_(p, loops),
-        line_axis_(shape_.line_axis(p.x)),
+        fill_(fill),
+        shape_(p, loops, along),
         tile_(tile),
-        finisher_(p, loops, rows_, columns_) {
+        writer_(p, job, loops, fill, staging_, tile, rows_, columns_) {
+    // Rows shorter than a vector are staged where the overlay works.
+    staging_.parts.lines = staging_.parts.results = shape_.lines * shape_.pitch;
     // Lines are combined in whole groups, which may reach past their results.
     builtin::fill_bytes(tile, 0, general_tile_bytes);
   }
 
   bool run() {
     const Box& box = job_.box;
+    const Offset period = shape_.period(p_.y);
     for (plane_ = box.planes.begin; plane_ < box.planes.end; ++plane_) {
       for (z_ = box.z.begin; z_ < box.z.end; ++z_) {
-        for_each_piece(box.y, shape_.rows, [&](const Span& band) NNPOOL_ALWAYS_INLINE {
-          for_each_piece(box.x, shape_.columns, [&](const Span& columns) NNPOOL_ALWAYS_INLINE {
-            for (Offset left = length(box.channels); left > 0; left -= shape_.channels) {
-              Span channels = next_piece(box.channels, left, shape_.channels);
-              channels.begin = smaller(channels.begin, channels.end - loops_.lanes);
-              reduce_piece(band, columns, channels);
-            }
-          });
+        for_each_piece(box.y, period, [&](Span rows) NNPOOL_ALWAYS_INLINE {
+          // A repair's box ignores the granules, and must not change the order of the additions.
+          if (loops_.mends_outputs) {
+            rows.begin -= rows.begin % period;
+            rows.end = rows.begin + smaller(period, p_.y.output - rows.begin);
+          }
+          for (Offset phase = 0; phase < smaller(shape_.phases, length(rows)); ++phase)
+            reduce_band({rows.begin + phase, rows.end});
         });
       }
     }
@@ -55,38 +95,47 @@ class RowByRowWalk {
   /// The seed is line 0, and the running result starts here.
   static constexpr Offset first_running = 1;
 
-  /// These two bound the input rows under output row y.
-  Offset first_row(Offset y) const { return undilated_taps(p_.y, y).first; }
-  Offset end_row(Offset y) const { return first_row(y) + undilated_taps(p_.y, y).cells; }
-
   char* line(Offset number) const { return tile_ + number * shape_.pitch; }
   Offset pixel_bytes() const { return length(channels_) * loops_.tile.bytes; }
-  /// The bytes between the results that outputs want.
-  Offset column_bytes() const { return shape_.spacing * pixel_bytes(); }
 
-  /// The first leaf is the short one, since its value never waits in the output.
-  NNPOOL_OUTLINE void reduce_piece(const Span& band, const Span& columns, const Span& channels) {
-    outputs_ = columns;
-    windows_ = {columns.begin * shape_.spacing, (columns.end - 1) * shape_.spacing + 1};
-    channels_ = channels;
-    const Offset lanes = round_up(length(windows_) * length(channels), loops_.tile.width * loops_.lanes);
+  NNPOOL_OUTLINE void reduce_band(const Span& rows) {
+    const Box& box = job_.box;
+    band_ = RowBand(p_.y, shape_, rows);
+    for_each_piece(box.x, shape_.columns, [&](const Span& columns) NNPOOL_ALWAYS_INLINE {
+      outputs_ = columns;
+      for (Offset left = length(box.channels); left > 0; left -= shape_.channels) {
+        channels_ = next_piece(box.channels, left, shape_.channels);
+        if (fill_ == Fill::channels) channels_.begin = smaller(channels_.begin, channels_.end - loops_.lanes);
+        if (shape_.rows > 1) {
+          reduce_piece();
+        } else {
+          reduce_rows(band_.first_row(0), 1, band_.end_row(0) - band_.first_row(0), 0);
+          finish({0, 1}, 0);
+        }
+      }
+    });
+  }
+
+  /// The first leaf is the short one, since its value never waits.
+  NNPOOL_OUTLINE void reduce_piece() {
+    const Offset lanes = round_up(length(outputs_) * length(channels_), loops_.tile.width * loops_.lanes);
     whole_line_ =
         sweep_over({one_place, vectors_over(loops_, lanes, {loops_.tile.bytes, 0})}, loops_.tile.width, false);
 
     blocks_ = held_ = 0;
-    for (Offset end = band.end, taken = end_row(band.begin); end > band.begin; end -= leaf_rows) {
-      const Offset top = first_row(end - 1);
+    for (Offset end = band_.windows, taken = band_.end_row(0); end > 0; end -= leaf_rows) {
+      const Offset top = band_.first_row(end - 1);
       add_rows({top, taken});
       taken = top;
       combine_lines(first_running, held_, 0);
-      if (end - leaf_rows > band.begin) move_seed(end - leaf_rows, true);
+      if (end > leaf_rows) move_seed(end - leaf_rows, true);
     }
 
     blocks_ = held_ = 0;
-    for (Span leaf = {band.begin, band.begin + (length(band) - 1) % leaf_rows + 1}; leaf.begin < band.end;
-         leaf = {leaf.end, leaf.end + smaller(leaf_rows, band.end - leaf.end)}) {
-      if (leaf.begin > band.begin) move_seed(leaf.begin, false);
-      reduce_leaf(leaf, smaller(leaf.end, band.end - 1));
+    for (Span leaf = {0, (band_.windows - 1) % leaf_rows + 1}; leaf.begin < band_.windows;
+         leaf = {leaf.end, leaf.end + leaf_rows}) {
+      if (leaf.begin > 0) move_seed(leaf.begin, false);
+      reduce_leaf(leaf, smaller(leaf.end, band_.windows - 1));
     }
   }
 
@@ -100,14 +149,14 @@ class RowByRowWalk {
     // Each of these lists has the rows at which neighbouring windows end, or start.
     Array<Offset, leaf_rows + 1> bounds;
     Offset later_steps = 0;
-    bounds[0] = end_row(leaf.begin);
-    for (; leaf.begin + later_steps < next && bounds[later_steps] < p_.y.input; ++later_steps)
-      bounds[later_steps + 1] = end_row(leaf.begin + later_steps + 1);
+    bounds[0] = band_.end_row(leaf.begin);
+    for (; leaf.begin + later_steps < next && bounds[later_steps] < band_.rows; ++later_steps)
+      bounds[later_steps + 1] = band_.end_row(leaf.begin + later_steps + 1);
     reduce_steps(bounds, later_steps, later);
     Offset earlier_steps = 0;
-    bounds[last] = first_row(leaf.end - 1);
+    bounds[last] = band_.first_row(leaf.end - 1);
     for (; earlier_steps < last && bounds[last - earlier_steps] > 0; ++earlier_steps)
-      bounds[last - earlier_steps - 1] = first_row(leaf.end - earlier_steps - 2);
+      bounds[last - earlier_steps - 1] = band_.first_row(leaf.end - earlier_steps - 2);
     reduce_steps(bounds + (last - earlier_steps), earlier_steps, results + last - earlier_steps);
 
     const Band band = {{{line(results + last), 0}, 0, earlier_steps},
@@ -118,37 +167,38 @@ class RowByRowWalk {
                        shape_.pitch,
                        line(0)};
     loops_.tile.band(p_, band, whole_line_);
-    finish(leaf, line(results));
+    finish(leaf, results);
     if (later_steps > 0) add_block(later_steps);
   }
 
-  /// Reduces the rows between each two of `bounds` into one line, from `target` on. It may overwrite a leaf's worth of
-  /// lines after those.
+  /// Reduces the rows between each two of `bounds` into one line, from `target` on. Only padding makes them uneven.
   void reduce_steps(const Offset* bounds, Offset steps, Offset target) {
-    if (steps > 0 && p_.y.stride == 1) return reduce_rows({bounds[0], bounds[steps]}, target);
-    for (Offset step = 0; step < steps; ++step, ++target) {
-      const Span rows = {bounds[step], bounds[step + 1]};
-      for (Offset left = length(rows), done = 0; left > 0; left -= leaf_rows, done = 1) {
-        const Span block = next_piece(rows, left, leaf_rows);
-        reduce_rows(block, target + done);
-        combine_lines(target, done + length(block), target);
-      }
+    for (Offset first = 0, end = 0; first < steps; first = end) {
+      const Offset height = bounds[first + 1] - bounds[first];
+      while (end < steps && bounds[end + 1] - bounds[end] == height) ++end;
+      reduce_rows(bounds[first], end - first, height, target + first);
     }
   }
 
-  /// Reduces each of a few input rows along the width, into lines from `target` on.
-  NNPOOL_OUTLINE void reduce_rows(const Span& rows, Offset target) {
-    const InputSteps steps = input_steps(p_, loops_, Fill::channels);
-    const Taps depth = taps_at(p_.z, z_);
+  /// Reduces a few groups of `height` rows along the width, each into one line from `target` on.
+  NNPOOL_OUTLINE void reduce_rows(Offset first_row, Offset groups, Offset height, Offset target) {
+    const InputSteps steps = input_steps(p_, loops_, fill_);
+    const Taps slices = taps_at(p_.z, z_);
+    const Depth depth = {slices.cells, height, tap_of(p_.z, steps.slice), tap_of(p_.y, steps.row)};
+    const Step group = groups > 1 ? height * depth.row_step : Step{};
     const Step channel = {loops_.input.bytes, 0};
-    const Cursor first =
-        Cursor{static_cast<const char*>(job_.input), 0} +
-        (plane_ * steps.plane + depth.first * steps.slice + rows.begin * steps.row + channels_.begin * channel);
-    const AxisPass pass = {
-        first, 0, line(target), steps.column, pixel_bytes(), {depth.cells, 1, tap_of(p_.z, steps.slice), {}}};
-    const Grid grid = {evenly(length(rows), steps.row, shape_.pitch), vectors_over(loops_, length(channels_), channel)};
+    const Cursor first = Cursor{static_cast<const char*>(job_.input), 0} +
+                         (plane_ * steps.plane + slices.first * steps.slice + band_.input(first_row) * steps.row +
+                          channels_.begin * channel);
+    if (shape_.overlay.taps > 0) {
+      OverlayReducer overlay(p_, loops_, shape_.overlay, line(shape_.lines), outputs_);
+      for (Offset i = 0; i < groups; ++i) note(overlay.reduce(first + i * group, depth, line(target + i)));
+      return;
+    }
+    const AxisPass pass = {first, 0, line(target), steps.column, pixel_bytes(), depth};
+    const Grid grid = {evenly(groups, group, shape_.pitch), vectors_over(loops_, length(channels_), channel)};
     note(AxisDriver(p_, loops_, loops_.input, pass, grid)
-             .reduce(line_axis_, windows_, shape_.sharing, columns_, pass.target + length(windows_) * pixel_bytes()));
+             .reduce(p_.x, outputs_, shape_.sharing, columns_, pass.target + length(outputs_) * pixel_bytes()));
   }
 
   void combine_lines(Offset first, Offset count, Offset target) const {
@@ -157,19 +207,21 @@ class RowByRowWalk {
     loops_.tile.shallow[count <= most_unrolled_taps ? count : 0](p_, window, whole_line_);
   }
 
-  /// Adds input rows to the running result.
-  void add_rows(const Span& rows) {
-    for (Offset left = length(rows); left > 0; left -= leaf_rows) {
-      const Span block = next_piece(rows, left, leaf_rows);
-      reduce_rows(block, first_running + held_);
-      add_block(length(block));
+  /// Adds input rows to the running result. Pixels need several lines to keep the accumulators busy.
+  void add_rows(Span rows) {
+    while (length(rows) > 0) {
+      const Offset groups = shape_.overlay.taps > 0 ? 1 : smaller(length(rows), leaf_rows);
+      const Offset height = shape_.takes_groups() ? length(rows) / groups : 1;
+      reduce_rows(rows.begin, groups, height, first_running + held_);
+      add_block(groups);
+      rows.begin += groups * height;
     }
   }
 
   /// Adds to the running result the lines that follow it. A float sum counts its blocks as digits do, with a line for
   /// each digit that is not 0, so that no row goes through many additions.
   void add_block(Offset lines) {
-    combine_lines(first_running + held_, lines, first_running + held_);
+    if (lines > 1) combine_lines(first_running + held_, lines, first_running + held_);
     ++held_;
     const Offset radix = loops_.inexact ? running_radix : unlimited;
     for (Offset digits = blocks_++;; digits /= radix) {
@@ -181,36 +233,43 @@ class RowByRowWalk {
     }
   }
 
-  char* output_at(Offset y) const {
-    const Offset first = output_offset(p_, plane_, z_, y, outputs_.begin) + channels_.begin;
-    return static_cast<char*>(job_.output) + first * loops_.output_bytes;
-  }
-
-  /// Copies the seed to or from the outputs of the leaf that starts at row y. Each row takes a part of every pixel.
-  NNPOOL_OUTLINE void move_seed(Offset y, bool to_output) const {
+  /// Copies the seed to or from where it waits for the leaf that starts with that window. In the output, each of the
+  /// leaf's rows takes as much as it can.
+  NNPOOL_OUTLINE void move_seed(Offset window, bool to_wait) const {
+    if (shape_.waiting_lines > 0) {
+      const Offset waiting = shape_.lines - 1 - (window - 1) / leaf_rows;
+      return combine_lines(to_wait ? 0 : waiting, 1, to_wait ? waiting : 0);
+    }
+    const Offset columns = length(outputs_);
     const Offset part = length(channels_) * smaller(loops_.output_bytes, loops_.tile.bytes);
     const Offset pixel = p_.x.output_step * loops_.output_bytes;
-    for (char* seed = line(0); seed < line(0) + pixel_bytes(); seed += part, ++y) {
-      if (to_output) {
-        copy_pieces(seed, output_at(y), part, {length(outputs_), column_bytes(), pixel});
-      } else {
-        copy_pieces(output_at(y), seed, part, {length(outputs_), pixel, column_bytes()});
+    for (Offset share = 0; share < general_tile_bytes; share += loops_.tile_bytes) {
+      for (Offset done = 0; done < pixel_bytes(); done += part, ++window) {
+        char* const seed = line(0) + share + done * columns;
+        const Offset first = output_offset(p_, plane_, z_, band_.output(window), outputs_.begin) + channels_.begin;
+        char* const output = static_cast<char*>(job_.output) + first * loops_.output_bytes;
+        if (to_wait) {
+          copy_pixels(seed, output, part, one_piece, one_piece, {columns, part, pixel});
+        } else {
+          copy_pixels(output, seed, part, one_piece, one_piece, {columns, pixel, part});
+        }
       }
     }
   }
 
-  void finish(const Span& leaf, const char* results) {
-    const Offset bytes = loops_.output_bytes;
-    Finishing f = {};
-    f.results = results;
-    f.output = output_at(leaf.begin);
-    f.depth = taps_at(p_.z, z_);
-    f.plane.count = 1;
-    f.row = {length(leaf), shape_.pitch, {p_.y.output_step * bytes, 0}};
-    f.column = {length(outputs_), column_bytes(), {p_.x.output_step * bytes, 0}};
-    f.channels = length(channels_);
-    f.is_flat = shape_.spacing == 1 && p_.x.output_step == f.channels;
-    note(finisher_.finish(f, leaf, outputs_));
+  /// Finishes those of the leaf's outputs that are in the box. Its results start at line `results`.
+  NNPOOL_OUTLINE void finish(const Span& leaf, Offset results) {
+    Source source = {};
+    source.planes = 1;
+    source.channels = length(channels_);
+    const Offset neighbours = shape_.phases == 1 ? length(leaf) : 1;
+    for (Offset window = leaf.begin; window < leaf.end; window += neighbours, results += neighbours) {
+      const Offset y = band_.output(window);
+      const Span rows = {larger(y, job_.box.y.begin), smaller(y + neighbours, job_.box.y.end)};
+      if (length(rows) <= 0) continue;
+      note(writer_.write({{plane_, plane_ + 1}, z_, rows, outputs_, channels_}, source, taps_at(p_.z, z_),
+                         {line(results + rows.begin - y), shape_.pitch, pixel_bytes()}));
+    }
   }
 
   void note(bool needs_repair) { needs_repair_ = needs_repair_ || needs_repair; }
@@ -218,14 +277,16 @@ class RowByRowWalk {
   const Problem& p_;
   const Job& job_;
   const GeneralLoops& loops_;
+  Fill fill_;
   RowByRowShape shape_;
-  Axis line_axis_;
   char* tile_;
   StretchList rows_, columns_;
-  FinishDriver finisher_;
-  /// The present piece, the windows of `line_axis_` that it takes, and the sweep over one of its lines.
+  Tiling staging_ = {};
+  TileWriter writer_;
+  /// The present piece, and the sweep over one of its lines.
   Offset plane_ = 0, z_ = 0;
-  Span outputs_ = {}, windows_ = {}, channels_ = {};
+  RowBand band_ = {};
+  Span outputs_ = {}, channels_ = {};
   Sweep whole_line_ = {};
   /// The blocks of rows in the running result, and the lines that hold it.
   Offset blocks_ = 0, held_ = 0;

@@ -1,15 +1,17 @@
-// The layout and the estimated cost of row_by_row.hpp. Its tile is a few lines, each with one result for every column:
+// The layout of row_by_row.hpp. Its tile is a few lines, each with one result for every column of a piece:
 //
 //   seed      The rows that all the windows of a leaf hold.
 //   running   A running result, in one line or, for a float sum, in several.
 //   later     The rows that the leaf's later windows add.
 //   results   The rows that its earlier windows add, and then its results.
-//   spare     Room to gather the rows of a stride.
+//   waiting   The seeds of later leaves, where the output cannot hold them.
+//
+// Output rows that share no work need only one line. The rest of the tile is an overlay's, if there is one.
 #pragma once
 
 #include <cstdint>
 
-#include "nnpool/detail/kernels/any_layout/tiling.hpp"
+#include "nnpool/detail/kernels/any_layout/overlay.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
@@ -21,84 +23,92 @@ inline constexpr Offset leaf_rows = widest_group;
 /// A line of a float sum takes this many additions before it is added to the line above it, and starts again.
 inline constexpr Offset running_radix = 4;
 
-/// The lines of a running result that takes a window's rows, a leaf's worth at a time.
-NNPOOL_INLINE Offset running_lines(const Problem& p, const GeneralLoops& loops) {
-  Offset lines = 1;
-  for (Offset blocks = p.y.kernel / leaf_rows + 2; loops.inexact && blocks >= running_radix; blocks /= running_radix)
-    ++lines;
-  return lines;
+/// The additions that a row goes through: those of a block, of each running line, and of the seed and the band.
+NNPOOL_INLINE constexpr Offset levels_down(Offset running_lines) {
+  return 1 + leaf_rows + (running_radix + 1) * running_lines;
 }
 
-inline bool can_go_row_by_row(const Problem& p, const GeneralLoops& loops) {
-  const Axis& y = p.y;
-  if (larger(y.kernel, p.x.kernel) < least_row_by_row_taps || y.dilation > 1 || !overlaps(y)) return false;
-  if (loops.tile.band == nullptr || !loops.output_is_scratch || p.has_short_chains) return false;
-  // A row goes through the additions of a stride, of a block, of each running line, and of the seed and the band.
-  const std::int64_t levels = std::int64_t{y.stride} + leaf_rows + (running_radix + 1) * running_lines(p, loops);
-  return loops.tile.bytes <= leaf_rows * loops.output_bytes && (!loops.inexact || levels <= float_budget::pass_levels);
-}
+/// A running result that takes this many rows, or groups of rows, has five lines.
+inline constexpr Offset most_running_rows = 4000;
+static_assert(levels_down(5) <= float_budget::pass_levels);
 
 struct RowByRowShape {
+  /// Output rows that lie `phases` apart have their taps on the same rows of the input, which lie a dilation apart.
+  /// Their windows start `stride` of those rows apart.
+  Offset phases = 1, stride = 1;
   /// The outputs of a piece: the rows of one band, and as many columns and channels as a line holds.
-  Offset rows, columns, channels;
-  /// How the windows of one row share their work. They can do so only at stride 1, so a line then has a result for
-  /// every such window, and `spacing` of those to an output.
+  Offset rows = 1, columns, channels;
+  Offset running_lines = 0, waiting_lines = 0;
+  /// The lines, and the bytes between them, which are whole groups of vectors.
+  Offset lines = 1, pitch;
+  /// One of these says how the windows of a row share their work.
   Sharing sharing = {};
-  Offset spacing = 1;
-  /// The bytes between lines, which are whole groups of vectors.
-  Offset pitch;
+  Overlay overlay = {};
 
-  RowByRowShape(const Problem& p, const GeneralLoops& loops)
-      : rows(even_share(p.y.output, (p.y.kernel - 1) / p.y.stride + 1)),
-        channels(bounded(cache_line_bytes / loops.tile.bytes, loops.lanes, larger(p.channels, loops.lanes))) {
-    const Offset lines = 1 + running_lines(p, loops) + (p.y.stride > 1 ? 3 : 2) * leaf_rows;
-    const Offset group_bytes = loops.tile.width * loops.lanes * loops.tile.bytes;
-    pitch = loops.tile_bytes / lines / group_bytes * group_bytes;
+  RowByRowShape(const Problem& p, const GeneralLoops& loops, Along along) {
+    if (!p.y.adaptive && p.y.dilation <= p.y.input) share_rows(p, loops, along);
+    along == Along::overlay ? fit_overlay(p, loops) : fit_pixels(p, loops);
+  }
+
+  /// The output rows from the first of a band to the first of the next in its phase.
+  Offset period(const Axis& y) const {
+    return static_cast<Offset>(smaller<std::int64_t>(std::int64_t{rows} * phases, y.output));
+  }
+
+  /// Whether several input rows can be reduced into one line at once. A band that reads the input takes only one.
+  bool takes_groups() const { return sharing.band == 0 || sharing.stages_edges; }
+
+ private:
+  static Offset group_bytes(const GeneralLoops& loops) { return loops.tile.width * loops.lanes * loops.tile.bytes; }
+
+  void share_rows(const Problem& p, const GeneralLoops& loops, Along along) {
+    const Axis& y = p.y;
+    const auto common = static_cast<Offset>(
+        common_factor(static_cast<std::uint32_t>(y.stride), static_cast<std::uint32_t>(y.dilation)));
+    const Offset holders = (y.kernel - 1) / (y.stride / common) + 1;
+    const Offset outputs = (y.output - 1) / (y.dilation / common) + 1;
+    if (holders < least_band_rows || outputs < least_running_outputs) return;
+    phases = y.dilation / common;
+    stride = y.stride / common;
+    const Offset registers = general_tile_bytes / loops.tile_bytes;
+    const bool waits_in_output = !loops.mends_outputs && registers * loops.tile.bytes <= leaf_rows * loops.output_bytes;
+    rows = even_share(outputs, smaller(holders, waits_in_output ? most_running_rows : most_waiting_rows));
+    if (!waits_in_output) waiting_lines = (rows - 1) / leaf_rows;
+    const Offset groups = along == Along::pixels && y.kernel <= most_running_rows ? holders : rows;
+    running_lines = 1;
+    for (Offset blocks = groups / leaf_rows + 4; loops.inexact && blocks >= running_radix; blocks /= running_radix)
+      ++running_lines;
+    lines = 1 + running_lines + 2 * leaf_rows + waiting_lines;
+  }
+
+  void fit_overlay(const Problem& p, const GeneralLoops& loops) {
+    const Offset group = group_bytes(loops);
+    const Offset shares = lines + overlay_spans * smaller(p.x.stride, loops.tile_bytes);
+    pitch = larger((loops.tile_bytes - 4 * overlay_slack(loops)) / shares & -group, group);
+    overlay = make_overlay(p, loops, loops.tile_bytes - lines * pitch,
+                           2 * float_budget::pass_levels - levels_down(running_lines));
+    channels = p.channels;
+    const Offset pixel = channels * loops.tile.bytes;
+    columns = even_share(p.x.output, smaller(pitch / pixel, (overlay.span / pixel - 1) / p.x.stride + 1));
+  }
+
+  void fit_pixels(const Problem& p, const GeneralLoops& loops) {
+    channels = bounded(cache_line_bytes / loops.tile.bytes, loops.lanes, larger(p.channels, loops.lanes));
+    pitch = loops.tile_bytes / lines / group_bytes(loops) * group_bytes(loops);
     columns = pitch / (channels * loops.tile.bytes);
     const Axis& x = p.x;
-    if (x.adaptive || x.dilation > 1 || x.output == 1 ||
-        x.stride > smaller(x.kernel / most_shifted_taps, most_spaced_results))
-      return;
-    // Coordinates at stride 1 must not overflow.
-    if (x.output > unlimited / x.stride) return;
-    const bool stages_edges = p.z.kernel > 1 || loops.input.band == nullptr;
-    const Offset chain = p.z.kernel > 1 ? float_budget::staged_band_levels : float_budget::chain_levels;
+    if (x.dilation > 1 || !overlaps(x)) return;
+    const bool has_single_rows = p.y.kernel == 1 || (rows > 1 && stride == 1 && p.y.kernel <= most_running_rows);
+    const bool has_single_cells = has_single_rows && p.z.kernel == 1 && x.stride == 1;
+    const bool stages_edges = !has_single_cells || loops.input.band == nullptr;
+    const Offset chain = stages_edges ? float_budget::staged_band_levels : float_budget::chain_levels;
     const Offset room = stages_edges ? columns / 3 : columns - 1;
-    const Offset band = smaller(smaller(loops.inexact ? chain : unlimited, x.kernel), room) / x.stride * x.stride;
-    if (band < 2) return;
+    const Offset band = smaller(smaller(loops.inexact ? chain : unlimited, (x.kernel - 1) / x.stride + 1), room);
+    if (band < least_shared_windows) return;
     sharing = {band, true, stages_edges};
-    spacing = x.stride;
-    columns = (columns - spare_results(sharing)) / band * band / spacing;
-  }
-
-  /// The axis whose windows a line holds.
-  Axis line_axis(Axis x) const {
-    if (spacing == 1) return x;
-    x.stride = 1;
-    x.output = (x.output - 1) * spacing + 1;
-    // Bands with a seed make no use of an interior.
-    x.interior_begin = x.interior_end = 0;
-    return x;
-  }
-
-  /// The estimated loads for each vector of outputs. A band takes one window's rows, and each later row twice.
-  float loads(const Problem& p, Offset lanes) const {
-    const auto real = [](Offset count) { return static_cast<float>(count); };
-    const float rows_taken = real(p.y.kernel) / real(rows) + 2 * real(p.y.stride);
-    const Offset windows = smaller(sharing.band, line_axis(p.x).output);
-    const float row = windows == 0 ? real(p.x.kernel) : real(p.x.kernel) / real(windows) + cost::band;
-    const Offset line = smaller(columns, p.x.output) * spacing * channels;
-    const float calls = 2 * cost::call * real(lanes) / real(leaf_rows * line);
-    return (rows_taken * (real(p.z.kernel) * row + calls) + cost::leaf) * real(spacing);
+    columns = (columns - spare_results(sharing)) / band * band;
   }
 };
-
-/// The estimated cost of the whole problem, which must have a vector of channels.
-inline float cost_row_by_row(const Problem& p, const GeneralLoops& loops) {
-  const Offset pixels = p.planes * p.z.output * p.y.output * p.x.output;
-  return static_cast<float>(pixels * ((p.channels - 1) / loops.lanes + 1)) *
-         RowByRowShape(p, loops).loads(p, loops.lanes);
-}
 
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail

@@ -80,6 +80,17 @@ inline bool needs_scratch(const Problem& p, const GeneralLoops& loops) {
   return false;
 }
 
+/// The most additions that a cell goes through in the rounds of a sum.
+inline Offset levels_of_rounds(Offset taps) {
+  Offset levels = 0;
+  while (taps > most_shifted_taps) {
+    const Round round = next_round(taps, false);
+    levels += round.parts - 1;
+    taps = round.taps;
+  }
+  return levels + taps;
+}
+
 /// The taps of the next round of halving. Three overlap the next pair, so only a max takes them from a longer window.
 NNPOOL_INLINE Offset halving_taps(const Halved& x) { return x.kernel == 1 ? 1 : 2 + x.kernel % 2; }
 NNPOOL_INLINE Halved halved_again(const Halved& x) {

@@ -25,6 +25,12 @@ enum class Across {
   at_once,  ///< There are no lines. One pass along the width reads the input, and takes in the depth and the height.
 };
 
+/// How row_by_row.hpp reduces each row along the width.
+enum class Along : std::uint8_t {
+  pixels,   ///< With a pixel, or part of one, in each vector.
+  overlay,  ///< As overlay.hpp says, with any elements of the row in each vector.
+};
+
 /// The outputs of one tile. With Fill::planes, `planes` are side by side in each pixel; otherwise they are stacked.
 struct TileShape {
   Offset planes, slices, rows, columns, channels;
@@ -60,8 +66,9 @@ struct Tiling {
   bool transposes_lines;
   /// Whether rounds of shifts work where the results would be.
   bool uses_scratch;
-  /// Whether row_by_row.hpp takes the problem instead. The other members then mean nothing.
+  /// Whether row_by_row.hpp takes the problem instead, and how. The other members then mean nothing.
   bool goes_row_by_row;
+  Along along;
 };
 
 inline namespace NNPOOL_KERNELS {

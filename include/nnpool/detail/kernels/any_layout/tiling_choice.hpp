@@ -43,13 +43,6 @@ class TilingChooser {
     return tiling_;
   }
 
-  /// Does both, for a problem that fits.
-  const Tiling& choose() {
-    [[maybe_unused]] const bool fits = fit();
-    NNPOOL_ASSERT(fits);
-    return complete();
-  }
-
   const Tiling& tiling() const { return tiling_; }
 
  private:

@@ -9,12 +9,31 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// For any fill but Fill::runs. tuning.hpp has the cost of each step.
-class TilingCost {
+/// What every estimate is made of. tuning.hpp has the cost of each step.
+class StepCosts {
+ protected:
+  NNPOOL_INLINE explicit StepCosts(const GeneralLoops& loops) : loops_(loops) {}
+
+  static float pieces(Offset count, Offset size) { return real((count - 1) / size + 1); }
+  float vectors(Offset lanes) const {
+    return real(((lanes - 1) >> builtin::lowest_bit(static_cast<std::uint32_t>(loops_.lanes))) + 1);
+  }
+
+  /// Making one vector of partial results from that many loads, of the tile or of the input.
+  float reducing(float loads) const {
+    return (loads + cost::store) * (loops_.tile.width < widest_group ? cost::second_register : 1);
+  }
+  float reading(float loads) const { return reducing(loads) + loads * real(loops_.load_cost - 1) * cost::conversion; }
+
+  const GeneralLoops& loops_;
+};
+
+/// For any fill but Fill::runs.
+class TilingCost : StepCosts {
  public:
   NNPOOL_INLINE TilingCost(const Problem& p, const GeneralLoops& loops, Fill fill, const Tiling& tiling)
-      : p_(p),
-        loops_(loops),
+      : StepCosts(loops),
+        p_(p),
         fill_(fill),
         tiling_(tiling),
         shape_(tiling.shape),
@@ -33,15 +52,6 @@ class TilingCost {
   }
 
  private:
-  template <class Number>
-  static float real(Number count) {
-    return static_cast<float>(count);
-  }
-  static float pieces(Offset count, Offset size) { return real((count - 1) / size + 1); }
-  float vectors(Offset lanes) const {
-    return real(((lanes - 1) >> builtin::lowest_bit(static_cast<std::uint32_t>(loops_.lanes))) + 1);
-  }
-
   /// The loads that one window of the axis takes.
   static float taps(const Axis& axis, const Sharing& sharing) {
     return sharing.band == 0 ? real(axis.kernel) : cost::band + real(axis.kernel) / real(sharing.band);
@@ -51,12 +61,6 @@ class TilingCost {
   static float stretches(const Axis& axis, float tiles) {
     return real(axis.output - (axis.interior_end - axis.interior_begin)) + (axis.adaptive ? 0 : tiles);
   }
-
-  /// Making one vector of partial results from that many loads.
-  float reducing(float loads) const {
-    return (loads + cost::store) * (loops_.tile.width < widest_group ? cost::second_register : 1);
-  }
-  float reading(float loads) const { return reducing(loads) + loads * real(loops_.load_cost - 1) * cost::conversion; }
 
   float at_once() const {
     const float loads = real(p_.z.kernel * p_.y.kernel) * taps(p_.x, tiling_.columns);
@@ -184,7 +188,6 @@ class TilingCost {
   }
 
   const Problem& p_;
-  const GeneralLoops& loops_;
   Fill fill_;
   const Tiling& tiling_;
   const TileShape& shape_;

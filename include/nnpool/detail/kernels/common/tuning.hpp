@@ -80,8 +80,11 @@ inline constexpr Offset staged_row_loads = 3;
 inline constexpr Offset least_seeded_taps = 28;
 /// Under a window with no side this long, a tile always costs less than going row by row.
 inline constexpr Offset least_row_by_row_taps = 28;
-/// Going row by row makes the results of stride 1, and drops those between the outputs, up to this stride.
-inline constexpr Offset most_spaced_results = 4;
+/// Going row by row, a band needs this many windows to repay its calls, down the rows and along them.
+inline constexpr Offset least_running_outputs = 3;
+inline constexpr Offset least_shared_windows = 2;
+/// A band whose seeds wait in the tile has at most this many rows, since more would leave its lines too short.
+inline constexpr Offset most_waiting_rows = 64;
 /// Up to this many shifted loads cost less than another round through the tile.
 inline constexpr Offset most_shifted_taps = 7;
 /// Storing a round's results costs as much as this many of its loads.
@@ -103,11 +106,6 @@ inline constexpr Offset least_direct_pick_share = 4;
 /// this many pixels.
 inline constexpr Offset least_general_run_vectors = 8;
 inline constexpr Offset least_general_run_pixels = 128;
-/// Rows are left to a narrower vector if their tiles would read each cell more often than this, and running sums are
-/// left to the general kernel if their pieces would.
-inline constexpr Offset most_rereads = 4;
-inline constexpr Offset most_sum_rereads = 8;
-inline constexpr Offset most_converted_sum_rereads = 64;
 /// A wider pixel than this fills a narrower vector, which can read it in place whatever gaps follow it.
 inline constexpr Offset most_gathered_pixel_bytes = 15;
 /// A twin's group of transposed planes gains only while the tile holds it whole, or else many of its windows' rows.
@@ -158,8 +156,15 @@ inline constexpr float float_scale = 1;
 inline constexpr float integer_scale = 21;
 /// Transposing a vector of indices back.
 inline constexpr float index_vector = 18;
-/// The running results and the finish that a vector takes when it goes row by row.
+/// Going row by row, each input row is taken this many times, and each vector has its running results and its finish.
+inline constexpr float rows_taken = 2.75F;
 inline constexpr float leaf = 13;
+/// The calls of one overlay, each addition of its rounds, and each pixel that a stride picks from its results.
+inline constexpr float overlay = 300;
+inline constexpr float round_level = 1.6F;
+inline constexpr float picked_pixel = 1.5F;
+/// Moving a float sum to its totals multiplies the cost of its loads by this.
+inline constexpr float chaining = 1.5F;
 inline constexpr float impossible = 1e38F;
 
 }  // namespace cost
@@ -342,6 +347,8 @@ inline constexpr Offset least_direct_row_vectors = 5;
 
 /// As much as the stack has room for, since the cells at a line's ends are read again for the next.
 inline constexpr Offset running_tile_bytes = 25600 / tile_divisor;
+/// The general kernel is quicker if the pieces of a row would read each cell more often than this.
+inline constexpr Offset most_rereads = 4;
 /// A shorter row does not repay the start of its three loops.
 inline constexpr Offset least_running_row_elements = 64;
 /// Stores this many vectors back have reached the cache.
@@ -360,6 +367,12 @@ inline constexpr Offset least_twin_long_run_vectors = 4;
 inline constexpr Offset least_run_cells = 4;
 /// Reducing the planes that a last group leaves over by themselves costs as much as this many vectors for each lane.
 inline constexpr Offset most_repeated_run_vectors = 8;
+
+/// Estimates are floats, so that no product of counts overflows.
+template <class Count>
+NNPOOL_INLINE constexpr float real(Count count) {
+  return static_cast<float>(count);
+}
 
 /// Whether pieces of `size` cover `count` with little more waste than pieces of half that size do.
 NNPOOL_INLINE bool fills_pieces(Offset count, Offset size) {
