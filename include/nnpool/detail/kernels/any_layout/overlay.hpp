@@ -16,9 +16,9 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// An overlay works on lines of its own. Two hold a run of cells that is twice `span` long, and the third the results
-/// for stride 1.
-inline constexpr Offset overlay_spans = 5;
+/// An overlay works on lines of its own. Two hold a run of cells that is twice Overlay::span long. Under a stride, a
+/// third holds the results for stride 1.
+NNPOOL_INLINE Offset overlay_spans(const Axis& x) { return x.stride == 1 ? 4 : 5; }
 
 /// Each part reaches over at least half a span, so this many can hang over the ends of the row.
 inline constexpr Offset most_clipped_parts = 6;
@@ -39,12 +39,14 @@ NNPOOL_INLINE Offset overlay_slack(const GeneralLoops& loops) {
 
 /// `bytes` is the room for its lines. A float sum may go through `levels` additions in it.
 inline Overlay make_overlay(const Problem& p, const GeneralLoops& loops, Offset bytes, Offset levels) {
-  const Offset span = (bytes - 4 * overlay_slack(loops)) / overlay_spans & -cache_line_bytes;
+  const Offset span = (bytes - 4 * overlay_slack(loops)) / overlay_spans(p.x) & -cache_line_bytes;
   const Offset most_taps = (span / (p.channels * loops.tile.bytes) - 1) / p.x.dilation + 1;
   const Offset taps = p.x.kernel / ((p.x.kernel - 1) / most_taps + 1);
   // A total takes two levels, and joining the taps that are left over takes one.
   const Offset rounds = larger(levels_of_rounds(taps), levels_of_rounds(p.x.kernel % taps));
-  return {taps, span, levels - rounds - most_clipped_parts - 3};
+  const Offset chain = levels - rounds - most_clipped_parts - 3;
+  NNPOOL_ASSERT(!loops.inexact || chain > 1);
+  return {taps, span, chain};
 }
 
 class OverlayReducer {
@@ -71,10 +73,13 @@ class OverlayReducer {
     char* const results = x.stride == 1 ? target : unpicked_;
     row_ = row;
     depth_ = depth;
-    lay_parts(0, x.kernel / overlay_.taps, overlay_.taps);
-    add_in_rounds(loops_.tile, {laid_, overlay_.taps, step, nullptr}, bytes, laid_, spare_, results);
-    if (left_over > 0) {
-      lay_parts(x.kernel - left_over, 1, left_over);
+    // One tap needs no rounds, and is the seed of the others'.
+    if (left_over == 1) lay_parts(x.kernel - 1, 1, 1, results);
+    lay_parts(0, x.kernel / overlay_.taps, overlay_.taps, laid_);
+    add_in_rounds(loops_.tile, {laid_, overlay_.taps, step, left_over == 1 ? results : nullptr}, bytes, laid_, spare_,
+                  results);
+    if (left_over > 1) {
+      lay_parts(x.kernel - left_over, 1, left_over, laid_);
       add_in_rounds(loops_.tile, {laid_, left_over, step, nullptr}, bytes, laid_, spare_, laid_);
       loops_.tile.shift({laid_, 1, 0, results}, bytes, results);
     }
@@ -88,7 +93,7 @@ class OverlayReducer {
 
  private:
   /// Lays `parts` parts of `taps` taps over each other, from tap `first_tap` on. Coordinates count elements here.
-  NNPOOL_OUTLINE void lay_parts(Offset first_tap, Offset parts, Offset taps) {
+  NNPOOL_OUTLINE void lay_parts(Offset first_tap, Offset parts, Offset taps, char* line) {
     const std::int64_t tap = std::int64_t{p_.x.dilation} * p_.channels;
     const std::int64_t first = window_start(p_.x, outputs_.begin) * p_.channels + first_tap * tap;
     const std::int64_t apart = taps * tap;
@@ -101,9 +106,9 @@ class OverlayReducer {
     const Offset bytes = loops_.tile.bytes;
     if (length(whole) > 0) {
       const auto begin = static_cast<Offset>(first + whole.begin * apart);
-      read({begin, begin + count}, length(whole), static_cast<Offset>(smaller<std::int64_t>(apart, row)), laid_);
+      read({begin, begin + count}, length(whole), static_cast<Offset>(smaller<std::int64_t>(apart, row)), line);
     } else {
-      loops_.tile.clear(laid_, count * bytes, 1, 0);
+      loops_.tile.clear(line, count * bytes, 1, 0);
     }
 
     for (Offset part = parts_before(1 - count), end = parts_before(row); part < end; ++part) {
@@ -115,7 +120,7 @@ class OverlayReducer {
                           static_cast<Offset>(bounded<std::int64_t>(start + count, loops_.lanes, row))};
       loops_.tile.clear(spare_, count * bytes, 1, 0);
       read(cells, 1, 0, spare_ + (cells.begin - start) * bytes);
-      loops_.tile.shift({spare_, 1, 0, laid_}, count * bytes, laid_);
+      loops_.tile.shift({spare_, 1, 0, line}, count * bytes, line);
     }
   }
 

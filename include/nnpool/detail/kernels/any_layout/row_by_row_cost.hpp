@@ -12,18 +12,30 @@ class RowByRowCost : StepCosts {
   RowByRowCost(const Problem& p, const GeneralLoops& loops, Along along)
       : StepCosts(loops), p_(p), shape_(p, loops, along), columns_(smaller(shape_.columns, p.x.output)) {}
 
-  /// A band takes the rows that all its windows hold once, and each of the others nearly three times.
+  /// A band takes the rows that all its windows hold once. It takes each of the others going up, a leaf's worth at a
+  /// time, and then in its own leaf and that of its window's end.
   float total() const {
-    const float height = real(smaller(p_.y.kernel, p_.y.input));
+    const float stride = real(shape_.stride);
     const float steps = real(shape_.rows - 1);
-    const float core = line(larger(height - steps * real(shape_.stride), 1.0F));
-    const float leaves = real(shape_.rows) * (vectors(columns_ * shape_.channels) * cost::leaf + cost::call);
+    const float core = line(larger(real(p_.y.kernel) - steps * stride, 1.0F));
+    const float step = (line(leaf_rows * stride) + (2 * leaf_rows - 1) * line(stride)) / leaf_rows;
+    const float leaves = real(shape_.rows) * vectors(columns_ * shape_.channels) * cost::leaf_vector;
     const float bands = real(p_.planes * p_.z.output) * real(p_.y.output) / real(shape_.rows) *
                         pieces(p_.x.output, columns_) * pieces(p_.channels, shape_.channels);
-    return bands * (core + steps * cost::rows_taken * line(real(shape_.stride)) + leaves);
+    return cost::tile +
+           bands * (core + steps * step + leaves + pieces(shape_.rows, leaf_rows) * cost::leaf_calls + counting());
   }
 
  private:
+  /// Narrow pixels have the counts of their border windows listed again for each finish.
+  float counting() const {
+    const Axis& x = p_.x;
+    if (p_.channels >= loops_.lanes || has_one_count(p_, loops_, x, {0, x.output})) return 0;
+    const float borders = real(columns_) * real(x.output - (x.interior_end - x.interior_begin)) / real(x.output);
+    const float finishes = pieces(shape_.rows, shape_.phases > 1 ? 1 : leaf_rows);
+    return finishes * borders * (x.dilation > 1 ? cost::dilated_count : cost::count);
+  }
+
   /// Reducing that many input rows into one line.
   float line(float rows) const {
     const float depth = rows * real(p_.z.kernel);
@@ -33,29 +45,26 @@ class RowByRowCost : StepCosts {
   float overlay(float depth) const {
     const Axis& x = p_.x;
     const auto part = [&](Offset parts, Offset taps) {
-      const float loads = depth * real(parts);
-      const float laying =
-          reading(loops_.inexact && loads > real(shape_.overlay.chain) ? loads * cost::chaining : loads);
       const Offset pixels = (columns_ - 1) * x.stride + (taps - 1) * x.dilation + 1;
-      return vectors(pixels * p_.channels) * (laying + reducing(real(levels_of_rounds(taps)) * cost::round_level)) +
-             cost::overlay;
+      return vectors(pixels * p_.channels) * (reading(depth * real(parts)) + reducing(real(levels_of_rounds(taps)))) +
+             cost::overlay_calls;
     };
     const Offset taps = shape_.overlay.taps;
     return part(x.kernel / taps, taps) + (x.kernel % taps > 0 ? part(1, x.kernel % taps) : 0) +
-           (x.stride > 1 ? real(columns_) * cost::picked_pixel : 0);
+           (x.stride > 1 ? real(columns_) * cost::picking : 0);
   }
 
   float pixels(float depth) const {
     const Sharing& sharing = shape_.sharing;
     const float pixel = vectors(shape_.channels);
-    const float taps = real(smaller(p_.x.kernel, p_.x.input));
-    if (sharing.band == 0) return real(columns_) * pixel * reading(depth * taps) + cost::call;
+    const float taps = real(p_.x.kernel);
+    if (sharing.band == 0) return real(columns_) * pixel * reading(depth * taps) + cost::band_calls;
     // A band's core is one window, so only several lines or vectors keep the accumulators busy.
     const float idle = shape_.rows > 1 ? 1 : larger(real(loops_.input.width) / pixel, 1.0F);
     const float core = taps * idle / real(smaller(sharing.band, columns_));
     const float window = sharing.stages_edges ? reading(depth * (core + 2 * real(p_.x.stride))) + reducing(cost::band)
                                               : depth * reading(core + cost::band);
-    return real(columns_) * pixel * window + pieces(columns_, sharing.band) * cost::call;
+    return real(columns_) * pixel * window + pieces(columns_, sharing.band) * cost::band_calls;
   }
 
   const Problem& p_;

@@ -83,7 +83,7 @@ struct RowByRowShape {
 
   void fit_overlay(const Problem& p, const GeneralLoops& loops) {
     const Offset group = group_bytes(loops);
-    const Offset shares = lines + overlay_spans * smaller(p.x.stride, loops.tile_bytes);
+    const Offset shares = lines + overlay_spans(p.x) * smaller(p.x.stride, loops.tile_bytes);
     pitch = larger((loops.tile_bytes - 4 * overlay_slack(loops)) / shares & -group, group);
     overlay = make_overlay(p, loops, loops.tile_bytes - lines * pitch,
                            2 * float_budget::pass_levels - levels_down(running_lines));
@@ -93,7 +93,9 @@ struct RowByRowShape {
   }
 
   void fit_pixels(const Problem& p, const GeneralLoops& loops) {
-    channels = bounded(cache_line_bytes / loops.tile.bytes, loops.lanes, larger(p.channels, loops.lanes));
+    // A lone line needs several vectors of channels to keep the accumulators busy.
+    const Offset pixel_bytes = larger(cache_line_bytes, rows == 1 ? group_bytes(loops) : 0);
+    channels = bounded(pixel_bytes / loops.tile.bytes, loops.lanes, larger(p.channels, loops.lanes));
     pitch = loops.tile_bytes / lines / group_bytes(loops) * group_bytes(loops);
     columns = pitch / (channels * loops.tile.bytes);
     const Axis& x = p.x;
@@ -101,7 +103,7 @@ struct RowByRowShape {
     const bool has_single_rows = p.y.kernel == 1 || (rows > 1 && stride == 1 && p.y.kernel <= most_running_rows);
     const bool has_single_cells = has_single_rows && p.z.kernel == 1 && x.stride == 1;
     const bool stages_edges = !has_single_cells || loops.input.band == nullptr;
-    const Offset chain = stages_edges ? float_budget::staged_band_levels : float_budget::chain_levels;
+    const Offset chain = stages_edges ? float_budget::staged_band_levels : chain_of(p);
     const Offset room = stages_edges ? columns / 3 : columns - 1;
     const Offset band = smaller(smaller(loops.inexact ? chain : unlimited, (x.kernel - 1) / x.stride + 1), room);
     if (band < least_shared_windows) return;

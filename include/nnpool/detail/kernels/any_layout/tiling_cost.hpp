@@ -53,8 +53,10 @@ class TilingCost : StepCosts {
 
  private:
   /// The loads that one window of the axis takes.
-  static float taps(const Axis& axis, const Sharing& sharing) {
-    return sharing.band == 0 ? real(axis.kernel) : cost::band + real(axis.kernel) / real(sharing.band);
+  float taps(const Axis& axis, const Sharing& sharing) const {
+    if (sharing.band == 0) return real(axis.kernel);
+    const float seeding = sharing.has_seed && loops_.inexact && fill_ == Fill::channels ? cost::float_seed : 0;
+    return cost::band + seeding + real(axis.kernel) / real(sharing.band);
   }
 
   /// The stretches of the axis, in all of its `tiles` together.

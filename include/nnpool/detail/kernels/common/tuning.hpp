@@ -156,15 +156,18 @@ inline constexpr float float_scale = 1;
 inline constexpr float integer_scale = 21;
 /// Transposing a vector of indices back.
 inline constexpr float index_vector = 18;
-/// Going row by row, each input row is taken this many times, and each vector has its running results and its finish.
-inline constexpr float rows_taken = 2.75F;
-inline constexpr float leaf = 13;
-/// The calls of one overlay, each addition of its rounds, and each pixel that a stride picks from its results.
-inline constexpr float overlay = 300;
-inline constexpr float round_level = 1.6F;
-inline constexpr float picked_pixel = 1.5F;
-/// Moving a float sum to its totals multiplies the cost of its loads by this.
-inline constexpr float chaining = 1.5F;
+/// The rest were fitted to 1,500 large windows on Zen 5, where the lower estimate is 2% slower than the quicker method
+/// in the mean. Going row by row, each vector has its running results and its finish.
+inline constexpr float leaf_vector = 11;
+/// What a seed adds to each window of a tile's band, in a float sum of wide pixels.
+inline constexpr float float_seed = 8;
+/// The calls of one leaf, of one band along the width, and of one overlay.
+inline constexpr float leaf_calls = 680;
+inline constexpr float band_calls = 120;
+inline constexpr float overlay_calls = 270;
+/// Listing the counts of one window.
+inline constexpr float count = 3;
+inline constexpr float dilated_count = 15;
 inline constexpr float impossible = 1e38F;
 
 }  // namespace cost
@@ -354,7 +357,7 @@ inline constexpr Offset least_running_row_elements = 64;
 /// Stores this many vectors back have reached the cache.
 inline constexpr Offset least_running_pixel_vectors = 4;
 /// Where no row's sums serve the next, more channels than this are as quick in the general kernel, or quicker.
-inline constexpr Offset most_lone_row_channels = 4;
+inline constexpr Offset most_lone_row_channels = 6;
 
 // along_rows/long_run
 
