@@ -31,12 +31,16 @@ std::vector<Workload> cliff_workloads() {
   add_large("u8", Op::average, kFirst, {1, 1, 352, 352}, {16, 16});
   add_large("u8", Op::average, kFirst, {1, 1, 352, 352}, {17, 17});
   add_large("f32", Op::max, kLast, {1, 1024, 1024, 3}, {99, 99});
+  add_large("f32", Op::max, kLast, {1, 1024, 1024, 3}, {769, 769});
   add_large("f32", Op::max, kFirst, {1, 3, 1024, 1024}, {99, 99});
   add_large("f32", Op::average, kFirst, {1, 1, 720, 1280}, {384, 384});
   add_large("f32", Op::average, kLast, {1, 400, 400, 32}, {384, 384});
   add_large("f32", Op::max, kFirst, {1, 1, 100, 100, 100}, {32, 32, 32});
   add_large("f32", Op::max, kFirst, {1, 1, 160'000}, {1601});
   add_large("f32", Op::average, kFirst, {1, 1, 160'000}, {1601});
+  add_large("f32", Op::average, kFirst, {1, 1, 160'000}, {10'001});
+  add_large("f32", Op::max, kFirst, {1, 1, 1024, 1024}, {385, 385});
+  workloads.back().with_indices = true;
   return workloads;
 }
 

@@ -73,7 +73,9 @@ TEST_P(Stack, StaysWithinThePromise) {
     // Long windows and wide pixels take the largest tiles.
     layers.push_back(Layer{op, Layout::channels_last, Mode::global, 1, 193, {{300}}}.descriptor());
     layers.push_back(Layer{op, Layout::channels_last, Mode::global, 1, 4097, {{37}}}.descriptor());
-    // The general kernel takes this one row by row.
+    // The general kernel takes these two row by row.
+    layers.push_back(
+        Layer{op, Layout::channels_last, Mode::window, 1, 3, {{6, 30, 1, 27, 6}, {1900, 1850}}}.descriptor());
     layers.push_back(
         Layer{op, Layout::channels_last, Mode::window, 1, 16, {{6, 30, 1, 27, 6}, {380, 371}}}.descriptor());
   }

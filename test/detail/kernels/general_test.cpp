@@ -138,6 +138,20 @@ TEST_P(GeneralKernel, AddsWideWindowsInRounds) {
   }
 }
 
+// The tile at the end of these rows has shorter lines than the others, and must not take more of them through its
+// rounds at a time.
+TEST_P(GeneralKernel, KeepsRoundsWithinTheScratchPart) {
+  Conditions conditions;
+  conditions.checks_one_in = 200;
+  for (const std::int64_t height : {5, 129}) {
+    for (const Op op : {Op::average, Op::lp}) {
+      Layer layer{op, Layout::channels_first, Mode::window, 1, 1, {{height + 9, height}, {1024, 129, 1, 64, 64}}};
+      layer.lp_mean = op == Op::lp;
+      ASSERT_EQ(compare(layer, type(), conditions), "");
+    }
+  }
+}
+
 // Sixteenth powers of extreme cells leave the range of a float, so each channel of each slice is redone by itself.
 TEST_P(GeneralKernel, RedoesPowersInEverySlice) {
   Layer layer{Op::lp, Layout::channels_last, Mode::window, 3, 2, {{4, 1}, {6, 5, 1, 0, 2}, {7, 2, 1, 1, 1}}};

@@ -8,6 +8,7 @@
 #include <functional>
 #include <nnpool/testing/describe.hpp>
 #include <nnpool/testing/reference_geometry.hpp>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -18,7 +19,7 @@
 namespace nnpool::testing {
 namespace {
 
-// Each axis is {size, kernel, stride, begin padding, end padding}.
+// Each axis is {size, kernel, stride, begin padding, end padding, dilation}.
 std::vector<Layer> large_layers() {
   const auto pixels = [](std::int64_t channels, const std::vector<Axis>& axes) {
     return Layer{Op::max, Layout::channels_last, Mode::window, 1, channels, axes};
@@ -37,8 +38,13 @@ std::vector<Layer> large_layers() {
           pixels(1, {{35, 33, 1, 16, 16}, {20, 17, 1, 8, 8}, {60, 47, 1, 3, 3}}),
           pixels(16, {{21, 17, 1, 15, 1}, {33, 31}, {25, 19, 1, 0, 2}}),
           {Op::max, Layout::channels_last, Mode::window, 9, 1, {{35, 33, 1, 16, 16}, {1, 1}, {33, 17}}},
-          // Pixels that only the scalar back end has room for.
+          // Narrow pixels, whose parts leave one tap over or several, and hang over both ends of the row.
           pixels(3, {{41, 30, 1, 29, 0}, {1900, 1850}}),
+          pixels(1, {{23, 19, 2, 9, 9}, {2100, 1801, 1, 700, 900}}),
+          pixels(2, {{9000, 7003, 7, 3000, 3500}}),
+          // Dilated rows in three phases, and in two that have a stride.
+          pixels(3, {{70, 17, 1, 24, 20, 3}, {700, 251, 1, 100, 90, 2}}),
+          pixels(16, {{140, 30, 6, 50, 57, 4}, {380, 371}}),
           pixels(16, {{3, 2, 1, 0, 1}, {39, 29, 1, 1, 0}, {370, 355}})};
 }
 
@@ -53,7 +59,9 @@ std::vector<double> pool_by_axis(const Layer& layer, std::vector<double> values)
       for (std::int64_t i = 0; i < axis.output * inner; ++i) {
         const Span span = span_of(layer.mode, axis, i / inner);
         const std::int64_t first = (line * axis.size + span.first) * inner + i % inner;
-        const auto cell = [&](std::int64_t tap) { return values[static_cast<std::size_t>(first + tap * inner)]; };
+        const auto cell = [&](std::int64_t tap) {
+          return values[static_cast<std::size_t>(first + tap * span.step * inner)];
+        };
         double result = cell(0);
         for (std::int64_t tap = 1; tap < span.cells; ++tap) {
           result = layer.op == Op::max ? std::max(result, cell(tap)) : result + cell(tap);
@@ -110,6 +118,27 @@ TEST_P(RowByRow, KeepsMeansWithinThePromisedError) {
     layer.op = Op::average;
     expect_results(layer, type(),
                    [&] { return type().nearest(static_cast<double>(random.between(1, 1000000)) / 1e4); });
+  }
+}
+
+// Each tiny cell is lost if it is added to the 1 by itself, and both stages of a volume can do that to a few dozen.
+TEST(RowByRowVolume, LeavesAccuracyToTheDepth) {
+  constexpr std::int64_t kSlices = 30;
+  constexpr std::int64_t kRows = 7;
+  constexpr std::int64_t kWidth = 9000;
+  constexpr std::int64_t kDilation = 1200;
+  const std::vector<Axis> axes = {
+      {kSlices, kSlices, 1, 0, kSlices - 1}, {kRows, kRows}, {kWidth, 8, 1, 0, 0, kDilation}};
+  std::vector<double> input(kSlices * kRows * kWidth);
+  const auto tap = [&](std::int64_t slice, std::int64_t number) -> double& {
+    return input[static_cast<std::size_t>((slice * kRows + number / 8) * kWidth + number % 8 * kDilation)];
+  };
+  for (std::int64_t slice = 0; slice < kSlices; ++slice) tap(slice, 0) = 0x1p-24;
+  for (std::int64_t number = 0; number < 47; ++number) tap(28, number) = number == 0 ? 1 : 0x1p-24;
+  const double sum = std::accumulate(input.begin(), input.end(), 0.0);
+  const Layer layer{Op::sum, Layout::channels_first, Mode::window, 1, 1, axes};
+  for (const Isa isa : available_isas()) {
+    EXPECT_NEAR(pool_values(layer, tested_type("f32"), isa, input)[0], sum, kPromisedError * sum) << isa_name(isa);
   }
 }
 

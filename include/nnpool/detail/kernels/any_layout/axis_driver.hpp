@@ -188,7 +188,7 @@ class AxisDriver {
                    pass_.result,
                    sharing.has_seed ? spare : nullptr};
       if (sharing.stages_edges) {
-        reduce_staged_band(band, core, axis.stride, spare + pass_.result);
+        reduce_staged_band(band, core, smaller(axis.stride, axis.input), spare + pass_.result);
         continue;
       }
       // Whole bands of interior windows are alike.
@@ -246,8 +246,9 @@ class AxisDriver {
     const Offset before = staged;
     stage(core.end, up / stride, stride);
     stage(core.end + up - up % stride, 1, up % stride);
-    band.down = {{}, (band.down.lead + stride - 1) / stride, before};
-    band.up = {{}, (band.up.lead + stride - 1) / stride, staged - before};
+    const auto edges_of = [&](Offset cells) { return cells == 0 ? 0 : (cells - 1) / stride + 1; };
+    band.down = {{}, edges_of(band.down.lead), before};
+    band.up = {{}, edges_of(band.up.lead), staged - before};
     band.cell = {band.result, 0};
     band.down.start = {edges + before * band.result, 0};
     band.up.start = band.down.start - band.cell;

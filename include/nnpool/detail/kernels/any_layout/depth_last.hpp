@@ -11,9 +11,11 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// Whether a float sum would lose too much accuracy in three passes of the usual length.
+/// Whether a float sum could lose too much accuracy in three passes of the usual length. Going row by row would take
+/// the levels of two whole passes, whatever the window, and short chains rule that out.
 NNPOOL_INLINE bool needs_short_chains(const Problem& p, const GeneralLoops& loops) {
-  return loops.inexact && std::int64_t{p.z.kernel} + p.y.kernel + p.x.kernel > float_budget::two_stage_taps;
+  return loops.inexact && (std::int64_t{p.z.kernel} + p.y.kernel + p.x.kernel > float_budget::two_stage_taps ||
+                           larger(extent_of(p.y), extent_of(p.x)) >= least_row_by_row_taps);
 }
 
 /// How the second stage's windows share their work.

@@ -16,8 +16,8 @@
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// An overlay works on lines of its own. Two hold a run of cells that is twice Overlay::span long. Under a stride, a
-/// third holds the results for stride 1.
+/// How many times Overlay::span its own lines take. Two of those hold a run of cells that is two spans long. Under a
+/// stride, a third holds the results for stride 1.
 NNPOOL_INLINE Offset overlay_spans(const Axis& x) { return x.stride == 1 ? 4 : 5; }
 
 /// Each part reaches over at least half a span, so this many can hang over the ends of the row.
@@ -73,7 +73,7 @@ class OverlayReducer {
     char* const results = x.stride == 1 ? target : unpicked_;
     row_ = row;
     depth_ = depth;
-    // One tap needs no rounds, and is the seed of the others'.
+    // A single tap that is left over needs no rounds, so it waits in the results as a seed.
     if (left_over == 1) lay_parts(x.kernel - 1, 1, 1, results);
     lay_parts(0, x.kernel / overlay_.taps, overlay_.taps, laid_);
     add_in_rounds(loops_.tile, {laid_, overlay_.taps, step, left_over == 1 ? results : nullptr}, bytes, laid_, spare_,

@@ -4,7 +4,7 @@
 // A band is the output rows whose windows all hold one same input row. It is cut into leaves of a few rows:
 //
 //   leaf 0   <------|---->                One running result goes up from that row. Each leaf's value waits in the
-//   leaf 1      <---|------->             leaf's own outputs, as raw bytes.
+//   leaf 1      <---|------->             leaf's own outputs as raw bytes, or else in the tile.
 //   leaf 2         <|---------->          Another then goes down. The two make the rows that a leaf's windows share.
 //
 // So each input row is read about three times, however tall the window, and nothing is subtracted.
@@ -28,11 +28,11 @@ class RowBand {
       : windows((length(outputs) - 1) / shape.phases + 1),
         first_output_(outputs.begin),
         phases_(shape.phases),
-        stride_(shape.stride),
+        stride_(shape.phase_stride),
         dilation_(y.dilation) {
     const Taps taps = taps_at(y, outputs.begin);
     origin_ = taps.first % y.dilation;
-    rows = (y.input - origin_ - 1) / y.dilation + 1;
+    input_rows = (y.input - origin_ - 1) / y.dilation + 1;
     start_ = windows == 1 ? taps.first / y.dilation : (window_start(y, outputs.begin) - origin_) / y.dilation;
     taps_ = windows == 1 ? taps.cells : y.kernel;
   }
@@ -40,14 +40,14 @@ class RowBand {
   /// These two bound the rows under a window.
   Offset first_row(Offset window) const { return static_cast<Offset>(larger<std::int64_t>(start(window), 0)); }
   Offset end_row(Offset window) const {
-    return static_cast<Offset>(smaller<std::int64_t>(start(window) + taps_, rows));
+    return static_cast<Offset>(smaller<std::int64_t>(start(window) + taps_, input_rows));
   }
 
   /// These two give coordinates in the tensors.
   Offset output(Offset window) const { return first_output_ + window * phases_; }
   Offset input(Offset row) const { return origin_ + row * dilation_; }
 
-  Offset windows, rows;
+  Offset windows, input_rows;
 
  private:
   std::int64_t start(Offset window) const { return start_ + std::int64_t{window} * stride_; }
@@ -150,7 +150,7 @@ class RowByRowWalk {
     Array<Offset, leaf_rows + 1> bounds;
     Offset later_steps = 0;
     bounds[0] = band_.end_row(leaf.begin);
-    for (; leaf.begin + later_steps < next && bounds[later_steps] < band_.rows; ++later_steps)
+    for (; leaf.begin + later_steps < next && bounds[later_steps] < band_.input_rows; ++later_steps)
       bounds[later_steps + 1] = band_.end_row(leaf.begin + later_steps + 1);
     reduce_steps(bounds, later_steps, later);
     Offset earlier_steps = 0;
@@ -229,8 +229,9 @@ class RowByRowWalk {
         --held_;
         combine_lines(first_running + held_ - 1, 2, first_running + held_ - 1);
       }
-      if (digits % radix != radix - 1) return;
+      if (digits % radix != radix - 1) break;
     }
+    NNPOOL_ASSERT(held_ <= shape_.running_lines);
   }
 
   /// Copies the seed to or from where it waits for the leaf that starts with that window. In the output, each of the

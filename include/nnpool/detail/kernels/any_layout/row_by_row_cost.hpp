@@ -15,7 +15,7 @@ class RowByRowCost : StepCosts {
   /// A band takes the rows that all its windows hold once. It takes each of the others going up, a leaf's worth at a
   /// time, and then in its own leaf and that of its window's end.
   float total() const {
-    const float stride = real(shape_.stride);
+    const float stride = real(shape_.phase_stride);
     const float steps = real(shape_.rows - 1);
     const float core = line(larger(real(p_.y.kernel) - steps * stride, 1.0F));
     const float step = (line(leaf_rows * stride) + (2 * leaf_rows - 1) * line(stride)) / leaf_rows;

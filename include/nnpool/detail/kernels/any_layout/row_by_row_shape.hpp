@@ -34,8 +34,8 @@ static_assert(levels_down(5) <= float_budget::pass_levels);
 
 struct RowByRowShape {
   /// Output rows that lie `phases` apart have their taps on the same rows of the input, which lie a dilation apart.
-  /// Their windows start `stride` of those rows apart.
-  Offset phases = 1, stride = 1;
+  /// Their windows start `phase_stride` of those rows apart.
+  Offset phases = 1, phase_stride = 1;
   /// The outputs of a piece: the rows of one band, and as many columns and channels as a line holds.
   Offset rows = 1, columns, channels;
   Offset running_lines = 0, waiting_lines = 0;
@@ -69,11 +69,13 @@ struct RowByRowShape {
     const Offset outputs = (y.output - 1) / (y.dilation / common) + 1;
     if (holders < least_band_rows || outputs < least_running_outputs) return;
     phases = y.dilation / common;
-    stride = y.stride / common;
+    phase_stride = y.stride / common;
     const Offset registers = general_tile_bytes / loops.tile_bytes;
     const bool waits_in_output = !loops.mends_outputs && registers * loops.tile.bytes <= leaf_rows * loops.output_bytes;
     rows = even_share(outputs, smaller(holders, waits_in_output ? most_running_rows : most_waiting_rows));
     if (!waits_in_output) waiting_lines = (rows - 1) / leaf_rows;
+    // A running result takes a block for each leaf, and a few more for the core and the padding. If the core's rows may
+    // come one by one, they take as many as leaves would.
     const Offset groups = along == Along::pixels && y.kernel <= most_running_rows ? holders : rows;
     running_lines = 1;
     for (Offset blocks = groups / leaf_rows + 4; loops.inexact && blocks >= running_radix; blocks /= running_radix)
@@ -83,7 +85,9 @@ struct RowByRowShape {
 
   void fit_overlay(const Problem& p, const GeneralLoops& loops) {
     const Offset group = group_bytes(loops);
-    const Offset shares = lines + overlay_spans(p.x) * smaller(p.x.stride, loops.tile_bytes);
+    // A span has a stride of cells for each result of a line. Beyond this stride, a line is one group in any case.
+    const Offset stride = smaller(p.x.stride, loops.tile_bytes / group);
+    const Offset shares = lines + overlay_spans(p.x) * stride;
     pitch = larger((loops.tile_bytes - 4 * overlay_slack(loops)) / shares & -group, group);
     overlay = make_overlay(p, loops, loops.tile_bytes - lines * pitch,
                            2 * float_budget::pass_levels - levels_down(running_lines));
@@ -100,7 +104,7 @@ struct RowByRowShape {
     columns = pitch / (channels * loops.tile.bytes);
     const Axis& x = p.x;
     if (x.dilation > 1 || !overlaps(x)) return;
-    const bool has_single_rows = p.y.kernel == 1 || (rows > 1 && stride == 1 && p.y.kernel <= most_running_rows);
+    const bool has_single_rows = p.y.kernel == 1 || (rows > 1 && phase_stride == 1 && p.y.kernel <= most_running_rows);
     const bool has_single_cells = has_single_rows && p.z.kernel == 1 && x.stride == 1;
     const bool stages_edges = !has_single_cells || loops.input.band == nullptr;
     const Offset chain = stages_edges ? float_budget::staged_band_levels : chain_of(p);

@@ -10,6 +10,7 @@
 
 #include "nnpool/detail/kernels/any_layout/axis_driver.hpp"
 #include "nnpool/detail/kernels/any_layout/source.hpp"
+#include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {

@@ -197,7 +197,7 @@ class TilingChooser {
     const bool has_pixels = grow(shape.channels, loops_.lanes, p_.channels);
     if (!has_pixels && shape.channels >= 4 * loops_.lanes) shape.channels &= -4 * loops_.lanes;
     const bool has_rows = grow(shape.columns, 1, p_.x.output);
-    if (!has_rows) shape.columns = even_share(p_.x.output, shape.columns);
+    if (!has_rows) even_out_columns();
     const bool has_slices = grow(shape.rows, 1, p_.y.output);
     if (!has_slices) shape.rows = even_share(p_.y.output, shape.rows);
     if (!has_pixels || !has_rows || !has_slices) return;
@@ -207,6 +207,14 @@ class TilingChooser {
     } else if (can_stack()) {
       grow(shape.planes, 1, most_stacked_planes());
     }
+  }
+
+  /// A narrower tile can be the larger, since its scratch part takes more lines.
+  void even_out_columns() {
+    Offset& columns = tiling_.shape.columns;
+    const Offset fitting = columns;
+    columns = even_share(p_.x.output, fitting);
+    if (tiling_.uses_scratch && bytes() > loops_.tile_bytes) columns = fitting;
   }
 
   /// The first pass crosses all the stacked planes for each row of windows, so they must stay in the first-level cache.
@@ -220,7 +228,8 @@ class TilingChooser {
 
   void choose_bands() {
     TileShape& shape = tiling_.shape;
-    bytes();
+    [[maybe_unused]] const std::int64_t used = bytes();
+    NNPOOL_ASSERT(used <= loops_.tile_bytes);
     share_out(tiling_.columns, shape.columns, p_.x.output);
     Sharing& rows = tiling_.rows;
     if (!rows.has_seed || rows.stages_edges || tiling_.parts.may_stage || rows.band < 2 * shape.rows) {
