@@ -150,8 +150,8 @@ struct Kernel {
   /// rows can stay uncut while there are enough planes to share out. The kernel may leave notes as it answers.
   Granules (*granules)(const Problem&, Notes&) noexcept;
   Witness witness;
-  /// Equal in kernels of one family, such as `rowpair` or `general`.
-  std::uint32_t family;
+  /// `family` is equal in kernels of one family, such as `rowpair` or `general`. A twin may replace either family.
+  std::uint32_t family, rival_family;
 };
 
 /// Each has its own list of kernels, and is linked on its own. `sum` includes averages, `norm` is Op::lp, `indices`

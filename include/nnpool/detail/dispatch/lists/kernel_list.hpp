@@ -70,8 +70,13 @@ struct KernelList {
       const KernelFunction run = borrows && is_core<Loop> ? *borrowed++ : Loop::run;
       const auto accepts = core_only ? can_take<Loop, Applies> : should_take<Loop, Applies>;
       if (stores)
-        kernels[count] = {
-            stored_name<Loop, holds_twins_here>.text, accepts, run, Loop::granules, witness, Loop::name.family()};
+        kernels[count] = {stored_name<Loop, holds_twins_here>.text,
+                          accepts,
+                          run,
+                          Loop::granules,
+                          witness,
+                          Loop::name.family(),
+                          (Loop::rivals_general ? Name("_general") : Loop::name).family()};
       ++count;
     }
   }

@@ -261,7 +261,10 @@ struct Stream : Divisible {
   }
 
   static bool suits(const Problem& p) { return p.channels >= lanes; }
-  static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
+  /// Two vectors that overlap take a pass each, which only slow loads repay.
+  static bool gains_by_width(const Problem& p) {
+    return fills_pieces(p.channels, lanes) && (R::converts || p.channels <= lanes || p.channels >= 2 * lanes);
+  }
 
   static bool pays(const Problem& p) {
     const std::int64_t vectors = p.channels / lanes;

@@ -239,7 +239,8 @@ struct LongRun : Divisible {
   }
 
   static bool pays(const Problem& p) {
-    if (overlaps(p.z) || overlaps(p.y) || overlaps(p.x)) return false;
+    if (overlaps(p.z) || overlaps(p.y)) return false;
+    if (overlaps(p.x)) return overlapping_runs_pay(p, lanes, span);
     // A run shorter than a vector is quick only where it may read on, and has its outputs side by side.
     if (p.x.kernel < span && p.planes >= lanes && !(p.dense_input && has_one_output(p))) return false;
     return p.z.kernel * p.y.kernel == 1 || p.x.kernel >= least_general_run_vectors * span;

@@ -66,7 +66,8 @@ struct RowPicks {
 template <class R>
 struct ShortRows : Divisible {
   /// It is of the general family, so its twin may take layers on which narrower vectors are too short for it.
-  static constexpr Name name = Name(R::op, "_general_shortrows");
+  static constexpr Name name = Name(R::op, "_shortrows");
+  static constexpr bool rivals_general = true;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;

@@ -147,7 +147,14 @@ class TilingChooser {
     shape = {tiling_.units.group, 1, bounded<Offset>(rows, 1, p_.y.output), smaller(columns, p_.x.output),
              fill_ == Fill::channels ? smaller(least_tile_vectors * loops_.lanes, p_.channels & -loops_.lanes)
                                      : p_.channels};
+    // Planes make up for missing rows, and share the work of listing the windows.
+    if (least_rows > 0 && shape.rows == p_.y.output && !tiling_.transposes_lines && can_stack())
+      shape.planes = smaller(p_.planes, (least_listed_lines - 1) / shape.rows + 1);
     while (bytes() > loops_.tile_bytes) {
+      if (shape.planes > tiling_.units.group) {
+        shape.planes /= 2;
+        continue;
+      }
       if (fill_ == Fill::channels && shape.channels > loops_.lanes &&
           shape.rows <= smaller(rows, least_wide_tile_rows) + (rows == 0 ? 1 : 0)) {
         shape.channels = round_up(shape.channels / 2, loops_.lanes);

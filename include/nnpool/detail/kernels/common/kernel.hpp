@@ -19,6 +19,8 @@ inline namespace NNPOOL_KERNELS {
 
 /// What holds for a kernel unless it says otherwise.
 struct Divisible {
+  /// Whether its twin may replace the general kernel too, as well as its own family.
+  static constexpr bool rivals_general = false;
   /// Whether it beats the general kernel on a problem that it suits.
   static bool pays(const Problem&) { return true; }
   /// Whether it beats its twin of half the width. Only a table of twins asks, and it asks before suits().

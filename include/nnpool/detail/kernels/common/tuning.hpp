@@ -50,6 +50,8 @@ inline constexpr Offset general_spare_vectors = 6;
 /// not overlap, it has enough columns to repay the calls that it takes.
 inline constexpr Offset tile_overlaps = 4;
 inline constexpr Offset least_tile_columns = 16;
+/// Where narrow pixels are reduced one by one, a tile takes this many lines before it takes more columns.
+inline constexpr Offset least_listed_lines = 16;
 /// Pieces of a pixel shorter than this many vectors waste the cache lines that they fetch. A tile gives up rows to keep
 /// them, while it has more than `least_wide_tile_rows`.
 inline constexpr Offset least_tile_vectors = 4;
@@ -370,6 +372,13 @@ inline constexpr Offset least_twin_long_run_vectors = 4;
 inline constexpr Offset least_run_cells = 4;
 /// Reducing the planes that a last group leaves over by themselves costs as much as this many vectors for each lane.
 inline constexpr Offset most_repeated_run_vectors = 8;
+/// These weigh overlapping runs against the general kernel, in plain loads. They were fitted to 300 layers on Zen 5.
+namespace cost {
+/// Starting on a run, and each lane of its fold.
+inline constexpr float run_fold = 16;
+/// What the general kernel takes for each vector of its input.
+inline constexpr float shifted_vector = 20;
+}  // namespace cost
 
 /// Estimates are floats, so that no product of counts overflows.
 template <class Count>
