@@ -57,8 +57,17 @@ class TilingChooser {
       const bool has_two_windows_a_vector = stride < loops_.lanes && (stride + 1) * p_.channels <= loops_.lanes;
       return !x.adaptive && x.output > 1 && (stride == 1 || has_two_windows_a_vector) ? Across::shifts : Across::pixels;
     }
+    if (repays_listed_bins()) return Across::pixels;
     const bool skips_cells = !x.adaptive && x.kernel < x.stride;
     return p_.z.kernel * p_.y.kernel == 1 || skips_cells ? Across::at_once : Across::pixels;
+  }
+
+  /// Only the tile's loops take a list of bins, which saves a call for each. A sum's bins wait for their finish
+  /// instead.
+  bool repays_listed_bins() const {
+    const std::int64_t lanes = std::int64_t{p_.x.kernel} * p_.channels * tiling_.units.group;
+    return p_.x.adaptive && p_.x.output > most_stretches && loops_.idempotent && loops_.input.listed == nullptr &&
+           loops_.tile.listed != nullptr && lanes <= most_staged_bin_vectors * loops_.lanes;
   }
 
   Offset line_group() const { return units_of(loops_, p_.channels * loops_.tile.bytes).group; }
@@ -206,7 +215,9 @@ class TilingChooser {
     const bool has_rows = grow(shape.columns, 1, p_.x.output);
     if (!has_rows) even_out_columns();
     const bool has_slices = grow(shape.rows, 1, p_.y.output);
-    if (!has_slices) shape.rows = even_share(p_.y.output, shape.rows);
+    // Lines are transposed only in a tile that has a whole group of them.
+    if (!has_slices)
+      shape.rows = larger(even_share(p_.y.output, shape.rows), tiling_.transposes_lines ? line_group() : 1);
     if (!has_pixels || !has_rows || !has_slices) return;
     if (!grow(shape.slices, 1, smaller(p_.z.output, most_tile_slices))) return;
     if (fill_ == Fill::planes) {

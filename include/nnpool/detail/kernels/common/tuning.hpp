@@ -60,6 +60,8 @@ inline constexpr Offset least_wide_tile_rows = 4;
 inline constexpr Offset most_separate_windows = 3;
 /// Bins of up to this many vectors are quicker to reduce from a list than with a call each.
 inline constexpr Offset most_listed_bin_vectors = 32;
+/// Bins whose cells make up to this many vectors repay going through the tile to get there.
+inline constexpr Offset most_staged_bin_vectors = 16;
 /// A tile has this many rows of a band before it takes more channels or columns.
 inline constexpr Offset least_band_rows = 8;
 /// It has this many columns of a band that reads the input, which leaves it room for `least_tile_vectors`.
