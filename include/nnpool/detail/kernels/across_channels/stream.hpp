@@ -18,6 +18,7 @@
 
 #include <type_traits>
 
+#include "nnpool/detail/kernels/across_channels/stream_choice.hpp"
 #include "nnpool/detail/kernels/across_channels/stream_driver.hpp"
 #include "nnpool/detail/kernels/common/kernel.hpp"
 
@@ -266,17 +267,7 @@ struct Stream : Divisible {
     return fills_pieces(p.channels, lanes) && (R::converts || p.channels <= lanes || p.channels >= 2 * lanes);
   }
 
-  static bool pays(const Problem& p) {
-    const std::int64_t vectors = p.channels / lanes;
-    // Each pass over a pixel of one vector waits for the last, where the general kernel has several planes in flight.
-    if (p.channels == lanes && p.planes > most_streamed_narrow_planes) return false;
-    if (has_one_output(p)) return p.planes < 4 || p.taps * vectors >= least_streamed_plane_vectors;
-    if (overlaps(p.z) || overlaps(p.y) || overlaps(p.x)) return false;
-    // It sums eight cells of bytes at once, and the general kernel needs wider lanes for a large window of them.
-    const Offset least_byte_taps = p.x.adaptive ? most_bytes_in_word : least_streamed_byte_taps;
-    if (R::has_eights && p.x.kernel >= 8 && p.taps >= least_byte_taps) return true;
-    return p.x.kernel >= least_streamed_row_pixels || p.x.kernel * vectors >= least_streamed_row_vectors;
-  }
+  static bool pays(const Problem& p) { return stream_pays(p, lanes, R::has_eights); }
 
   static bool run(const Problem& p, const Job& job) noexcept {
     constexpr Offset lane_bytes = sizeof(Acc) / lanes;

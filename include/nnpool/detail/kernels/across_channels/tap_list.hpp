@@ -13,6 +13,7 @@
 // the last vector overlaps the one before it.
 #pragma once
 
+#include "nnpool/detail/kernels/across_channels/tap_list_choice.hpp"
 #include "nnpool/detail/kernels/across_channels/tap_list_driver.hpp"
 #include "nnpool/detail/kernels/common/kernel.hpp"
 
@@ -21,12 +22,6 @@ inline namespace NNPOOL_KERNELS {
 
 NNPOOL_INLINE bool for_each_listed(const Problem& p, const Job& job, Visit<AlikeWindows> visit) {
   return p.plain_windows ? for_each_plain_row(p, job, visit) : for_each_alike(p, job, visit);
-}
-
-/// The channels that a loop takes as one pixel. With stride 1 and no gaps, they are those of all a row's alike windows.
-NNPOOL_INLINE Offset joined_channels(const Problem& p) {
-  const Offset interior = p.x.interior_end - p.x.interior_begin;
-  return p.x.stride == 1 && has_dense_rows(p) ? larger<Offset>(interior, 1) * p.channels : p.channels;
 }
 
 /// Whether TapListUnrolled has a loop for every window.
@@ -280,16 +275,7 @@ struct TapListUnrolled : Divisible {
     if (Only != 0) return p.channels >= lanes && p.taps == Only && p.plain_windows;
     return p.channels >= lanes && has_short_list(p);
   }
-  /// With one vector to a pixel, the general kernel has less overhead on all but long rows of the commonest windows.
-  static bool pays(const Problem& p) {
-    // Each row of a plane takes a call, where the general kernel takes many planes in one.
-    if (p.planes > 1 && !p.plain_windows && p.x.output * p.channels < least_listed_row_vectors * general_lanes<R>)
-      return false;
-    if (p.taps == 1 && p.channels == 2 * lanes) return false;
-    if (p.channels == lanes && joined_channels(p) >= least_joined_vectors * lanes) return true;
-    return p.channels >= 2 * general_lanes<R> || (p.plain_windows && p.taps >= 4 && p.x.output >= 8) ||
-           (p.planes == 1 && p.x.stride > 1);
-  }
+  static bool pays(const Problem& p) { return unrolled_list_pays(p, lanes, general_lanes<R>); }
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };

@@ -27,8 +27,6 @@ inline namespace NNPOOL_DRIVERS {
 NNPOOL_DRIVER bool for_each_alike(const Problem& p, const Job& job, Visit<AlikeWindows> visit);
 /// The same for Problem::plain_windows, whose one list is made already.
 NNPOOL_DRIVER bool for_each_plain_row(const Problem& p, const Job& job, Visit<AlikeWindows> visit);
-/// Whether the looped list beats the general kernel, whose loads cost `handicap` times as much.
-NNPOOL_DRIVER bool looped_list_pays(const Problem& p, Offset lanes, Offset element_bytes, float handicap);
 
 }  // namespace NNPOOL_DRIVERS
 
@@ -85,32 +83,6 @@ NNPOOL_DRIVER bool for_each_plain_row(const Problem& p, const Job& job, Visit<Al
     }
   });
   return nan;
-}
-
-NNPOOL_DRIVER bool looped_list_pays(const Problem& p, Offset lanes, Offset element_bytes, float handicap) {
-  const auto shares_much = [](const Axis& axis) {
-    return overlaps(axis) && (axis.kernel - 1) / most_unshared_taps >= axis.stride;
-  };
-  if (p.taps < least_looped_taps || shares_much(p.z) || shares_much(p.y) || shares_much(p.x)) return false;
-  // Wider vectors would leave a pixel this narrow to the general kernel, which shifts it.
-  if (p.channels < 2 * lanes && (p.x.stride < p.x.kernel || p.y.stride < p.y.kernel) && !p.x.adaptive) return false;
-  if (p.taps > 2 * cache_ways && shares_one_set(p, element_bytes)) return false;
-
-  // These are the loads that one output pixel takes, or their equal in other work.
-  const Axis& x = p.x;
-  const auto number = [](Offset count) { return static_cast<float>(count); };
-  const bool is_joined = slides(x) && has_dense_rows(p);
-  const float vectors = is_joined ? number(p.channels) / number(lanes) : number((p.channels - 1) / lanes + 1);
-  const Offset stretches = smaller(x.output, x.output - (x.interior_end - x.interior_begin) + 1);
-  const float listed = number(p.taps) * vectors +
-                       (is_joined ? 0 : number(p.taps) * cost::listed_tap + cost::listed_pixel) +
-                       cost::list * number(stretches) / number(x.output);
-  const Offset column = p.z.kernel * p.y.kernel;
-  const float new_columns = smaller(number(x.input) / number(x.output), number(x.kernel));
-  const float passes = column == 1 || x.kernel == 1
-                           ? number(p.taps) + cost::line
-                           : new_columns * (number(column) + cost::line) + number(x.kernel) + cost::line;
-  return listed < passes * vectors * handicap;
 }
 
 }  // namespace NNPOOL_DRIVERS

@@ -15,6 +15,7 @@
 #pragma once
 
 #include "nnpool/detail/kernels/along_rows/long_run_bytes.hpp"
+#include "nnpool/detail/kernels/along_rows/long_run_choice.hpp"
 #include "nnpool/detail/kernels/along_rows/long_run_driver.hpp"
 #include "nnpool/detail/kernels/common/kernel.hpp"
 
@@ -238,13 +239,7 @@ struct LongRun : Divisible {
            (x.output == 1 || (x.kernel >= least_run_vectors * span && (x.adaptive || x.stride >= span)));
   }
 
-  static bool pays(const Problem& p) {
-    if (overlaps(p.z) || overlaps(p.y)) return false;
-    if (overlaps(p.x)) return overlapping_runs_pay(p, lanes, span);
-    // A run shorter than a vector is quick only where it may read on, and has its outputs side by side.
-    if (p.x.kernel < span && p.planes >= lanes && !(p.dense_input && has_one_output(p))) return false;
-    return p.z.kernel * p.y.kernel == 1 || p.x.kernel >= least_general_run_vectors * span;
-  }
+  static bool pays(const Problem& p) { return long_runs_pay(p, lanes, span); }
 
   static bool gains_by_width(const Problem& p) {
     // A load of a whole cache line nearly always straddles two, which shows where there is little else to do.

@@ -17,9 +17,6 @@ inline namespace NNPOOL_DRIVERS {
 
 /// Calls visit() for each output position in each `block` of planes. Returns whether any call returned true.
 NNPOOL_DRIVER bool for_each_position(const Problem& p, const Job& job, Offset block, Visit<PlaneWindows> visit);
-/// Whether reading each window of a row by itself beats the general kernel, though they overlap. A load takes `span`
-/// cells, and `lanes` planes share a fold.
-NNPOOL_DRIVER bool overlapping_runs_pay(const Problem& p, Offset lanes, Offset span);
 
 }  // namespace NNPOOL_DRIVERS
 
@@ -43,14 +40,6 @@ NNPOOL_DRIVER bool for_each_position(const Problem& p, const Job& job, Offset bl
     });
   }
   return any;
-}
-
-NNPOOL_DRIVER bool overlapping_runs_pay(const Problem& p, Offset lanes, Offset span) {
-  // The general kernel sums a small window of bytes in words.
-  const Offset general_lanes = span == 4 * lanes && p.taps <= most_bytes_in_word ? 2 * lanes : lanes;
-  const float folds = 1 + real(lanes) / real(smaller(p.planes, lanes));
-  const float window = real(p.x.kernel) / real(span) + folds * cost::run_fold;
-  return p.taps == p.x.kernel && window < real(p.x.stride) / real(general_lanes) * cost::shifted_vector;
 }
 
 }  // namespace NNPOOL_DRIVERS
