@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "support/compare.hpp"
@@ -142,13 +143,12 @@ TEST_P(GeneralKernel, AddsWideWindowsInRounds) {
 // rounds at a time.
 TEST_P(GeneralKernel, KeepsRoundsWithinTheScratchPart) {
   Conditions conditions;
-  conditions.checks_one_in = 200;
-  for (const std::int64_t height : {5, 129}) {
-    for (const Op op : {Op::average, Op::lp}) {
-      Layer layer{op, Layout::channels_first, Mode::window, 1, 1, {{height + 9, height}, {1024, 129, 1, 64, 64}}};
-      layer.lp_mean = op == Op::lp;
-      ASSERT_EQ(compare(layer, type(), conditions), "");
-    }
+  conditions.checks_one_in = 20;
+  for (const auto& [width, kernel] : {std::pair{634, 65}, {572, 99}, {510, 129}}) {
+    const std::vector<Axis> axes = {{45, 9, 1, 4, 4}, {width, kernel, 1, kernel / 2, kernel / 2}};
+    Layer layer{Op::lp, Layout::channels_first, Mode::window, 1, 1, axes};
+    layer.lp_mean = true;
+    ASSERT_EQ(compare(layer, type(), conditions), "");
   }
 }
 
@@ -159,6 +159,18 @@ TEST_P(GeneralKernel, RedoesPowersInEverySlice) {
   Conditions conditions;
   conditions.data = Data::extremes;
   EXPECT_EQ(compare(layer, type(), conditions), "");
+}
+
+// Planes of one row share a tile, unless their pixels have gaps.
+TEST_P(GeneralKernel, StacksRowsOfBins) {
+  for (const std::int64_t pixel : {3, 4}) {
+    for (const Op op : {Op::max, Op::average}) {
+      Layer layer{op, Layout::channels_last, Mode::adaptive, 3, 3, {{3000, 1, 1, 0, 0, 1, 701}}};
+      layer.input_strides = {3000 * pixel, pixel, 1};
+      layer.output_strides = {701 * pixel, pixel, 1};
+      ASSERT_EQ(compare(layer, type()), "");
+    }
+  }
 }
 
 // A tile of such tall bins has only some of a row's outputs, and a row may be too short to read a vector from.

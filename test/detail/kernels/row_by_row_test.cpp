@@ -121,6 +121,47 @@ TEST_P(RowByRow, KeepsMeansWithinThePromisedError) {
   }
 }
 
+// Each padding lines the parts of a window up with the ends of the row in another way.
+TEST(Overlay, TakesEveryCellOfAClippedPart) {
+  const std::vector<double> ones(7000, 1);
+  for (std::int64_t padding = 2000; padding < 3500; ++padding) {
+    const Layer layer{Op::sum, Layout::channels_first, Mode::window, 1, 1, {{7000, 6001, 1, padding, 1500}}};
+    const std::vector<double> got = pool_values(layer, tested_type("f32"), best_isa(), ones);
+    const Axis axis = resolve(layer, layer.axes[0]);
+    for (std::int64_t i = 0; i < axis.output; ++i) {
+      ASSERT_EQ(got[static_cast<std::size_t>(i)], static_cast<double>(span_of(layer.mode, axis, i).cells))
+          << i << " of " << describe(layer);
+    }
+  }
+}
+
+// The first parts hold ones, to which a chain of additions loses every later cell.
+TEST(Overlay, KeepsManyPartsWithinThePromisedError) {
+  constexpr std::int64_t kTaps = 400'000;
+  std::vector<double> input(kTaps + 100, 0x1p-24);
+  std::fill_n(input.begin(), 2000, 1);
+  const double sum = std::accumulate(input.begin(), input.begin() + kTaps, 0.0);
+  const Layer layer{Op::sum, Layout::channels_first, Mode::window, 1, 1, {{kTaps + 100, kTaps}}};
+  for (const Isa isa : available_isas()) {
+    EXPECT_NEAR(pool_values(layer, tested_type("f32"), isa, input)[0], sum, kPromisedError * sum) << isa_name(isa);
+  }
+}
+
+// A repair has other bands than the kernel whose boxes it gets, and an overlay cannot take part of a pixel.
+TEST_P(RowByRow, KeepsToItsBox) {
+  Conditions conditions;
+  conditions.data = Data::special;
+  conditions.pieces = 7;
+  conditions.checks_one_in = 5000;
+  const Layer plane{Op::max, Layout::channels_first, Mode::window, 1, 1, {{150, 101, 1, 50, 50}, {1300, 1201}}};
+  ASSERT_EQ(compare(plane, type(), conditions), "");
+  conditions.data = Data::mixed;
+  conditions.pieces = 40;
+  conditions.checks_one_in = 5;
+  const Layer row{Op::average, Layout::channels_last, Mode::window, 1, 32, {{1100, 500, 1, 0, 0, 2}}};
+  ASSERT_EQ(compare(row, type(), conditions), "");
+}
+
 // Each tiny cell is lost if it is added to the 1 by itself, and both stages of a volume can do that to a few dozen.
 TEST(RowByRowVolume, LeavesAccuracyToTheDepth) {
   constexpr std::int64_t kSlices = 30;
