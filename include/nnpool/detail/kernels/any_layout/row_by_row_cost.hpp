@@ -12,8 +12,8 @@ class RowByRowCost : StepCosts {
   RowByRowCost(const Problem& p, const GeneralLoops& loops, Along along)
       : StepCosts(loops), p_(p), shape_(p, loops, along), columns_(smaller(shape_.columns, p.x.output)) {}
 
-  /// A band takes the rows that all its windows hold once. It takes each of the others going up, a leaf's worth at a
-  /// time, and then in its own leaf and that of its window's end.
+  /// A band reads once the rows that all its windows hold. Each leaf then adds one line to the running result that
+  /// goes up, and makes a line for each step between its windows' starts and between their ends.
   float total() const {
     const float stride = real(shape_.phase_stride);
     const float steps = real(shape_.rows - 1);

@@ -62,8 +62,8 @@ class TilingChooser {
     return p_.z.kernel * p_.y.kernel == 1 || skips_cells ? Across::at_once : Across::pixels;
   }
 
-  /// Only the tile's loops take a list of bins, which saves a call for each. A sum's bins wait for their finish
-  /// instead.
+  /// Only the tile's loops take a list of bins, which saves a call for each. A sum gains too little, since working
+  /// out each bin's divisor takes longer.
   bool repays_listed_bins() const {
     const std::int64_t lanes = std::int64_t{p_.x.kernel} * p_.channels * tiling_.units.group;
     return p_.x.adaptive && p_.x.output > most_stretches && loops_.idempotent && loops_.input.listed == nullptr &&
