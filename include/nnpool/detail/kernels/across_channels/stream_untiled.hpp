@@ -67,7 +67,7 @@ struct StreamUntiled : Divisible {
   }
 
   static bool pays(const Problem& p) {
-    if (overlaps(p.y) || overlaps(p.x)) return false;
+    if (overlaps(p.y) || overlaps(p.x) || needs_reading_in_order(p, sizeof(T))) return false;
     // The general kernel rescales a few bytes more cheaply.
     if (R::byte_load == ByteLoad::full && !p.arithmetic.requantization.word_division) return p.taps > 4;
     const bool is_small_square = p.taps <= most_relisted_taps && p.y.kernel > 1 && p.x.kernel > 1 && p.x.dilation == 1;

@@ -20,7 +20,7 @@ NNPOOL_DRIVER bool looped_list_pays(const Problem& p, Offset lanes, Offset eleme
   if (p.taps < least_looped_taps || shares_much(p.z) || shares_much(p.y) || shares_much(p.x)) return false;
   // Wider vectors would leave a pixel this narrow to the general kernel, which shifts it.
   if (p.channels < 2 * lanes && (p.x.stride < p.x.kernel || p.y.stride < p.y.kernel) && !p.x.adaptive) return false;
-  if (p.taps > 2 * cache_ways && shares_one_set(p, element_bytes)) return false;
+  if (needs_reading_in_order(p, element_bytes)) return false;
 
   // These are the loads that one output pixel takes, or their equal in other work.
   const Axis& x = p.x;

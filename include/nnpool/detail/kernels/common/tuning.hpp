@@ -276,6 +276,8 @@ inline constexpr Offset crowded_window_pixels = first_level_bytes / crowded_pixe
 /// further apart than `distant_pixel_bytes`, or if the lines of a pass outgrow the first-level cache.
 inline constexpr Offset distant_pixel_bytes = 1024;
 inline constexpr Offset most_untiled_taps = first_level_bytes / (2 * cache_line_bytes);
+/// A larger window of distant pixels outgrows any first-level cache, and takes up to twice as long in passes.
+inline constexpr Offset most_crossed_window_bytes = 60 << 10;
 /// Several windows of up to this many taps are quicker from a list, which has no rows to count.
 inline constexpr Offset most_relisted_taps = 9;
 /// The widest group of pixels that is summed as one. Its totals take four times as much.
@@ -396,6 +398,15 @@ NNPOOL_INLINE bool fills_pieces(Offset count, Offset size) {
 /// Whether one channel of every pixel falls in the same set of the first-level cache.
 NNPOOL_INLINE bool shares_one_set(const Problem& p, Offset element_bytes) {
   return p.x.input_step % (cache_set_span_bytes / element_bytes) == 0;
+}
+
+/// Whether a window is too large to cross once for every few channels. That is so if its pixels share a set of the
+/// cache, and in a global pool, which a stream takes at its best, if they are distant.
+NNPOOL_INLINE bool needs_reading_in_order(const Problem& p, Offset element_bytes) {
+  if (p.taps <= 2 * cache_ways) return false;
+  if (shares_one_set(p, element_bytes)) return true;
+  return p.taps == p.x.input && p.x.output == 1 && p.channels > distant_pixel_bytes / element_bytes &&
+         p.channels > most_crossed_window_bytes / element_bytes / p.taps;
 }
 
 /// Whether a kernel that jumps about should prefetch. That is a loss while the input and the output fit `cache_bytes`.
