@@ -1,6 +1,7 @@
 // Seeded random calls, on every instruction set, against the reference.
-//   NNPOOL_CALLS  calls for each element type (default 3000)
-//   NNPOOL_SEED   the seed of the first call; each later call takes the next (default 1)
+//   NNPOOL_CALLS       calls for each element type (default 3000)
+//   NNPOOL_WIDE_CALLS  the same for windows that outgrow a tile, which take far longer (default 60)
+//   NNPOOL_SEED        the seed of the first call; each later call takes the next (default 1)
 // A failure names its seed: NNPOOL_SEED=that NNPOOL_CALLS=1, with --gtest_filter='*/f32' or the like, repeats it alone.
 #include <gtest/gtest.h>
 
@@ -51,11 +52,9 @@ TEST_P(RandomCalls, MatchTheReference) {
             << " instruction sets; " << coverage.unreached().size() << " kernels were not reached\n";
 }
 
-// These take a few hundred times as long each, so there is one for every `kShare` calls.
 TEST_P(RandomCalls, MatchItUnderWideWindows) {
-  constexpr std::uint64_t kShare = 50;
   const std::uint64_t first = setting("NNPOOL_SEED", 1);
-  const std::uint64_t calls = (setting("NNPOOL_CALLS", 3000) + kShare - 1) / kShare;
+  const std::uint64_t calls = setting("NNPOOL_WIDE_CALLS", 60);
   for (std::uint64_t seed = first; seed < first + calls; ++seed) {
     const Call call = draw_wide_call(seed, type());
     ASSERT_EQ(compare(call.layer, type(), call.conditions), "");

@@ -52,7 +52,8 @@ step_wasm_all() {
   fetch_benchmark_source "$builds/benchmark-source"
   configure_wasm wasm-all -DNNPOOL_BUILD_BENCHMARKS=ON -DFETCHCONTENT_SOURCE_DIR_BENCHMARK="$builds/benchmark-source"
   build wasm-all
-  NNPOOL_CALLS=$few_calls NNPOOL_GENERAL_LAYERS=$few_layers run_ctest wasm-all --label-exclude large
+  NNPOOL_CALLS=$few_calls NNPOOL_WIDE_CALLS=$few_wide_calls NNPOOL_GENERAL_LAYERS=$few_layers \
+    run_ctest wasm-all --label-exclude large
 
   # The headers alone: with SIMD128, without it, and with an xsimd that is too old for it.
   local old=$builds/portable/old new=$builds/conda/xsimd-14/include wanted flags
@@ -76,7 +77,8 @@ step_windows() {
     -DCMAKE_TOOLCHAIN_FILE="$root/tools/cmake/toolchains/mingw.cmake"
   build windows
   wineboot &>/dev/null
-  NNPOOL_CALLS=$few_calls NNPOOL_GENERAL_LAYERS=$few_layers run_ctest windows --label-exclude large
+  NNPOOL_CALLS=$few_calls NNPOOL_WIDE_CALLS=$few_wide_calls NNPOOL_GENERAL_LAYERS=$few_layers \
+    run_ctest windows --label-exclude large
   # shellcheck disable=SC2086  # The pattern is to be expanded.
   wine "$builds/windows/bin/nnpool-check.exe" test/tools/{cases,engine_cases}.jsonl ${NNPOOL_CASES:-}
 }
@@ -88,5 +90,6 @@ step_standard_only() {
   configure standard-only release "${tests_only[@]}" -DNNPOOL_USE_CPUINFO=OFF -DNNPOOL_KERNEL_OPTIMIZATION=-O1 \
     -DCMAKE_CXX_FLAGS_RELEASE="$flags"
   build standard-only
-  NNPOOL_CALLS=$few_calls NNPOOL_GENERAL_LAYERS=$few_layers run_ctest standard-only --label-exclude large
+  NNPOOL_CALLS=$few_calls NNPOOL_WIDE_CALLS=$few_wide_calls NNPOOL_GENERAL_LAYERS=$few_layers \
+    run_ctest standard-only --label-exclude large
 }

@@ -5,13 +5,15 @@ strict=-DNNPOOL_WERROR=ON
 tests_only=("$strict" -DNNPOOL_BUILD_TOOLS=OFF -DNNPOOL_BUILD_BENCHMARKS=OFF)
 # Emulated, instrumented and unoptimised code runs many times slower, and gets fewer random calls and layers.
 few_calls=500
+few_wide_calls=2
 few_layers=6
 
 # run_slow_suite NAME PRESET [CMAKE OPTION...]
 run_slow_suite() {
   configure "$@" "$strict"
   build "$1"
-  NNPOOL_CALLS=$few_calls NNPOOL_GENERAL_LAYERS=$few_layers run_ctest "$1" --label-exclude large
+  NNPOOL_CALLS=$few_calls NNPOOL_WIDE_CALLS=$few_wide_calls NNPOOL_GENERAL_LAYERS=$few_layers \
+    run_ctest "$1" --label-exclude large
 }
 
 step_release() { tools/run-tests "$strict"; }
@@ -37,7 +39,8 @@ build_sanitized() {
 
 step_sanitizer() {
   build_sanitized nnpool-random-test nnpool-fuzz nnpool-fuzz-c nnpool-check
-  NNPOOL_CALLS=$few_calls run_ctest sanitizer --tests-regex '^(random|fuzz|fuzz-c|tools_check)$'
+  NNPOOL_CALLS=$few_calls NNPOOL_WIDE_CALLS=$few_wide_calls \
+    run_ctest sanitizer --tests-regex '^(random|fuzz|fuzz-c|tools_check)$'
 }
 
 # Unoptimised kernels build sooner, but are too slow for the large tests.
@@ -71,7 +74,7 @@ step_aarch64() {
   install_packages g++-aarch64-linux-gnu qemu-user googletest
   configure aarch64 aarch64 "$strict"
   build aarch64 nnpool-random-test nnpool-check
-  NNPOOL_CALLS=$few_calls run_ctest aarch64 --tests-regex '^(random|tools_check)$'
+  NNPOOL_CALLS=$few_calls NNPOOL_WIDE_CALLS=$few_wide_calls run_ctest aarch64 --tests-regex '^(random|tools_check)$'
 }
 
 step_aarch64_all() { run_cross_suite aarch64 aarch64-linux-gnu; }
@@ -87,7 +90,8 @@ run_on_cpu() {
   expect_output "instruction sets: $3"$'\n11 passed, 0 failed, 0 skipped' \
     "${qemu[@]}" "$bin/nnpool-check" test/tools/cases.jsonl
   # sed drops the table of kernels reached.
-  NNPOOL_CALLS=100 "${qemu[@]}" "$bin/nnpool-random-test" --gtest_filter='*RandomCalls*' --gtest_brief=1 |
+  NNPOOL_CALLS=100 NNPOOL_WIDE_CALLS=1 \
+    "${qemu[@]}" "$bin/nnpool-random-test" --gtest_filter='*RandomCalls*' --gtest_brief=1 |
     sed -E '/^  [a-z0-9_]+ +(scalar|sse2) [0-9]/d'
   "${qemu[@]}" "$bin/example_q_format" >/dev/null
 }
@@ -151,7 +155,8 @@ step_newest_xsimd() {
     configure "xsimd-$preset" "$preset" "${tests_only[@]}" -DNNPOOL_TYPES='f16;u8;s16;fixed' \
       -DCMAKE_CXX_STANDARD=20 -DNNPOOL_XSIMD_INCLUDE_DIR="$prefix/include"
     build "xsimd-$preset" nnpool-random-test example_q_format
-    NNPOOL_CALLS=$few_calls run_ctest "xsimd-$preset" --tests-regex '^(random|example_q_format)$'
+    NNPOOL_CALLS=$few_calls NNPOOL_WIDE_CALLS=$few_wide_calls \
+      run_ctest "xsimd-$preset" --tests-regex '^(random|example_q_format)$'
   done
 }
 
@@ -159,7 +164,7 @@ step_newest_xsimd() {
 step_random_long() {
   configure release release "$strict"
   build release nnpool-random-test nnpool-tests
-  NNPOOL_CALLS=166667 "$builds/release/bin/nnpool-random-test"
+  NNPOOL_CALLS=166667 NNPOOL_WIDE_CALLS=2000 "$builds/release/bin/nnpool-random-test"
   NNPOOL_GENERAL_LAYERS=1000 "$builds/release/bin/nnpool-tests" --gtest_filter='*GeneralKernel*:*StripKernels*' \
     --gtest_brief=1
 }

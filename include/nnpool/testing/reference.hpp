@@ -17,7 +17,6 @@
 #include "nnpool/testing/reference_float.hpp"
 #include "nnpool/testing/reference_geometry.hpp"
 #include "nnpool/testing/reference_integer.hpp"
-#include "nnpool/testing/test_data.hpp"
 
 namespace nnpool::testing {
 
@@ -45,9 +44,14 @@ class Reference {
     return pool(image, channel, bin_at(output));
   }
 
-  // Every output, in the order of a dense tensor. It works out one in `one_in`, and lets the others be anything.
-  std::vector<Expected> all(std::int64_t one_in = 1, std::uint64_t seed = 0) const {
-    Random random(seed);
+  // Every output, in the order of a dense tensor.
+  std::vector<Expected> all() const {
+    return sample([] { return true; });
+  }
+
+  // The same, but it asks is_wanted() before each output, and lets the others be anything.
+  template <class IsWanted>
+  std::vector<Expected> sample(IsWanted is_wanted) const {
     const Dims shape = reference_shape(layer_);
     const Steps to(layer_.layout, strides_of(shape));
     std::vector<Expected> results(static_cast<std::size_t>(shape.elements()));
@@ -58,8 +62,7 @@ class Reference {
       for (std::int64_t image = 0; image < layer_.batch; ++image) {
         for (std::int64_t channel = 0; channel < layer_.channels; ++channel) {
           const std::int64_t place = image * to.batch + channel * to.channel + cell * to.spatial[2];
-          results[static_cast<std::size_t>(place)] =
-              random.one_in(one_in) ? pool(image, channel, bin) : Expected::anything(kNan);
+          results[static_cast<std::size_t>(place)] = is_wanted() ? pool(image, channel, bin) : Expected::anything(kNan);
         }
       }
     }

@@ -87,8 +87,10 @@ class Trial {
   }
 
   std::vector<Expected> reference(const Tolerance& tolerance = {}) const {
-    return Reference(layer_, type_, input_.data(), tolerance, mask_ ? mask_->data() : nullptr)
-        .all(conditions_.checks_one_in, conditions_.seed);
+    Random sampler(conditions_.seed);
+    return Reference(layer_, type_, input_.data(), tolerance, mask_ ? mask_->data() : nullptr).sample([&] {
+      return sampler.one_in(conditions_.checks_one_in);
+    });
   }
 
   void place_clamp(int qmin, int qmax) {
