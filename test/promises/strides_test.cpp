@@ -9,20 +9,11 @@
 
 #include "support/compare.hpp"
 #include "support/each_type.hpp"
+#include "support/gaps.hpp"
 #include "support/layer_families.hpp"
 
 namespace nnpool::testing {
 namespace {
-
-// Dense strides, but for one axis, whose stride is the least multiple of `unit` that leaves a gap of `unit` or more.
-Dims strides_with_gap(const Dims& shape, std::size_t gapped, std::int64_t unit) {
-  std::vector<std::int64_t> strides(shape.size(), 1);
-  for (std::size_t axis = shape.size() - 1; axis-- > 0;) {
-    const std::int64_t dense = strides[axis + 1] * shape[axis + 1];
-    strides[axis] = axis == gapped ? (ceil_quotient(dense, unit) + 1) * unit : dense;
-  }
-  return {strides.data(), strides.size()};
-}
 
 enum class Gapped { input, output, both };
 

@@ -98,10 +98,10 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   // Uneven bins, of several sizes and of one.
   add(Mode::adaptive, {{5, 1, 1, 0, 0, 1, 3}, {6, 1, 1, 0, 0, 1, 4}},
       {{6, 1, 1, 0, 0, 1, 4}, {2 * length + 2, 1, 1, 0, 0, 1, length}});
-  // Dilated windows on many small planes.
+  // Tall dilated windows on many narrow planes.
   if (length % 32 == 0)
     layers.push_back(
-        {op, Layout::channels_first, Mode::window, 1, 4 * length, {{6, 2, 1, 0, 0, 2}, {3, 2, 1, 0, 0, 2}}});
+        {op, Layout::channels_first, Mode::window, 1, 4 * length, {{24, 8, 1, 0, 0, 2}, {3, 2, 1, 0, 0, 2}}});
   // Uneven bins on small volumes.
   const Axis fifths{7, 1, 1, 0, 0, 1, 5};
   const std::vector<Axis> oblong = {{6, 1, 1, 0, 0, 1, 4}, {5, 1, 1, 0, 0, 1, 3}, {10, 1, 1, 0, 0, 1, 4}};

@@ -7,6 +7,7 @@
 
 #include "support/drawn_layers.hpp"
 #include "support/each_type.hpp"
+#include "support/gaps.hpp"
 
 namespace nnpool::testing {
 namespace {
@@ -23,6 +24,7 @@ void draw_small_planes(Random& random, Layer& layer) {
     const std::int64_t kernel = random.between(1, random.pick({3, 5, 13}));
     const auto padding = [&] { return random.one_in(2) ? random.between(0, kernel - 1) : kernel / 2; };
     axis = {random.between(1, random.pick({6, 12, 40})), kernel, random.between(1, 3), padding(), padding()};
+    if (random.one_in(5)) axis.dilation = random.between(2, 3);
     if (layer.mode == Mode::adaptive) axis = {axis.size, 1, 1, 0, 0, 1, random.between(1, axis.size + 1)};
   }
 }
@@ -66,6 +68,46 @@ TEST_P(ShortRows, TakeEveryWidth) {
         conditions.pieces = static_cast<std::int64_t>(conditions.seed % 4) + 1;
         conditions.data = conditions.seed % 5 == 0 ? Data::special : conditions.indices ? Data::ties : Data::mixed;
         conditions.input.guard = conditions.output.guard = conditions.seed % 7 < 3 ? Guard::before : Guard::after;
+        ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
+      }
+    }
+  }
+  EXPECT_EQ(coverage.has_reached("shortrows"), has_short_rows(type())) << coverage.table();
+}
+
+// Dilation moves a window's slices, rows and columns apart, each by its own amount.
+TEST_P(ShortRows, TakeDilatedWindows) {
+  Coverage coverage(type());
+  Conditions conditions;
+  for (std::int64_t width = 9; width <= 20; ++width) {
+    for (const std::int64_t kernel : {2, 3, 4, 5}) {
+      const std::int64_t padding = width % 4;
+      const std::vector<Axis> axes = {
+          {6, 2, 2, 1, 1, 3}, {7, 3, 1 + width % 2, padding % 3, 1, 2}, {width, kernel, 2, padding, 1, 2}};
+      for (const Op op : {Op::max, Op::average}) {
+        conditions.indices = ++conditions.seed % 3 == 0 && op == Op::max;
+        conditions.input.guard = conditions.output.guard = conditions.seed % 7 < 3 ? Guard::before : Guard::after;
+        Layer layer = {op, Layout::channels_first, Mode::window, 1, 24, axes};
+        layer.empty_value = 0;
+        ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
+      }
+    }
+  }
+  EXPECT_EQ(coverage.has_reached("shortrows"), has_short_rows(type())) << coverage.table();
+}
+
+// A view has a gap after each plane, slice, row or pixel, and more planes than one tile holds.
+TEST_P(ShortRows, TakeViews) {
+  Coverage coverage(type());
+  Conditions conditions;
+  for (const std::int64_t width : {5, 7, 12}) {
+    const std::vector<Axis> axes = {{6, 1, 1, 0, 0, 1, 4}, {7, 1, 1, 0, 0, 1, 5}, {width, 1, 1, 0, 0, 1, 4}};
+    for (const Op op : {Op::max, Op::average}) {
+      for (std::size_t gapped = 0; gapped <= 3; ++gapped) {
+        Layer layer = {op, Layout::channels_last, Mode::adaptive, 61, 1, axes};
+        layer.input_strides = strides_with_gap(layer.input_shape(), gapped, 1);
+        conditions.indices = ++conditions.seed % 3 == 0 && op == Op::max;
+        conditions.pieces = static_cast<std::int64_t>(conditions.seed % 2) + 1;
         ASSERT_EQ(compare(layer, type(), conditions, &coverage), "");
       }
     }

@@ -164,7 +164,7 @@ TEST_P(KernelSweep, TilesJoinUp) {
     layers.push_back(planes(op, 11, {same(29, 3), same(67, 3)}));
     layers.push_back(planes(op, 11, {{29, 3, 2, 1, 1}, {67, 3, 2, 1, 1}}));
     layers.push_back(planes(op, 5 * vector + 3, {{5, 3, 3}, {7, 3, 3}}));
-    layers.push_back(planes(op, 11 * vector + 3, {{6, 2, 1, 0, 0, 2}, {3, 2, 1, 0, 0, 2}}));
+    layers.push_back(planes(op, 11 * vector + 3, {{24, 8, 1, 0, 0, 2}, {3, 2, 1, 0, 0, 2}}));
     layers.push_back(planes(op, vector + 3, {{67, 4, 3, 1, 2}, {20, 4, 3, 2, 1}}));
     layers.push_back(planes(op, 11 * vector + 3, {{5, 2, 2}, {3, 3, 3}}));
     layers.push_back(planes(op, vector + 3, {{467, 4, 2, 1, 2}, {3, 4, 3, 2, 1}}));

@@ -38,6 +38,17 @@ NNPOOL_INLINE constexpr Offset even_share(Offset size, Offset most) noexcept {
   return (size - 1) / ((size - 1) / most + 1) + 1;
 }
 
+/// Estimates are floats, so that no product of counts overflows.
+template <class Count>
+NNPOOL_INLINE constexpr float real(Count count) {
+  return static_cast<float>(count);
+}
+
+/// Whether pieces of `size` cover `count` with little more waste than pieces of half that size do.
+NNPOOL_INLINE bool fills_pieces(Offset count, Offset size) {
+  return (count > size / 2 && count <= size) || count > size + size / 2;
+}
+
 NNPOOL_INLINE constexpr std::uint32_t common_factor(std::uint32_t a, std::uint32_t b) noexcept {
   while (b != 0) {
     const std::uint32_t rest = a % b;

@@ -13,6 +13,7 @@
 
 #include <cstdint>
 
+#include "nnpool/detail/kernels/common/cache_use.hpp"
 #include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "nnpool/detail/kernels/across_channels/row_pair.hpp"
+#include "nnpool/detail/kernels/common/cache_use.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "nnpool/detail/kernels/common/cache_use.hpp"
 #include "nnpool/detail/kernels/common/traverse.hpp"
 #include "nnpool/detail/simd/simd.hpp"
 

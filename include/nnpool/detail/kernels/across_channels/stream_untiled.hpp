@@ -3,6 +3,7 @@
 #pragma once
 
 #include "nnpool/detail/kernels/across_channels/stream.hpp"
+#include "nnpool/detail/kernels/common/cache_use.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {

@@ -1,6 +1,7 @@
 // Weighs tap_list.hpp against the general kernel. A core never asks, and so does not link this.
 #pragma once
 
+#include "nnpool/detail/kernels/common/cache_use.hpp"
 #include "nnpool/detail/kernels/common/traverse.hpp"
 
 namespace nnpool::detail {

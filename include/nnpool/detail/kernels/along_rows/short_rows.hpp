@@ -1,4 +1,4 @@
-// Small planes, whose rows take a few vectors or share one. It takes any stride, padding or bins.
+// Small planes, whose rows take a few vectors or share one. It takes any stride, dilation, padding or bins.
 //
 // A step makes one vector of outputs. It combines the rows of their windows as they lie in the input, and shuffles
 // then bring each window's columns to the lane of its output.
@@ -41,7 +41,8 @@ struct RowPicks {
     using simd::I8;
     // Padding may make a window wider than a vector.
     const auto distance = [&](Offset taps) {
-      return I8(static_cast<std::int8_t>(smaller<Offset>(taps * p.channels * Bytes, simd::vector_bytes)));
+      const Offset bytes = taps * p.x.dilation * p.channels * Bytes;
+      return I8(static_cast<std::int8_t>(smaller<Offset>(bytes, simd::vector_bytes)));
     };
     const Offset spanned = spanned_taps(p.x, Idempotent);
     const I8 own = simd::reinterpret<I8>(simd::byte_numbers());
@@ -126,7 +127,7 @@ struct ShortRows : Divisible {
   }
 
   /// Combines the rows of a step, in each stream. `from` points at their planes.
-  NNPOOL_INLINE static void reduce_down(const Problem& p, const Reading& reading, const Tables& tables,
+  NNPOOL_INLINE static void reduce_down(const ShortRun& run, const Reading& reading, const Tables& tables,
                                         const ShortStep& step, const T* const* from, Offset row_step,
                                         NanWatch<R>& watch, Acc* columns) {
     using Column = typename Reading::Acc;
@@ -161,7 +162,7 @@ struct ShortRows : Divisible {
         for (int i = 0; i < streams; ++i) all[i] = reading.combine(all[i], cells[i]);
       }
       if (!NNPOOL_RARELY(--slices != 0)) break;
-      at += (p.y.input - step.rows) * row_step;
+      at += run.slice_step - step.rows * row_step;
     }
     NNPOOL_UNROLL
     for (int i = 0; i < streams; ++i) {
@@ -199,7 +200,7 @@ struct ShortRows : Divisible {
     const Tables& tables = *static_cast<const Tables*>(memory);
     const R reducer = make_reducer<R>(p);
     const Reading reading = make_reducer<Reading>(p);
-    const Offset row_step = p.x.input * p.channels;
+    const Offset row_step = run.row_step;
     const Offset spanned = spanned_taps(p.x, R::idempotent);
     const Offset rounds = doubling_rounds(spanned);
     const Offset parts = picked_parts(p.x, spanned);
@@ -211,7 +212,7 @@ struct ShortRows : Divisible {
     const ShortStep* step = run.first;
     for (Offset left = run.count, plane = 0;;) {
       Array<Acc, streams> columns, windows;
-      reduce_down(p, reading, tables, *step, from, row_step, watch, columns);
+      reduce_down(run, reading, tables, *step, from, row_step, watch, columns);
       reduce_across(tables.picks[step->picks], rounds, parts, columns, windows);
       const Offset place = plane + step->output;
       const Scale& scale = tables.scale[R::uses_counts ? step->scale : 0];
@@ -229,7 +230,7 @@ struct ShortRows : Divisible {
       step = run.begin;
       plane += p.output_plane_step;
       NNPOOL_UNROLL
-      for (const T*& stream : from) stream += p.input_plane_step;
+      for (const T*& stream : from) stream += run.plane_step;
     }
   }
 

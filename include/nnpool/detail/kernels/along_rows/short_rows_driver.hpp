@@ -2,7 +2,7 @@
 //
 // The loop takes a few streams of planes at once. A store runs on past its outputs, and the next puts that right, so
 // only the last few steps of a stream go through a copy. Loads may run on into other planes, so those at the two ends
-// of the input are first copied into a tile.
+// of the input are first copied into a tile. So are all the planes of a view.
 #pragma once
 
 #include <cstdint>
@@ -24,6 +24,8 @@ struct ShortRun {
   Offset index_bytes;
   /// For each stream, the offsets in elements of the plane that `first` belongs to.
   Offset inputs[most_short_streams], outputs[most_short_streams];
+  /// The elements between the rows of a window, between its slices, and between the planes of the input.
+  Offset row_step, slice_step, plane_step;
   const ShortStep *begin, *end, *first;
   Offset count;
 };
@@ -50,6 +52,7 @@ NNPOOL_DRIVER bool run_short_rows(const Problem& p, const Job& job, const ShortR
 }  // namespace nnpool::detail
 
 #ifdef NNPOOL_DEFINE_DRIVERS
+#include "nnpool/detail/kernels/common/copy_pixels.hpp"
 #include "nnpool/detail/kernels/common/slices_as_planes.hpp"
 
 namespace nnpool::detail {
@@ -67,15 +70,7 @@ class ShortRowWalk {
   }
 
   bool run(const Span& planes) {
-    Span in_place = planes;
-    if (!ShortRowShape::reads_in_place(p_, traits_)) {
-      // Enough planes are set apart to fill the streams.
-      const Offset reached = (ShortRowShape::margin(p_, traits_) - 1) / p_.input_plane_step + 1;
-      const Offset apart = larger(reached, smaller(traits_.streams, ShortRowShape::staged_planes(p_, traits_)));
-      if (steps_[0].input < 0) in_place.begin = larger(planes.begin, apart);
-      in_place.end = smaller(planes.end, p_.planes - apart);
-      if (length(in_place) <= 0) in_place = {planes.end, planes.end};
-    }
+    const Span in_place = planes_in_place(planes);
     if (length(in_place) > 0) reduce(in_place, plane_at(in_place.begin));
     reduce_staged({planes.begin, in_place.begin});
     reduce_staged({in_place.end, planes.end});
@@ -89,14 +84,39 @@ class ShortRowWalk {
     return static_cast<const char*>(advanced(job_.input, plane * p_.input_plane_step, traits_.element_bytes));
   }
 
+  void copy_densely(const Span& planes, char* to) const {
+    const Offset bytes = traits_.element_bytes;
+    const auto spacing = [&](Offset count, Offset step, Offset dense_step) {
+      return ByteSpacing{count, step * bytes, dense_step * bytes};
+    };
+    copy_pixels(
+        plane_at(planes.begin), to, p_.channels * bytes,
+        {spacing(length(planes), p_.input_plane_step, dense_plane(p_)),
+         spacing(p_.z.input, p_.z.input_step, dense_slice(p_)), spacing(p_.y.input, p_.y.input_step, dense_row(p_)),
+         spacing(p_.x.input, p_.x.input_step, p_.channels)});
+  }
+
+  /// Those of `planes` whose loads stay inside the input.
+  Span planes_in_place(const Span& planes) const {
+    if (ShortRowShape::reads_in_place(p_, traits_)) return planes;
+    const Span none = {planes.end, planes.end};
+    if (!p_.dense_input) return none;
+    // Enough planes are set apart to fill the streams.
+    const Offset reached = (ShortRowShape::margin(p_, traits_) - 1) / dense_plane(p_) + 1;
+    const Offset apart = larger(reached, smaller(traits_.streams, ShortRowShape::staged_planes(p_, traits_)));
+    const bool loads_padding = shape_.pack_rows > 1 && p_.y.pad_begin > 0;
+    const Span inside = {larger(planes.begin, loads_padding ? apart : 0), smaller(planes.end, p_.planes - apart)};
+    return length(inside) > 0 ? inside : none;
+  }
+
   NNPOOL_OUTLINE void reduce_staged(const Span& planes) {
     alignas(widest_vector_bytes) Array<char, short_rows_tile_bytes> tile;
     const Offset margin = ShortRowShape::margin(p_, traits_) * traits_.element_bytes;
     for (Offset left = length(planes); left > 0;) {
       const Span block = next_piece(planes, left, ShortRowShape::staged_planes(p_, traits_));
-      const Offset bytes = plane_at(block.end) - plane_at(block.begin);
+      const Offset bytes = length(block) * dense_plane(p_) * traits_.element_bytes;
       builtin::fill_bytes(tile, 0, static_cast<std::size_t>(margin));
-      copy_elements(tile + margin, plane_at(block.begin), bytes);
+      copy_densely(block, tile + margin);
       builtin::fill_bytes(tile + margin + bytes, 0, static_cast<std::size_t>(margin));
       reduce(block, tile + margin);
       left -= length(block);
@@ -112,11 +132,14 @@ class ShortRowWalk {
     run.output = job_.output;
     run.indices = static_cast<char*>(job_.indices);
     run.index_bytes = job_.index_bytes;
+    run.row_step = p_.y.dilation * dense_row(p_);
+    run.slice_step = p_.z.dilation * dense_slice(p_);
+    run.plane_step = dense_plane(p_);
     run.first = run.begin = steps_;
     run.end = steps_ + steps;
     for (Offset i = 0; i < traits_.streams; ++i) {
       const Offset first = smaller(i * share, length(planes) - share);
-      run.inputs[i] = first * p_.input_plane_step;
+      run.inputs[i] = first * run.plane_step;
       run.outputs[i] = (planes.begin + first) * p_.output_plane_step;
     }
 
@@ -150,7 +173,7 @@ class ShortRowWalk {
     run.output = values;
     run.indices = indices;
     for (Offset i = 0; i < traits_.streams; ++i) {
-      run.inputs[i] += plane * p_.input_plane_step;
+      run.inputs[i] += plane * run.plane_step;
       run.outputs[i] = i * pitch - first;
     }
     call(run);
@@ -178,12 +201,23 @@ class ShortRowWalk {
 
 static_assert(fits_stack<short_rows_tile_bytes + short_rows_table_bytes + sizeof(ShortRowWalk)>);
 
+/// Copying one plane of a view into the tile.
+inline float cost_of_copy(const Problem& p, const ShortRowTraits& traits) {
+  const Offset rows = p.z.input * p.y.input;
+  const Offset pieces = p.x.input_step != p.channels ? rows * p.x.input : p.y.input_step != dense_row(p) ? rows : 1;
+  return real(pieces) * cost::copied_piece + real(dense_plane(p) * traits.element_bytes) / 32;
+}
+
+/// A view goes through the tile a block at a time, and a block of fewer planes than streams leaves some idle.
 inline float cost_of_short_rows(const Problem& p, const ShortRowShape& shape, const ShortRowLoops& loops) {
   const Offset spanned = spanned_taps(p.x, loops.traits.idempotent);
   const float vector = loops.vector_cost + real(p.z.kernel * p.y.kernel) * loops.load_cost +
                        real(doubling_rounds(spanned) + picked_parts(p.x, spanned)) * loops.shuffle_cost;
-  const float planes = real(share_of(p.planes, loops.traits)) * real(loops.traits.streams);
-  return cost::short_call + real(shape.steps(p)) * (cost::short_step + planes * vector);
+  const Offset block = p.dense_input ? p.planes : smaller(p.planes, ShortRowShape::staged_planes(p, loops.traits));
+  const float blocks = real(p.planes) / real(block);
+  const float planes = blocks * real(share_of(block, loops.traits)) * real(loops.traits.streams);
+  const float copying = p.dense_input ? 0 : blocks * cost::short_block + real(p.planes) * cost_of_copy(p, loops.traits);
+  return cost::short_call + copying + real(shape.steps(p)) * (cost::short_step + planes * vector);
 }
 
 /// Returns use(problem), for the problem that has its slices turned into planes if it can have.

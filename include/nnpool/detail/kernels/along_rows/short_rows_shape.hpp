@@ -39,9 +39,13 @@ NNPOOL_INLINE Offset picked_parts(const Axis& x, Offset spanned) {
 }
 
 NNPOOL_INLINE bool has_short_rows(const Problem& p, Offset lanes) {
-  return p.channels < lanes && p.x.input <= most_row_pieces * lanes && p.dense_input && p.dense_output &&
-         !has_one_output(p);
+  return p.channels < lanes && p.x.input <= most_row_pieces * lanes && p.dense_output && !has_one_output(p);
 }
+
+/// The elements of a row, a slice and a plane of the input. The loop reads only dense planes, so a view is copied.
+NNPOOL_INLINE Offset dense_row(const Problem& p) { return p.x.input * p.channels; }
+NNPOOL_INLINE Offset dense_slice(const Problem& p) { return p.y.input * dense_row(p); }
+NNPOOL_INLINE Offset dense_plane(const Problem& p) { return p.z.input * dense_slice(p); }
 
 struct ShortRowShape {
   Array<RowPiece, most_row_pieces> pieces;
@@ -63,29 +67,32 @@ struct ShortRowShape {
 
   /// The elements that the loads of a plane may reach before it, and after it.
   static Offset margin(const Problem& p, const ShortRowTraits& traits) {
-    return smaller(p.x.input * p.channels, traits.lanes) * p.y.kernel + traits.lanes;
+    return smaller(dense_row(p), traits.lanes) * static_cast<Offset>(extent_of(p.y)) + traits.lanes;
   }
-  /// Whether no vector reaches outside its own row.
+  /// Whether no plane needs a copy, since all are dense and no vector reaches outside its own row.
   static bool reads_in_place(const Problem& p, const ShortRowTraits& traits) {
-    return p.x.input * p.channels >= traits.lanes;
+    return p.dense_input && dense_row(p) >= traits.lanes;
   }
-  /// The planes that the tile holds between its two margins.
+  /// The planes that the tile takes at a time between its two margins. They fill the streams evenly if they can.
   static Offset staged_planes(const Problem& p, const ShortRowTraits& traits) {
-    return (short_rows_tile_bytes / traits.element_bytes - 2 * margin(p, traits)) / p.input_plane_step;
+    const Offset planes = (short_rows_tile_bytes / traits.element_bytes - 2 * margin(p, traits)) / dense_plane(p);
+    return planes < traits.streams ? planes : planes & -traits.streams;
   }
 
  private:
+  /// Whether each window's taps are within reach of the offsets that steps and shuffles hold.
+  static bool has_near_taps(const Axis& axis) { return axis.dilation == 1 || extent_of(axis) <= axis.input; }
+
   static bool has_short_windows(const Problem& p, const ShortRowTraits& traits) {
     const Axis& x = p.x;
-    if (p.z.dilation > 1 || p.y.dilation > 1 || x.dilation > 1) return false;
-    if (x.kernel > traits.lanes) return false;
-    if (p.z.output > most_short_slices || p.y.output > most_short_steps || p.input_plane_step > unlimited / 2)
-      return false;
+    if (!has_near_taps(p.z) || !has_near_taps(p.y) || !has_near_taps(x) || extent_of(x) > traits.lanes) return false;
+    if (p.z.output > most_short_slices || p.y.output > most_short_steps) return false;
+    if (std::int64_t{p.z.input} * p.y.input > unlimited / 2 / dense_row(p)) return false;
     if (p.z.kernel * p.y.kernel > most_short_column_taps || (overlaps(p.y) && p.y.kernel > most_short_sliding_taps))
       return false;
     // A lane's span must not reach past a window that the padding has shortened.
     const Offset spanned = spanned_taps(x, traits.idempotent);
-    return x.kernel - x.pad_begin >= spanned &&
+    return (x.kernel - spanned) * x.dilation >= x.pad_begin &&
            doubling_rounds(spanned) + picked_parts(x, spanned) <= most_row_shuffles;
   }
 
@@ -93,15 +100,15 @@ struct ShortRowShape {
   static Offset outputs_within(const Axis& x, Offset cells) {
     if (cells >= x.input) return x.output;
     if (x.adaptive) return static_cast<Offset>(std::int64_t{cells} * x.output / x.input);
-    const Offset room = cells + x.pad_begin - x.kernel;
+    const Offset room = cells + x.pad_begin - static_cast<Offset>(extent_of(x));
     return room < 0 ? 0 : smaller(room / x.stride + 1, x.output);
   }
 
   /// Each piece starts at its first window, or else ends with the row.
   bool cut_row(const Problem& p, Offset lanes) {
-    const Offset last = larger<Offset>(p.x.input * p.channels - lanes, 0);
+    const Offset last = larger<Offset>(dense_row(p) - lanes, 0);
     for (Offset output = 0; output < p.x.output; output = pieces[piece_count++].outputs.end) {
-      const Offset first = smaller(taps_at(p.x, output).first * p.channels, last);
+      const Offset first = smaller(cells_under(p.x, {output, output + 1}).begin * p.channels, last);
       const Offset end = smaller(outputs_within(p.x, (first + lanes) / p.channels), output + lanes / p.channels);
       if (end <= output || piece_count == most_row_pieces) return false;
       pieces[piece_count] = {first, {output, end}};

@@ -51,7 +51,7 @@ class ShortStepLister {
  public:
   ShortStepLister(const Problem& p, const ShortRowShape& shape, const ShortRowTraits& traits,
                   const ShortRowSetters& setters, void* tables)
-      : p_(p), shape_(shape), traits_(traits), setters_(setters), tables_(tables), row_(p.x.input * p.channels) {}
+      : p_(p), shape_(shape), traits_(traits), setters_(setters), tables_(tables), row_(dense_row(p)) {}
 
   /// The steps come in the order of their outputs.
   void list(ShortStep* steps) {
@@ -75,7 +75,7 @@ class ShortStepLister {
           const Taps& depth = depths[z];
           ShortStep& step = steps[(z * shape_.packs + pack) * shape_.piece_count + i];
           step = step_;
-          step.input = narrow<std::int32_t>(depth.first * p_.z.input_step + input);
+          step.input = narrow<std::int32_t>(depth.first * dense_slice(p_) + input);
           step.output = narrow<std::int32_t>(z * p_.z.output_step + output);
           step.slices = narrow<std::uint8_t>(depth.cells);
           if (traits_.scales > 0) step.scale = scale_for(i, depth);
@@ -107,7 +107,7 @@ class ShortStepLister {
     outputs_ = 0;
     has_alike_columns_ = is_interior(p_.x, piece.outputs.begin) && is_interior(p_.x, piece.outputs.end - 1);
     for (Offset x = piece.outputs.begin; x < piece.outputs.end; ++x) {
-      const Taps taps = p_.x.adaptive ? taps_at(p_.x, x) : undilated_taps(p_.x, x);
+      const Taps taps = p_.x.adaptive || p_.x.dilation > 1 ? taps_at(p_.x, x) : undilated_taps(p_.x, x);
       for (Offset c = 0; c < p_.channels; ++c) {
         columns_[outputs_++] = {taps.first * p_.channels + c - piece.first, taps.cells, taps.counted};
       }
@@ -126,14 +126,15 @@ class ShortStepLister {
       // This is the row of the window's first tap, which may be padding.
       const Offset start = p_.y.adaptive ? taps.first : static_cast<Offset>(window_start(p_.y, first + i));
       if (i == 0) origin = start;
-      const Span own = {taps.first - start, taps.first - start + taps.cells};
+      const Offset skipped = p_.y.dilation == 1 ? taps.first - start : (taps.first - start) / p_.y.dilation;
+      const Span own = {skipped, skipped + taps.cells};
       rows_[i] = {(start - origin) * row_, own, taps.counted};
       all_taps = {smaller(all_taps.begin, own.begin), larger(all_taps.end, own.end)};
       are_alike = are_alike && own.begin == rows_[0].taps.begin && own.end == rows_[0].taps.end &&
                   taps.counted == rows_[0].counted;
     }
     row_count_ = count;
-    first_row_ = origin + all_taps.begin;
+    first_row_ = origin + all_taps.begin * p_.y.dilation;
     key_rows_ = narrow<std::int32_t>(are_alike ? length(all_taps) : -pack);
     step_.rows = narrow<std::uint8_t>(length(all_taps));
     step_.masks = are_alike ? ShortStep::unmasked : add_masks(all_taps);
@@ -145,6 +146,7 @@ class ShortStepLister {
 
   void set_picks() const {
     PickedLanes lanes = {};
+    const Offset tap = p_.x.dilation * p_.channels;
     for (Offset i = 0; i < row_count_; ++i) {
       const Offset lane = rows_[i].lane;
       const Offset end = smaller(lane + row_, traits_.lanes);
@@ -152,7 +154,7 @@ class ShortStepLister {
       for (Offset j = 0; j < outputs_; ++j) {
         const Taps& column = columns_[j];
         lanes.first[i * outputs_ + j] = narrow<std::uint8_t>(lane + column.first);
-        lanes.last[i * outputs_ + j] = narrow<std::uint8_t>(lane + column.first + (column.cells - 1) * p_.channels);
+        lanes.last[i * outputs_ + j] = narrow<std::uint8_t>(lane + column.first + (column.cells - 1) * tap);
       }
     }
     setters_.set_picks(tables_, step_.picks, p_, lanes);

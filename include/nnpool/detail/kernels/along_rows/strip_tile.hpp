@@ -79,8 +79,8 @@ class StripTile {
     const Offset width = depth_.x.input;
     const Offset first = sheets.input + cells.begin / width * depth_.y.input_step;
     copy_pixels(static_cast<const char*>(job_.input) + first * bytes, tile_ + sheets.output * bytes, width * bytes,
-                {1, 0, 0}, {sheets.count, sheets.input_step * bytes, sheets.output_step * bytes},
-                {length(cells) / width, depth_.y.input_step * bytes, width * bytes});
+                {{sheets.count, sheets.input_step * bytes, sheets.output_step * bytes},
+                 {length(cells) / width, depth_.y.input_step * bytes, width * bytes}});
   }
 
   alignas(widest_vector_bytes) Array<char, strip_tile_bytes + 2 * margin_bytes> tile_;

@@ -250,9 +250,9 @@ class RowByRowWalk {
         const Offset first = output_offset(p_, plane_, z_, band_.output(window), outputs_.begin) + channels_.begin;
         char* const output = static_cast<char*>(job_.output) + first * loops_.output_bytes;
         if (to_wait) {
-          copy_pixels(seed, output, part, one_piece, one_piece, {columns, part, pixel});
+          copy_pixels(seed, output, part, {{columns, part, pixel}});
         } else {
-          copy_pixels(output, seed, part, one_piece, one_piece, {columns, pixel, part});
+          copy_pixels(output, seed, part, {{columns, pixel, part}});
         }
       }
     }

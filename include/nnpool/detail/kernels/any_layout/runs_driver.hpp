@@ -123,8 +123,7 @@ class RunWalk {
         for (Offset left = pieces, column = 0, columns = 0; left > 0; --left, column += columns) {
           columns = (cells.x.cells - column) / left;
           copy_pixels(first + (slice * p_.z.tap_step + row * p_.y.tap_step + column * p_.x.tap_step) * bytes, chunk,
-                      pixel, {1, 0, 0}, {rows, p_.y.tap_step * bytes, columns * pixel},
-                      {columns, p_.x.tap_step * bytes, pixel});
+                      pixel, {{rows, p_.y.tap_step * bytes, columns * pixel}, {columns, p_.x.tap_step * bytes, pixel}});
           nan = reduce({chunk, 0}, rows * columns, no_depth, one_place, part) || nan;
           loops_.inexact ? add_floats(part, sums, total) : reduce_pixels(total, 2, part - total, one_place, total);
         }

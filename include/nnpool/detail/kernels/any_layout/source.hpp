@@ -95,12 +95,11 @@ class SourceFinder {
     const InputSteps from = source.steps;
     point_at_staged(source);
     const InputSteps& to = source.steps;
-    for (Offset slice = 0; slice < length(source.slices); ++slice) {
-      copy_pixels(first + slice * from.slice.bytes, tile_ + slice * to.slice.bytes, to.column.bytes,
-                  {source.planes, from.plane.bytes, to.plane.bytes},
-                  {length(source.rows), from.row.bytes, to.row.bytes},
-                  {length(source.columns), from.column.bytes, to.column.bytes});
-    }
+    copy_pixels(first, tile_, to.column.bytes,
+                {{source.planes, from.plane.bytes, to.plane.bytes},
+                 {length(source.slices), from.slice.bytes, to.slice.bytes},
+                 {length(source.rows), from.row.bytes, to.row.bytes},
+                 {length(source.columns), from.column.bytes, to.column.bytes}});
     builtin::fill_bytes(tile_ + source.planes * to.plane.bytes, 0, widest_vector_bytes);
   }
 

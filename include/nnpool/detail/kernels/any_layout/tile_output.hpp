@@ -159,9 +159,9 @@ class TileWriter {
         return ByteSpacing{count, from_step.*unit * bytes, to_step.*unit * bytes};
       };
       copy_pixels(from, to, staged.column.to.*unit * bytes,
-                  spacing(real.plane.count, real.row.count * staged.row.to, real.plane.to),
-                  spacing(real.row.count, staged.row.to, real.row.to),
-                  spacing(real.column.count, staged.column.to, real.column.to));
+                  {spacing(real.plane.count, real.row.count * staged.row.to, real.plane.to),
+                   spacing(real.row.count, staged.row.to, real.row.to),
+                   spacing(real.column.count, staged.column.to, real.column.to)});
     };
     copy(staged.output, real.output, &Step::bytes, 1);
     if (loops_.uses_positions) {

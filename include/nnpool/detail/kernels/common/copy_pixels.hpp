@@ -1,6 +1,8 @@
 // Copies pixels between a tensor with gaps and a tile. All sizes and distances here are in bytes.
 #pragma once
 
+#include <cstddef>
+
 #include "nnpool/detail/base/numbers.hpp"
 
 namespace nnpool::detail {
@@ -60,28 +62,38 @@ NNPOOL_OUTLINE inline void copy_pieces(const char* from, char* to, Offset bytes,
   }
 }
 
-/// Copies pixels of `bytes` each, as many at a time as follow on without a gap in both places.
-NNPOOL_OUTLINE inline void copy_pixels(const char* from, char* to, Offset bytes, ByteSpacing planes, ByteSpacing rows,
-                                       ByteSpacing columns) {
-  const auto follows_on = [](const ByteSpacing& outer, Offset from_span, Offset to_span) {
-    return outer.count == 1 || (outer.from == from_span && outer.to == to_span);
-  };
-  if (follows_on(columns, bytes, bytes)) {
-    bytes *= columns.count;
-    columns = rows;
-    rows = one_piece;
-  }
-  if (follows_on(rows, columns.count * columns.from, columns.count * columns.to)) {
-    columns.count *= rows.count;
-    rows = planes;
-    planes = one_piece;
-    if (follows_on(rows, columns.count * columns.from, columns.count * columns.to)) {
-      columns.count *= rows.count;
-      rows = one_piece;
+/// Whether each place of `outer` starts where the places of `inner` end, in the source and in the target.
+NNPOOL_INLINE bool continues(const ByteSpacing& outer, const ByteSpacing& inner) {
+  return outer.from == inner.count * inner.from && outer.to == inner.count * inner.to;
+}
+
+/// Copies pixels of `bytes` each, along up to four axes, of which the innermost comes last. Axes that follow on in both
+/// places are joined, which makes the pieces and the loops long.
+NNPOOL_OUTLINE inline void copy_pixels(const char* from, char* to, Offset bytes, const ByteSpacing* axes,
+                                       std::size_t rank) {
+  ByteSpacing loops[4] = {one_piece, one_piece, one_piece, one_piece};
+  int used = 0;
+  while (rank > 0) {
+    const ByteSpacing& axis = axes[--rank];
+    if (axis.count == 1) continue;
+    if (used == 0 && continues(axis, {1, bytes, bytes})) {
+      bytes *= axis.count;
+    } else if (used > 0 && continues(axis, loops[used - 1])) {
+      loops[used - 1].count *= axis.count;
+    } else {
+      loops[used++] = axis;
     }
   }
-  for (Offset plane = 0; plane < planes.count; ++plane)
-    copy_pieces(from + plane * planes.from, to + plane * planes.to, bytes, columns, rows);
+  for (Offset block = 0; block < loops[3].count; ++block, from += loops[3].from, to += loops[3].to) {
+    for (Offset i = 0; i < loops[2].count; ++i)
+      copy_pieces(from + i * loops[2].from, to + i * loops[2].to, bytes, loops[0], loops[1]);
+  }
+}
+
+template <std::size_t Rank>
+NNPOOL_INLINE void copy_pixels(const char* from, char* to, Offset bytes, const ByteSpacing (&axes)[Rank]) {
+  static_assert(Rank <= 4);
+  copy_pixels(from, to, bytes, axes, Rank);
 }
 
 }  // namespace NNPOOL_KERNELS

@@ -333,6 +333,8 @@ namespace cost {
 /// The set-up of a call, and that of each step in the list.
 inline constexpr float short_call = 1000;
 inline constexpr float short_step = 65;
+/// The calls that one tile of a view's planes takes.
+inline constexpr float short_block = 500;
 /// Each vector of outputs, and what an integer finish adds to that.
 inline constexpr float short_vector = 1.8F;
 inline constexpr float short_rounding = 5.3F;
@@ -383,36 +385,6 @@ inline constexpr float run_fold = 16;
 /// What the general kernel takes for each vector of its input.
 inline constexpr float shifted_vector = 20;
 }  // namespace cost
-
-/// Estimates are floats, so that no product of counts overflows.
-template <class Count>
-NNPOOL_INLINE constexpr float real(Count count) {
-  return static_cast<float>(count);
-}
-
-/// Whether pieces of `size` cover `count` with little more waste than pieces of half that size do.
-NNPOOL_INLINE bool fills_pieces(Offset count, Offset size) {
-  return (count > size / 2 && count <= size) || count > size + size / 2;
-}
-
-/// Whether one channel of every pixel falls in the same set of the first-level cache.
-NNPOOL_INLINE bool shares_one_set(const Problem& p, Offset element_bytes) {
-  return p.x.input_step % (cache_set_span_bytes / element_bytes) == 0;
-}
-
-/// Whether a window is too large to cross once for every few channels. That is so if its pixels share a set of the
-/// cache, and in a global pool, which a stream takes at its best, if they are distant.
-NNPOOL_INLINE bool needs_reading_in_order(const Problem& p, Offset element_bytes) {
-  if (p.taps <= 2 * cache_ways) return false;
-  if (shares_one_set(p, element_bytes)) return true;
-  return p.taps == p.x.input && p.x.output == 1 && p.channels > distant_pixel_bytes / element_bytes &&
-         p.channels > most_crossed_window_bytes / element_bytes / p.taps;
-}
-
-/// Whether a kernel that jumps about should prefetch. That is a loss while the input and the output fit `cache_bytes`.
-NNPOOL_INLINE bool outgrows_caches(const Problem& p, Offset element_bytes, Offset cache_bytes = last_level_bytes) {
-  return p.planes * p.input_plane_step > cache_bytes / element_bytes - p.planes * p.output_plane_step;
-}
 
 }  // namespace NNPOOL_KERNELS
 }  // namespace nnpool::detail
