@@ -83,7 +83,10 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   // Enough channels to repay a list of taps.
   if (length % 8 == 1)
     layers.push_back({op, Layout::channels_last, Mode::window, 1, 960 + length, {{4, 3, 3, 1, 1}, {7, 3, 3, 1, 1}}});
-  // Deep windows on rows that are long enough to reload their columns.
+  // Enough channels and rows to repay the tile of a pair of rows.
+  if (length % 8 == 1)
+    layers.push_back({op, Layout::channels_last, Mode::window, 1, 512 + length, {{9, 3, 2, 1, 1}, {4, 3, 2, 1, 1}}});
+  // Deep windows on rows that are long enough for a pair of rows.
   if (length % 8 == 1) {
     layers.push_back({op,
                       Layout::channels_last,

@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "support/drawn_layers.hpp"
@@ -27,14 +26,6 @@ void draw_small_planes(Random& random, Layer& layer) {
     if (random.one_in(5)) axis.dilation = random.between(2, 3);
     if (layer.mode == Mode::adaptive) axis = {axis.size, 1, 1, 0, 0, 1, random.between(1, axis.size + 1)};
   }
-}
-
-// SSE2 has no such kernel.
-bool has_short_rows(const TestedType& type) {
-  for (const ListEntry& entry : all_entries(type)) {
-    if (entry.name.find("shortrows") != std::string::npos) return true;
-  }
-  return false;
 }
 
 NNPOOL_TYPED_SUITE(ShortRows, any);
@@ -72,7 +63,7 @@ TEST_P(ShortRows, TakeEveryWidth) {
       }
     }
   }
-  EXPECT_EQ(coverage.has_reached("shortrows"), has_short_rows(type())) << coverage.table();
+  EXPECT_TRUE(coverage.has_reached("shortrows")) << coverage.table();
 }
 
 // Dilation moves a window's slices, rows and columns apart, each by its own amount.
@@ -93,7 +84,7 @@ TEST_P(ShortRows, TakeDilatedWindows) {
       }
     }
   }
-  EXPECT_EQ(coverage.has_reached("shortrows"), has_short_rows(type())) << coverage.table();
+  EXPECT_TRUE(coverage.has_reached("shortrows")) << coverage.table();
 }
 
 // A view has a gap after each plane, slice, row or pixel, and more planes than one tile holds.
@@ -112,7 +103,7 @@ TEST_P(ShortRows, TakeViews) {
       }
     }
   }
-  EXPECT_EQ(coverage.has_reached("shortrows"), has_short_rows(type())) << coverage.table();
+  EXPECT_TRUE(coverage.has_reached("shortrows")) << coverage.table();
 }
 
 // A wide max joins two spans of half its size, which must not reach past a window that padding has shortened.

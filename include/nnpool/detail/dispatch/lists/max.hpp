@@ -39,13 +39,11 @@ constexpr void add_channels_last_max(KernelList& list) {
   constexpr Offset lanes = R::lanes;
   // This many channels fill a KiB.
   [[maybe_unused]] constexpr Offset kib = 1024 / sizeof(T);
-  if constexpr (tier<T> == Tier::full) list.add<RowPairTile<R>, is_max>(nhwc(7, 13, 2 * kib).same(3, 1));
+  if constexpr (!simd::Native::is_fallback) list.add<RowPairTile<R>, is_max>(nhwc(7, 13, 2 * kib).same(3, 1));
   if constexpr (R::loses_nan && tier<T> == Tier::full)
     list.add<RowPairTile<R, 2>, is_max>(nhwc(13, 13, kib).window(2, 1));
-  if constexpr (sizeof(T) == 1 && tier<T> == Tier::full)
-    list.add<RowPairRegisters<R, 2, 1>, is_max>(nhwc(14, 14, 4 * lanes).same(3, 2));
   if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_max>(nhwc(28, 28, lanes).same(3, 1));
-  add_strided_row_pairs<R, is_max>(list);
+  if constexpr (tier<T> >= Tier::basic) add_strided_row_pairs<R, is_max>(list);
   if constexpr (!simd::Native::is_fallback) list.add<Separable<R, 5>, is_max>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (tier<T> >= Tier::basic)
     list.add<Separable<R, 3>, is_max>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));

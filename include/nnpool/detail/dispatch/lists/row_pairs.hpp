@@ -3,23 +3,16 @@
 
 #include "nnpool/detail/dispatch/lists/kernel_list.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_registers.hpp"
-#include "nnpool/detail/kernels/across_channels/row_pair_reload.hpp"
-#include "nnpool/detail/ops/extremum.hpp"
+#include "nnpool/detail/kernels/across_channels/row_pair_strided.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
+/// Wide pixels are read in order through a tile, and narrow ones are walked.
 template <class R, Condition Applies>
-constexpr void add_strided_row_pairs([[maybe_unused]] KernelList& list) {
-  using T = typename R::Element;
-  if constexpr (tier<T> >= Tier::basic && is_16_bit_float<T>) {
-    // Converting a cell costs enough that sharing columns beats reading in order.
-    list.add<RowPairRegisters<R, 2>, Applies>(nhwc(14, 14, 4 * R::lanes).same(3, 2));
-  } else if constexpr (tier<T> >= Tier::basic) {
-    if constexpr (sizeof(T) == 4 && tier<T> == Tier::full)
-      list.add<RowPairRegisters<R, 2>, Applies>(nhwc(14, 14, 2 * R::lanes).same(3, 2));
-    list.add<RowPairReload<R>, Applies>(nhwc(7, 96, 96 / sizeof(T)).same(3, 2));
-  }
+constexpr void add_strided_row_pairs(KernelList& list) {
+  list.add<RowPairStrided<R>, Applies>(nhwc(17, 17, 1024 / sizeof(typename R::Element)).same(3, 2));
+  list.add<RowPairRegisters<R, 2>, Applies>(nhwc(14, 14, 2 * R::lanes).same(3, 2));
 }
 
 }  // namespace NNPOOL_KERNELS

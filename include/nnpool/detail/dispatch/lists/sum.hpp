@@ -60,13 +60,13 @@ constexpr void add_sum_kernels(KernelList& list) {
   constexpr Offset lanes = R::lanes;
   // This many channels fill a KiB.
   [[maybe_unused]] constexpr Offset kib = 1024 / sizeof(T);
-  if constexpr (tier<T> == Tier::full) list.add<RowPairTile<R>, is_sum>(nhwc(7, 13, 2 * kib).same(3, 1));
+  if constexpr (!simd::Native::is_fallback) list.add<RowPairTile<R>, is_sum>(nhwc(7, 13, 2 * kib).same(3, 1));
   if constexpr (tier<T> >= Tier::basic) list.add<RowPairRegisters<R, 1>, is_sum>(nhwc(28, 28, lanes).same(3, 1));
   // Unoptimised, this tile and an integer finish would take more stack than is promised.
   if constexpr (R::inexact && tier<T> >= Tier::basic) {
     list.add<Separable<R, 3>, is_sum>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   }
-  add_strided_row_pairs<R, is_sum>(list);
+  if constexpr (tier<T> >= Tier::basic) add_strided_row_pairs<R, is_sum>(list);
   if constexpr (R::inexact && !simd::Native::is_fallback)
     list.add<Separable<R, 5>, is_sum>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (tier<T> >= Tier::basic)
@@ -103,8 +103,11 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   constexpr Offset lanes = Full::lanes;
   if constexpr (tier<T> == Tier::full) list.add<RowPairTile<Full>, is_small_average>(nhwc(7, 13, 2048).same(3, 1));
   list.add<RowPairRegisters<Full, 1>, is_small_average>(nhwc(14, 14, 4 * lanes).same(3, 1));
-  // Widening costs enough that sharing columns beats reading in order.
-  list.add<RowPairRegisters<Full, 2>, is_small_average>(nhwc(14, 14, 4 * lanes).same(3, 2));
+  if constexpr (tier<T> == Tier::full) {
+    add_strided_row_pairs<Full, is_small_average>(list);
+  } else {
+    list.add<RowPairRegisters<Full, 2>, is_small_average>(nhwc(14, 14, 4 * lanes).same(3, 2));
+  }
   list.add<Four, is_small_average>(nhwc(14, 14, 4 * lanes).window(2, 2));
   list.add<TapListUnrolled<ByteMean<Simd, T, ByteLoad::full, true>>, is_small_average>(
       nhwc(14, 14, 4 * lanes).window(2, 2).deep(2, 2));

@@ -22,17 +22,13 @@ constexpr void add_window_twins(KernelList& list) {
   using T = typename R::Element;
   constexpr Offset lanes = R::lanes;
   [[maybe_unused]] constexpr Offset kib = 1024 / sizeof(T);
-  if constexpr (tier<T> == Tier::full) list.add<RowPairTile<R>, Applies>(nhwc(7, 13, 2 * kib).same(3, 1));
+  list.add<RowPairTile<R>, Applies>(nhwc(7, 13, 2 * kib).same(3, 1));
   if constexpr (R::loses_nan) list.add<RowPairTile<R, 2>, Applies>(nhwc(13, 13, kib).window(2, 1));
-  if constexpr (sizeof(T) == 1) list.add<RowPairRegisters<R, 2, 1>, Applies>(nhwc(14, 14, 4 * lanes).same(3, 2));
   if constexpr (tier<T> == Tier::full || R::inexact) {
     list.add<RowPairRegisters<R, 1>, Applies>(nhwc(10, 10, 2 * lanes).same(3, 1));
   }
-  if constexpr (sizeof(T) == 4) {
-    list.add<RowPairRegisters<R, 2>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 2));
-    list.add<RowPairReload<R>, Applies>(nhwc(7, 72, 3 * lanes).same(3, 2));
-    list.add<Separable<R, 5>, Applies>(nhwc(14, 14, 4 * lanes).same(5, 1));
-  }
+  add_strided_row_pairs<R, Applies>(list);
+  if constexpr (sizeof(T) == 4) list.add<Separable<R, 5>, Applies>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (tier<T> == Tier::full)
     list.add<Separable<R, 3>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   list.add<TapListUnrolled<Pixel>, Applies>(nhwc(10, 10, 4 * lanes).window(2, 2));
@@ -77,7 +73,7 @@ constexpr void add_byte_sum_twins(KernelList& list) {
   constexpr Offset lanes = Full::lanes;
   list.add<RowPairTile<Full>, is_small>(nhwc(7, 13, 2048).same(3, 1));
   list.add<RowPairRegisters<Full, 1>, is_small>(nhwc(14, 14, 2 * lanes).same(3, 1));
-  list.add<RowPairRegisters<Full, 2>, is_small>(nhwc(14, 14, 2 * lanes).same(3, 2));
+  add_strided_row_pairs<Full, is_small>(list);
   list.add<TapListUnrolled<ByteMeanOfFour<Simd, T>, 4>, is_small>(nhwc(14, 14, 2 * lanes).window(2, 2));
   list.add<TapListUnrolled<ByteMean<Simd, T, ByteLoad::full, true>>, is_small>(
       nhwc(14, 14, 2 * lanes).window(2, 2).deep(2, 2));

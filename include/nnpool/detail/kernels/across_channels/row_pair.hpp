@@ -16,8 +16,8 @@
 // The loops differ in where the columns that neighbouring windows share are kept:
 //
 //   row_pair_registers   In registers, while two vectors of channels walk along the row.
-//   row_pair_tile        In a tile, so that each row is read in order.
-//   row_pair_reload      Nowhere: they are loaded again. This suits stride 2, where only one is shared.
+//   row_pair_tile        In a tile, so that each row is read in order. This takes stride 1.
+//   row_pair_strided     The same for stride 2.
 //   row_pair_rgb         In registers, with two pixels in each vector.
 //
 // Only cells are read. A tap in the padding is read as the cell beside it, which a max may take twice and a sum masks
@@ -35,11 +35,10 @@ inline namespace NNPOOL_KERNELS {
 
 /// At stride 2, the general kernel is quicker on short rows of many planes or slices, which it takes together.
 inline bool has_long_pair_rows(const Problem& p, Offset lanes) {
-  return p.x.output * p.channels >= least_reloaded_row_vectors * lanes || (p.planes < 4 && p.z.kernel == 1);
+  return p.x.output * p.channels >= least_pair_row_vectors * lanes || (p.planes < 4 && p.z.kernel == 1);
 }
 
-/// `N` is the number of output rows: 2, or 1 for a loop that leaves out the lower.
-template <class R, int S, int N = 2>
+template <class R, int S>
 struct RowPairBase : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
@@ -48,7 +47,7 @@ struct RowPairBase : Divisible {
   using HeldScale = std::conditional_t<sizeof(Scale) <= sizeof(Acc), const Scale, const Scale&>;
   static constexpr Offset lanes = R::lanes;
   /// The input rows under the output rows.
-  static constexpr int height = 3 + (N - 1) * S;
+  static constexpr int height = 3 + S;
   static_assert(sizeof(Scale) <= largest_pair_scale_bytes && height <= most_pair_rows);
 
   /// Loads a vector that will not be shown to a NanWatch. It has one use, so the compiler may fold the load into that.
@@ -62,7 +61,7 @@ struct RowPairBase : Divisible {
 
   /// Given one vector from each input row, makes the column of each output row.
   NNPOOL_INLINE static void reduce_rows(const Loaded<R>* v, Acc& upper, Acc& lower) {
-    if constexpr (N == 2 && S == 2) {
+    if constexpr (S == 2) {
       // The middle row is used twice, and g++ would load it twice.
       Loaded<R> middle = v[2];
       if constexpr (R::inexact) middle = simd::in_register(middle);
@@ -71,7 +70,7 @@ struct RowPairBase : Divisible {
     } else {
       const Acc upper_rest = combine_all<2, R>(v + 1);
       upper = R::combine(upper_rest, v[0]);
-      if constexpr (N == 2) lower = R::combine(upper_rest, v[3]);
+      lower = R::combine(upper_rest, v[3]);
     }
   }
 
@@ -82,7 +81,7 @@ struct RowPairBase : Divisible {
     simd::prepare_store(address_of(to, down + ahead));
   }
 
-  static Granules granules(const Problem&, Notes&) noexcept { return bands_of(N); }
+  static Granules granules(const Problem&, Notes&) noexcept { return bands_of(2); }
 };
 
 template <class R>
@@ -107,10 +106,9 @@ bool holds_nan(const void* input, Offset pixels, Offset step, Offset channels) {
 
 /// Describes a pair of loops to the driver. `SkipsRim` is false for loops that watch every cell themselves.
 template <class R, bool SkipsRim = true>
-constexpr RowPairLoops row_pair_loops(RowPairLoop plain, RowPairLoop general, Offset rows = 2) {
+constexpr RowPairLoops row_pair_loops(RowPairLoop plain, RowPairLoop general, RowPairLoop narrow = nullptr) {
   RowPairLoops loops = {
-      plain, general,      nullptr, nullptr, R::lanes, sizeof(typename R::Element), sizeof(OutputOf<R>),
-      rows,  R::idempotent};
+      plain, general, narrow, nullptr, nullptr, R::lanes, sizeof(typename R::Element), sizeof(OutputOf<R>)};
   if constexpr (R::uses_counts) loops.set_scale = set_pair_scale<R>;
   if constexpr (R::loses_nan && SkipsRim) loops.holds_nan = holds_nan<R>;
   return loops;

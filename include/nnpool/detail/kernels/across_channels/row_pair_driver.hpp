@@ -1,14 +1,8 @@
 // Cuts a channels-last box into the pairs of output rows that row_pair.hpp describes.
 //
-// Windows overlap, so a max need not watch every tap for NaN to see every cell. With stride S, a loop watches only taps
-// 1 to S of each window, on each axis. Those tile the input under the box, except for a rim one cell wide, which the
-// driver searches itself:
-//
-//   r r r r r r r      This is a box of 2 by 3 windows, 3x3 with stride 2.
-//   r w w w w w w      The loop watches w.
-//   r w w w w w w      The driver searches r: the first row, and at stride 1 the last row too.
-//   r w w w w w w      It searches the first column only for row_pair_reload. The other loops watch every column.
-//   r w w w w w w
+// Windows overlap, so a max need not watch every tap for NaN to see every cell. With stride S, a loop watches only rows
+// 1 to S of each window. Those tile the input under the box, except for a rim, which the driver searches itself. The
+// rim is the first row, and at stride 1 the last row too.
 #pragma once
 
 #include <cstdint>
@@ -28,6 +22,8 @@ struct RowPair {
   /// The offsets of the input rows from the second, which is always a row of cells. A row of padding has the offset of
   /// its neighbour.
   Offset rows[most_pair_rows];
+  /// The offset of the lower output row from the upper. It is 0 where the two are one.
+  Offset down;
   /// The outputs to make in each row. There is at least a vector of channels, except for row_pair_rgb.
   Offset pixels, channels;
   /// Whether the outermost taps on each side are cells, rather than padding.
@@ -46,17 +42,15 @@ struct RowPair {
 using RowPairLoop = bool (*)(const Problem&, const RowPair&, const void* input, void* output);
 
 struct RowPairLoops {
-  /// `general` takes any pair. `plain` may be faster, but does not mask padding, continue or prefetch.
+  /// `general` takes any pair. `plain` may be faster, but does not mask padding or prefetch.
   RowPairLoop plain, general;
+  /// Takes any pair of one vector of channels. It is null unless the other two walk two vectors at a time.
+  RowPairLoop narrow;
   /// Writes the Scale of a footprint. It is null unless the reducer `uses_counts`.
   void (*set_scale)(const Problem&, const Footprint&, void* scale);
-  /// Searches one side of the rim. It is null if no NaN can be lost there.
+  /// Searches one row of the rim. It is null if no NaN can be lost there.
   bool (*holds_nan)(const void* input, Offset pixels, Offset step, Offset channels);
   Offset lanes, element_bytes, output_bytes;
-  /// The output rows that a loop makes: 2, or only the upper. That takes a reducer which ignores the counts.
-  Offset rows;
-  /// As the reducer's trait. Padding that is read as its neighbour then needs no mask.
-  bool idempotent;
 };
 
 inline namespace NNPOOL_DRIVERS {
@@ -65,20 +59,20 @@ inline namespace NNPOOL_DRIVERS {
 NNPOOL_DRIVER bool suits_row_pairs(const Problem& p, Offset kernel, Offset stride);
 /// Whether row_pair_tile beats the kernels after it. Those that watch for NaN are the easier to beat.
 NNPOOL_DRIVER bool row_pair_tiles_pay(const Problem& p, Offset element_bytes, bool watches);
+/// The same for row_pair_strided.
+NNPOOL_DRIVER bool strided_tiles_pay(const Problem& p, Offset lanes, Offset element_bytes);
 /// Drives row_pair_registers and row_pair_rgb.
 NNPOOL_DRIVER bool run_row_pair_walks(const Problem& p, const Job& job, const RowPairLoops& loops);
-/// Drives row_pair_tile, with at most `most_channels` in a call.
+/// Drives row_pair_tile and row_pair_strided, with at most `most_channels` in a call.
 NNPOOL_DRIVER bool run_row_pair_tiles(const Problem& p, const Job& job, const RowPairLoops& loops,
                                       Offset most_channels);
-/// Drives row_pair_reload. Each call has windows that are alike along x.
-NNPOOL_DRIVER bool run_row_pair_reloads(const Problem& p, const Job& job, const RowPairLoops& loops);
 
 }  // namespace NNPOOL_DRIVERS
 
 #ifdef NNPOOL_DEFINE_DRIVERS
 inline namespace NNPOOL_KERNELS {
 
-/// On one axis, the cells under `outputs`, and those of them that a loop watches for NaN.
+/// The rows of cells under `outputs`, and those of them that a loop watches for NaN.
 struct Coverage {
   Span cells, watched;
 
@@ -95,31 +89,29 @@ class RowPairSchedule {
  public:
   RowPairSchedule(const Problem& p, const Job& job, const RowPairLoops& loops, bool prefetches)
       : p_(p), job_(job), loops_(loops) {
-    NNPOOL_ASSERT(length(job.box.y) >= loops.rows && length(job.box.x) == p.x.output);
+    NNPOOL_ASSERT(length(job.box.y) >= 2 && length(job.box.x) == p.x.output);
     pair_.prefetches = prefetches;
   }
 
-  /// Makes each slice of the box current in turn, and calls visit(). `watches_columns` is false for a loop that leaves
-  /// the first column to the driver.
+  /// Makes each slice of the box current in turn, and calls visit().
   template <class Visitor>
-  NNPOOL_INLINE bool run(bool watches_columns, const Visitor& visit) {
+  NNPOOL_INLINE bool run(const Visitor& visit) {
     const Box& box = job_.box;
     for (Offset plane = box.planes.begin; plane < box.planes.end; ++plane) {
       for (Offset z = box.z.begin; z < box.z.end; ++z) {
-        choose_slice(plane, z, watches_columns);
+        choose_slice(plane, z);
         visit();
       }
     }
     return nan_;
   }
 
-  /// Chooses the first pair among the last `left` rows of the box. An odd last row is paired with the row before it,
-  /// which is then made twice.
+  /// Chooses the first pair among the last `left` rows of the box.
   NNPOOL_OUTLINE void choose_rows(Offset left) {
     const Axis& axis = p_.y;
-    const Offset y = job_.box.y.end - larger(left, loops_.rows);
+    const Offset y = job_.box.y.end - larger<Offset>(left, 2);
     const Offset second = static_cast<Offset>(window_start(axis, y)) + 1;
-    const Offset last = axis.kernel + (loops_.rows - 1) * axis.stride - 1;
+    const Offset last = axis.kernel + axis.stride - 1;
     NNPOOL_ASSERT(last < most_pair_rows && second >= 0 && second < axis.input);
     pair_.has_top = second > 0;
     pair_.has_bottom = second <= axis.input - last;
@@ -130,9 +122,11 @@ class RowPairSchedule {
       pair_.scales[0][place] = scales_[pair_.has_top ? middle_place : first_place][place];
       pair_.scales[1][place] = scales_[pair_.has_bottom ? middle_place : last_place][place];
     }
+    pair_.down = axis.output_step;
     row_input_ = slice_input_ + second * axis.input_step;
     row_output_ = slice_output_ + y * axis.output_step;
     depth_ = 0;
+    if (left == 1) mirror_lower_row(last);
   }
 
   /// Sets the pair's sides, and returns the coordinate of the first tap.
@@ -145,9 +139,8 @@ class RowPairSchedule {
     return first;
   }
 
-  /// Calls a loop on the chosen pair, from input column `column` and output column `x`. `plain` says that no padding
-  /// needs a mask.
-  NNPOOL_INLINE void reduce(bool plain, Offset column, Offset x, const Span& channels) {
+  /// Calls a loop on the chosen pair, from input column `column` and output column `x`.
+  NNPOOL_INLINE void reduce(RowPairLoop loop, Offset column, Offset x, const Span& channels) {
     const Offset bytes = loops_.element_bytes;
     pair_.channels = length(channels);
     if (pair_.prefetches) {
@@ -162,7 +155,6 @@ class RowPairSchedule {
           address(job_.input, row_input_ + (stride + 2) * p_.y.input_step + 2 * stride * stride * done, bytes);
       pair_.next_output = address(job_.output, row_output_ + 2 * (done + p_.y.output_step), loops_.output_bytes);
     }
-    const RowPairLoop loop = plain && !pair_.prefetches && !pair_.continues ? loops_.plain : loops_.general;
     const Offset input = row_input_ + column * p_.x.input_step + channels.begin;
     const Offset output = row_output_ + x * p_.x.output_step + channels.begin;
     nan_ =
@@ -176,10 +168,25 @@ class RowPairSchedule {
     return pair_.continues;
   }
 
-  RowPair& pair() { return pair_; }
+  const RowPair& pair() const { return pair_; }
 
  private:
-  NNPOOL_OUTLINE void choose_slice(Offset plane, Offset z, bool watches_columns) {
+  /// An odd last row is the lower of a pair whose upper is made already. Its mirror image takes the upper's place, so
+  /// that no input row is fetched again. `last` is the number of the pair's last input row.
+  void mirror_lower_row(Offset last) {
+    if (p_.y.stride == 2) {
+      const Offset second = pair_.rows[3];
+      for (Offset i = 2; i <= last; ++i) pair_.rows[i] -= second;
+      row_input_ += second;
+    }
+    pair_.rows[0] = pair_.rows[last];
+    pair_.has_top = pair_.has_bottom;
+    for (int place = 0; place < places; ++place) pair_.scales[0][place] = pair_.scales[1][place];
+    row_output_ += pair_.down;
+    pair_.down = 0;
+  }
+
+  NNPOOL_OUTLINE void choose_slice(Offset plane, Offset z) {
     const Taps depth = taps_at(p_.z, z);
     slice_input_ = plane * p_.input_plane_step + depth.first * p_.z.input_step;
     slice_output_ = output_offset(p_, plane, z, 0, 0);
@@ -199,23 +206,21 @@ class RowPairSchedule {
     slices_ = depth.cells;
     counted_slices_ = depth.counted;
     for (Offset i = 0; loops_.holds_nan != nullptr && i < depth.cells; ++i) {
-      nan_ = nan_ || rim_holds_nan(slice_input_ + i * p_.z.tap_step, watches_columns);
+      nan_ = nan_ || rim_holds_nan(slice_input_ + i * p_.z.tap_step);
     }
   }
 
-  bool rim_holds_nan(Offset slice, bool watches_columns) const {
+  bool rim_holds_nan(Offset slice) const {
     const Box& box = job_.box;
     const Coverage rows(p_.y, box.y);
-    const Coverage columns(p_.x, box.x);
-    const auto line = [&](Offset y, const Span& along, Offset step) {
-      const Offset first = slice + y * p_.y.input_step + columns.cells.begin * p_.x.input_step + box.channels.begin;
-      return loops_.holds_nan(advanced(job_.input, first, loops_.element_bytes), length(along), step,
+    const Span columns = cells_under(p_.x, box.x);
+    const auto row_holds_nan = [&](Offset y) {
+      const Offset first = slice + y * p_.y.input_step + columns.begin * p_.x.input_step + box.channels.begin;
+      return loops_.holds_nan(advanced(job_.input, first, loops_.element_bytes), length(columns), p_.x.input_step,
                               length(box.channels));
     };
-    return (!watches_columns && columns.cells.begin < columns.watched.begin &&
-            line(rows.cells.begin, rows.cells, p_.y.input_step)) ||
-           (rows.watched.end < rows.cells.end && line(rows.watched.end, columns.cells, p_.x.input_step)) ||
-           (rows.cells.begin < rows.watched.begin && line(rows.cells.begin, columns.cells, p_.x.input_step));
+    return (rows.watched.end < rows.cells.end && row_holds_nan(rows.watched.end)) ||
+           (rows.cells.begin < rows.watched.begin && row_holds_nan(rows.cells.begin));
   }
 
   /// The Scales, by the Place of the row and then of the column.
@@ -250,20 +255,36 @@ NNPOOL_DRIVER bool row_pair_tiles_pay(const Problem& p, Offset element_bytes, bo
   return outgrows_caches(p, element_bytes, walked_tensor_bytes) || (watches && p.x.input >= least_tiled_row_pixels);
 }
 
+NNPOOL_DRIVER bool strided_tiles_pay(const Problem& p, Offset lanes, Offset element_bytes) {
+  const Offset lines = (p.channels * element_bytes - 1) / cache_line_bytes + 1;
+  if (p.z.kernel > 1) return lines >= least_deep_strided_lines;
+  if (p.y.output < least_strided_rows) return false;
+  if (lines >= (element_bytes == 1 ? least_strided_byte_lines : least_strided_lines)) return true;
+  return p.channels > 2 * lanes && outgrows_caches(p, element_bytes, strided_walk_bytes);
+}
+
 NNPOOL_DRIVER bool run_row_pair_walks(const Problem& p, const Job& job, const RowPairLoops& loops) {
   const Offset bytes = loops.element_bytes;
   // A walk takes two vectors of channels. If those are not whole cache lines, it shares lines with the next walk.
   const bool shares_lines =
       p.x.stride == 1 && p.channels > 2 * loops.lanes &&
       (2 * loops.lanes * bytes < cache_line_bytes || p.x.input_step * bytes % cache_line_bytes != 0);
+  // An odd last vector walks alone.
+  const Span& all = job.box.channels;
+  const Offset before_last = (length(all) - 1) & -loops.lanes;
+  const bool is_odd = loops.narrow != nullptr && (before_last & loops.lanes) == 0;
+  const Span paired = {all.begin, is_odd ? all.begin + before_last : all.end};
   RowPairSchedule schedule(p, job, loops, outgrows_caches(p, bytes));
-  return schedule.run(true, [&]() NNPOOL_ALWAYS_INLINE {
-    for (Offset left = length(job.box.y); left > 0; left -= loops.rows) {
+  const RowPair& pair = schedule.pair();
+  return schedule.run([&]() NNPOOL_ALWAYS_INLINE {
+    for (Offset left = length(job.box.y); left > 0; left -= 2) {
       schedule.choose_rows(left);
+      const bool is_plain = pair.has_top && pair.has_bottom && !pair.prefetches;
       for (Offset x = 0, end = 0; x < p.x.output; x = end) {
         end = shares_lines && p.x.output - x > shared_walk_pixels * 3 / 2 ? x + shared_walk_pixels : p.x.output;
         const Offset column = larger<Offset>(schedule.choose_columns({x, end}), 0);
-        schedule.reduce(schedule.pair().has_top && schedule.pair().has_bottom, column, x, job.box.channels);
+        if (length(paired) > 0) schedule.reduce(is_plain ? loops.plain : loops.general, column, x, paired);
+        if (paired.end < all.end) schedule.reduce(loops.narrow, column, x, {all.end - loops.lanes, all.end});
       }
     }
   });
@@ -274,31 +295,16 @@ NNPOOL_DRIVER bool run_row_pair_tiles(const Problem& p, const Job& job, const Ro
   const Span& all = job.box.channels;
   RowPairSchedule schedule(p, job, loops, false);
   const Offset column = larger<Offset>(schedule.choose_columns({0, p.x.output}), 0);
-  return schedule.run(true, [&]() NNPOOL_ALWAYS_INLINE {
+  return schedule.run([&]() NNPOOL_ALWAYS_INLINE {
     for (Offset channels = length(all); channels > 0; channels -= most_channels) {
-      for (Offset left = length(job.box.y); left > 0; left -= loops.rows) {
+      // A last piece of less than a vector overlaps the one before it.
+      const Span piece = next_piece(all, larger(channels, loops.lanes), most_channels);
+      for (Offset left = length(job.box.y); left > 0; left -= 2) {
         schedule.choose_rows(left);
-        schedule.reduce(true, column, 0, next_piece(all, channels, most_channels));
+        do {
+          schedule.reduce(loops.general, column, 0, piece);
+        } while (schedule.choose_deeper());
       }
-    }
-  });
-}
-
-NNPOOL_DRIVER bool run_row_pair_reloads(const Problem& p, const Job& job, const RowPairLoops& loops) {
-  const Span& all = job.box.channels;
-  RowPairSchedule schedule(p, job, loops, outgrows_caches(p, loops.element_bytes, unaided_stream_bytes));
-  RowPair& pair = schedule.pair();
-  return schedule.run(false, [&]() NNPOOL_ALWAYS_INLINE {
-    for (Offset left = length(job.box.y); left > 0; left -= loops.rows) {
-      schedule.choose_rows(left);
-      do {
-        for (Offset x = 0, end = 0; x < p.x.output; x = end) {
-          end = end_of_alike(p.x, x, p.x.output);
-          const Offset column = schedule.choose_columns({x, end});
-          const bool unpadded = pair.has_top && pair.has_bottom && pair.has_left && pair.has_right;
-          schedule.reduce(unpadded || loops.idempotent, column, x, all);
-        }
-      } while (schedule.choose_deeper());
     }
   });
 }

@@ -11,20 +11,18 @@
 #include <cstdint>
 
 #include "nnpool/detail/kernels/across_channels/row_pair.hpp"
-#include "nnpool/detail/kernels/common/cache_use.hpp"
 
 namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
-/// If `N` is 1, the upper row walks alone.
-template <class R, int S, int N = 2>
-struct RowPairRegisters : RowPairBase<R, S, N> {
-  static constexpr Name name = Name(R::op, "_rowpair_", square_window<3, S>, N == 1 ? "_single" : "_registers");
-  using Rows = RowPairBase<R, S, N>;
+template <class R, int S>
+struct RowPairRegisters : RowPairBase<R, S> {
+  static constexpr Name name = Name(R::op, "_rowpair_", square_window<3, S>, "_registers");
+  using Rows = RowPairBase<R, S>;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
-  /// The accumulators that one output row has in flight, unless a pixel is only one.
+  /// The accumulators that one output row has in flight, but for an odd last vector.
   static constexpr int full_width = 2 / R::registers;
   static constexpr Offset lanes = R::lanes;
   static constexpr int height = Rows::height;
@@ -40,11 +38,11 @@ struct RowPairRegisters : RowPairBase<R, S, N> {
     using Column = Array<Acc, 2 * Width>;
     const auto join = [](Column& result, const Column& a, const Column& b) NNPOOL_ALWAYS_INLINE {
       NNPOOL_UNROLL
-      for (int i = 0; i < Width * N; ++i) result[i] = R::combine(a[i], b[i]);
+      for (int i = 0; i < 2 * Width; ++i) result[i] = R::combine(a[i], b[i]);
     };
     const auto copy = [](Column& to, const Column& from) NNPOOL_ALWAYS_INLINE {
       NNPOOL_UNROLL
-      for (int i = 0; i < Width * N; ++i) to[i] = from[i];
+      for (int i = 0; i < 2 * Width; ++i) to[i] = from[i];
     };
     // What one step of the walk stores.
     constexpr std::size_t step_bytes = 2 * Width * lanes * sizeof(T);
@@ -54,7 +52,7 @@ struct RowPairRegisters : RowPairBase<R, S, N> {
     for (int i = 0; i < height; ++i) rows[i] = i == 1 ? 0 : pair.rows[i];
     const Offset input_step = p.x.input_step;
     const Offset output_step = p.x.output_step;
-    const Offset down = p.y.output_step;
+    const Offset down = pair.down;
     const auto top_mask = Rows::mask(pair.has_top);
     const auto bottom_mask = Rows::mask(pair.has_bottom);
     const auto scale = [&](int row, Place place) NNPOOL_ALWAYS_INLINE -> const Scale& {
@@ -71,11 +69,11 @@ struct RowPairRegisters : RowPairBase<R, S, N> {
     NanWatch<R> watch;
     for (Offset c = 0, last_vector = pair.channels - lanes; c < last_vector + lanes; c += Width * lanes) {
       const Offset first = smaller(c, last_vector);
-      // The distance to the second vector. At the end of the channels the two overlap, or are the same.
+      // The distance to the second vector. At the end of the channels the two may overlap.
       const Offset second = smaller(lanes, last_vector - first);
       const T* from = static_cast<const T*>(input) + first;
       auto* to = static_cast<OutputOf<R>*>(output) + first;
-      // Reduces the column at `from`. Rows 1 to N * S are the ones to watch for NaN.
+      // Reduces the column at `from`. Rows 1 to 2 * S are the ones to watch for NaN.
       const auto load = [&](Column& column) NNPOOL_ALWAYS_INLINE {
         NNPOOL_UNROLL
         for (int j = 0; j < Width; ++j) {
@@ -83,9 +81,9 @@ struct RowPairRegisters : RowPairBase<R, S, N> {
           Array<Loaded<R>, height> v;
           NNPOOL_UNROLL
           for (int i = 0; i < height; ++i) {
-            v[i] = i > 0 && i <= N * S ? R::load(base + rows[i]) : Rows::load_unwatched(base + rows[i]);
+            v[i] = i > 0 && i <= 2 * S ? R::load(base + rows[i]) : Rows::load_unwatched(base + rows[i]);
           }
-          watch_all<N * S>(watch, v + 1);
+          watch_all<2 * S>(watch, v + 1);
           if constexpr (General && !R::idempotent) {
             v[0] = R::keep(v[0], top_mask);
             v[height - 1] = R::keep(v[height - 1], bottom_mask);
@@ -99,14 +97,14 @@ struct RowPairRegisters : RowPairBase<R, S, N> {
       };
       const auto emit = [&](const Column& result, const Scale& of_upper, const Scale& of_lower) NNPOOL_ALWAYS_INLINE {
         NNPOOL_UNROLL
-        for (int i = 0; i < Width * N; ++i) {
+        for (int i = 0; i < 2 * Width; ++i) {
           reducer.store(as_base(to + i / Width * down) + i % Width * second, result[i],
                         i < Width ? of_upper : of_lower);
         }
         if (General && NNPOOL_RARELY(prefetches)) {
           next_input = simd::prefetch<S * S * step_bytes>(next_input);
           next_output = simd::prefetch<step_bytes / sizeof(T) * sizeof(*to)>(next_output);
-        } else if constexpr (N == 2) {
+        } else {
           // The next walk will store just after this one.
           Rows::prepare_stores(to, down, Width * lanes);
         }
@@ -159,33 +157,23 @@ struct RowPairRegisters : RowPairBase<R, S, N> {
   }
 
   static bool suits(const Problem& p) {
-    // One row at a time has fewer streams, and wins while the row that it shares with the next stays in cache.
-    if (N == 1 && (p.y.input_step > Offset{single_walk_row_bytes / sizeof(T)} || outgrows_caches(p, sizeof(T))))
-      return false;
     return p.channels >= lanes && p.z.kernel == 1 && p.x.input >= 2 && suits_row_pairs(p, 3, S);
   }
   static bool pays(const Problem& p) {
-    if (S == 1 || N == 1) return true;
-    // A float needs no converting, so its columns are as well loaded again, unless one walk takes the whole pixel.
-    if (sizeof(T) == 4)
-      return p.channels <= full_width * lanes &&
-             (has_long_pair_rows(p, lanes) || (R::inexact && p.x.output >= least_walked_sums));
+    if (S == 1) return true;
+    if (sizeof(T) > 1 && !has_long_pair_rows(p, lanes) && !(R::inexact && p.x.output >= least_walked_sums))
+      return false;
     // A walk that evicts its own lines loses to a list of taps.
     const Offset pixel_bytes = p.x.input_step * Offset{sizeof(T)};
     return pixel_bytes < conflicting_pixel_bytes || pixel_bytes % crowded_pixel_bytes != 0;
   }
-  static bool gains_by_width(const Problem& p) {
-    return (N == 2 && p.channels == lanes) || fills_pieces(p.channels, full_width * lanes);
-  }
+  static bool gains_by_width(const Problem& p) { return full_width > 1 || fills_pieces(p.channels, lanes); }
 
   static bool run(const Problem& p, const Job& job) noexcept {
     // Only these reducers are short enough of registers to gain from a second, plain loop.
     constexpr bool has_plain = (R::inexact && sizeof(T) == 4) || (R::registers == 2 && tier<T> == Tier::full);
-    static constexpr RowPairLoops loops = row_pair_loops<R>(reduce<!has_plain>, reduce<true>, N);
-    if constexpr (N == 2 && full_width > 1) {
-      static constexpr RowPairLoops narrow = row_pair_loops<R>(reduce<true, 1>, reduce<true, 1>, N);
-      if (p.channels == lanes) return run_row_pair_walks(p, job, narrow);
-    }
+    static constexpr RowPairLoops loops =
+        row_pair_loops<R>(reduce<!has_plain>, reduce<true>, full_width > 1 ? reduce<true, 1> : nullptr);
     return run_row_pair_walks(p, job, loops);
   }
 };

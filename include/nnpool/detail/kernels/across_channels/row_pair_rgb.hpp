@@ -28,7 +28,7 @@ struct RowPairRgb : RowPairBase<R, 2> {
     NNPOOL_ASSERT(2 * p.channels <= lanes && pair.channels == p.channels);
     const R reducer(p.arithmetic);
     const Offset channels = p.channels;
-    const Offset down = p.y.output_step;
+    const Offset down = pair.down;
     const simd::Picker<Acc> second_pixel(channels);
     const MaskOf<R> top_mask = Rows::mask(pair.has_top);
     const MaskOf<R> bottom_mask = Rows::mask(pair.has_bottom);

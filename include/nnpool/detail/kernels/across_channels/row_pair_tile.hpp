@@ -31,7 +31,7 @@ struct RowPairTile : RowPairBase<R, 1> {
     const auto top_mask = Rows::mask(pair.has_top);
     const auto bottom_mask = Rows::mask(pair.has_bottom);
     const Offset channels = pair.channels;
-    const Offset down = p.y.output_step;
+    const Offset down = pair.down;
     Array<Array<Acc, 2 * vectors>, K - 1> columns;
     Acc* older = columns[0];
     Acc* newer = columns[K - 2];

@@ -214,26 +214,26 @@ inline constexpr Offset least_listed_row_vectors = 32;
 inline constexpr Offset least_tiled_pixel_lines = 4;
 inline constexpr Offset walked_tensor_bytes = 768 << 10;
 inline constexpr Offset least_tiled_row_pixels = 12;
+/// At stride 2 it needs this many, of bytes and of wider types, and this many to beat the general kernel on a deep
+/// window.
+inline constexpr Offset least_strided_byte_lines = 8;
+inline constexpr Offset least_strided_lines = 5;
+inline constexpr Offset least_deep_strided_lines = 3;
+/// In tensors larger than this, it wins on any pixel that would take two walks.
+inline constexpr Offset strided_walk_bytes = Offset{1} << 20;
+/// Fewer output rows than this do not repay that tile.
+inline constexpr Offset least_strided_rows = 4;
 /// A walk that shares cache lines with the next is cut to this length, so that they are still there. A remainder of
 /// up to half as much again is not worth a call of its own.
 inline constexpr Offset shared_walk_pixels = 32;
-/// A walk of one output row wins while the input row that it shares with the next stays in the first-level cache,
-/// beside two more input rows and the output.
-inline constexpr Offset single_walk_row_bytes = first_level_bytes / 4;
 /// Pixels a multiple of this apart fall in a sixteenth of the cache's sets, where a walk along x evicts its own lines.
 inline constexpr Offset conflicting_pixel_bytes = 1024;
-/// A row of fewer vectors does not repay the calls that it takes to reload its columns.
-inline constexpr Offset least_reloaded_row_vectors = 12;
+/// A row of fewer vectors does not repay the calls that it takes at stride 2.
+inline constexpr Offset least_pair_row_vectors = 12;
 /// A walk of sums needs only this many outputs, since the general kernel takes another pass to finish those.
 inline constexpr Offset least_walked_sums = 4;
-/// On pixels this wide, a list of taps reads the nearer caches so much faster than reloading does that its extra loads
-/// are repaid, in tensors up to that size.
-inline constexpr Offset least_listed_pixel_bytes = 768;
-inline constexpr Offset most_listed_tensor_bytes = Offset{2} << 20;
 /// The accumulators of one column of one output row. The tile holds up to four such.
 inline constexpr Offset column_tile_bytes = 2048;
-/// Hardware prefetchers keep up with forward streams on tensors twice as large as they do with walks.
-inline constexpr Offset unaided_stream_bytes = 2 * last_level_bytes;
 
 // across_channels/separable
 
