@@ -86,6 +86,9 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   // Enough channels and rows to repay the tile of a pair of rows.
   if (length % 8 == 1)
     layers.push_back({op, Layout::channels_last, Mode::window, 1, 512 + length, {{9, 3, 2, 1, 1}, {4, 3, 2, 1, 1}}});
+  // Enough channels to repay a ring of columns.
+  if (length % 8 == 1)
+    layers.push_back({op, Layout::channels_last, Mode::window, 1, 256 + length, {{5, 5, 2, 2, 2}, {7, 5, 2, 2, 1}}});
   // Deep windows on rows that are long enough for a pair of rows.
   if (length % 8 == 1) {
     layers.push_back({op,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "nnpool/detail/dispatch/core_drivers.hpp"
+#include "nnpool/detail/kernels/across_channels/column_ring_driver.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_driver.hpp"
 #include "nnpool/detail/kernels/across_channels/separable_driver.hpp"
 #include "nnpool/detail/kernels/across_channels/stream_choice.hpp"

@@ -104,7 +104,7 @@ struct KernelList {
         if (plane == 0) add<General<R, Fill::planes>, Applies>(narrow.under(variant));
       }
       add<General<R, Fill::rows>, Applies>(square(64, 3).same(side, 1));
-      add<General<R, Fill::channels>, Applies>(square(24, plane > 0 ? R::lanes : 4 * R::lanes).same(side, 1));
+      add<General<R, Fill::channels>, Applies>(square(24, plane > 0 ? R::lanes : 3 * R::lanes).same(side, 1));
     }
   }
 

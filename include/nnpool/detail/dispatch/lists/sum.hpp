@@ -12,6 +12,7 @@
 
 #ifdef NNPOOL_VECTOR_ISA
 #include "nnpool/detail/dispatch/lists/row_pairs.hpp"
+#include "nnpool/detail/kernels/across_channels/column_ring.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_registers.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_rgb.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_tile.hpp"
@@ -69,6 +70,7 @@ constexpr void add_sum_kernels(KernelList& list) {
   if constexpr (tier<T> >= Tier::basic) add_strided_row_pairs<R, is_sum>(list);
   if constexpr (R::inexact && !simd::Native::is_fallback)
     list.add<Separable<R, 5>, is_sum>(nhwc(14, 14, 4 * lanes).same(5, 1));
+  if constexpr (!simd::Native::is_fallback) list.add<ColumnRing<R>, is_sum>(ring_witness<T>);
   if constexpr (tier<T> >= Tier::basic)
     list.add<TapListUnrolled<PixelSum<R>>, is_sum>(nhwc(28, 28, 2 * lanes).window(2, 2));
   if constexpr (tier<T> >= Tier::basic && PixelSum<R>::lanes > lanes)
@@ -114,6 +116,7 @@ constexpr void add_byte_sum_kernels(KernelList& list) {
   if constexpr (tier<T> == Tier::full) {
     list.add<TapListUnrolled<HalfEven>, is_small_average>(nhwc(40, 40, lanes / 2).window(2, 2));
   }
+  if constexpr (!simd::Native::is_fallback) list.add<ColumnRing<FullSum>, fits>(ring_witness<T>);
   if constexpr (tier<T> == Tier::full) list.add<StreamGrouped<FullSum>, fits>(nhwc(32, 32, lanes * 3 / 2).global());
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<FullSum>, fits>(nhwc(16, 16, 8 * lanes).window(8, 8));
   list.add_looped_list<TapListLooped<FullSum>, fits>();

@@ -31,6 +31,7 @@ constexpr void add_window_twins(KernelList& list) {
   if constexpr (sizeof(T) == 4) list.add<Separable<R, 5>, Applies>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (tier<T> == Tier::full)
     list.add<Separable<R, 3>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
+  list.add<ColumnRing<R>, Applies>(ring_witness<T>);
   list.add<TapListUnrolled<Pixel>, Applies>(nhwc(10, 10, 4 * lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, Applies>(nhwc(7, 7, 4 * lanes).global());
   list.add<TapListLooped<Pixel>, Applies>(nhwc(6, 6, 12 * lanes).same(3, 3));
@@ -77,6 +78,7 @@ constexpr void add_byte_sum_twins(KernelList& list) {
   list.add<TapListUnrolled<ByteMeanOfFour<Simd, T>, 4>, is_small>(nhwc(14, 14, 2 * lanes).window(2, 2));
   list.add<TapListUnrolled<ByteMean<Simd, T, ByteLoad::full, true>>, is_small>(
       nhwc(14, 14, 2 * lanes).window(2, 2).deep(2, 2));
+  list.add<ColumnRing<FullSum>, fits>(ring_witness<T>);
   list.add<StreamGrouped<FullSum>, fits>(nhwc(32, 32, 48).global());
   list.add<StreamUntiled<FullSum>, fits>(nhwc(7, 7, 4 * lanes).global());
   list.add<TapListLooped<FullSum>, fits>(nhwc(9, 9, 16 * lanes).same(3, 3));

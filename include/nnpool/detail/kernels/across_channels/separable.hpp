@@ -191,6 +191,7 @@ struct Separable : Divisible {
   static bool suits(const Problem& p) {
     return p.channels >= lanes && p.z.kernel <= (has_depth ? most_separable_slices : 1) && suits_separable(p, K);
   }
+  static bool pays(const Problem& p) { return separable_pays(p, sizeof(T)); }
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, 2 * lanes); }
 
   static bool run(const Problem& p, const Job& job) noexcept {

@@ -46,6 +46,8 @@ inline namespace NNPOOL_DRIVERS {
 
 /// Whether the windows are `kernel` x `kernel` with stride 1, and have no more padding than a walk can take.
 NNPOOL_DRIVER bool suits_separable(const Problem& p, Offset kernel);
+/// Whether the walks keep clear of conflicts in the cache. If not, a kernel that reads whole pixels is quicker.
+NNPOOL_DRIVER bool separable_pays(const Problem& p, Offset element_bytes);
 NNPOOL_DRIVER bool for_each_separable_tile(const Problem& p, const Job& job, const SeparableLoops& loops);
 
 }  // namespace NNPOOL_DRIVERS
@@ -180,6 +182,11 @@ NNPOOL_DRIVER bool suits_separable(const Problem& p, Offset kernel) {
            axis.output - axis.pad_begin <= axis.input - kernel / 2;
   };
   return holds(p.y) && holds(p.x);
+}
+
+NNPOOL_DRIVER bool separable_pays(const Problem& p, Offset element_bytes) {
+  if (p.x.input_step % (cache_set_span_bytes / 2 / element_bytes) != 0) return true;
+  return !shares_one_set(p, element_bytes) && p.z.kernel == 1 && p.y.input * p.x.input <= most_conflicting_pixels;
 }
 
 NNPOOL_DRIVER bool for_each_separable_tile(const Problem& p, const Job& job, const SeparableLoops& loops) {

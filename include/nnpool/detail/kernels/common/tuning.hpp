@@ -245,6 +245,27 @@ inline constexpr Offset separable_tile_columns = 48 / tile_divisor;
 inline constexpr Offset separable_block_slices = 4;
 /// Each slice of a window is loaded again for every output slice, which deeper windows do not repay.
 inline constexpr Offset most_separable_slices = 5;
+/// Pixels that fall in one or two sets of the cache make a walk 2 to 4 times as slow. Two sets serve this many.
+inline constexpr Offset most_conflicting_pixels = 128;
+
+// across_channels/column_ring
+
+/// Each number of rows has a loop, which keeps their offsets in registers.
+inline constexpr int most_ring_rows = 9;
+inline constexpr int most_ring_columns = 16;
+/// Wider pixels are cut into pieces of channels, which breaks the streams.
+inline constexpr Offset column_ring_bytes = 20480 / tile_divisor;
+/// Fewer partial results in a column, fewer rows or fewer windows do not repay the call that each window takes.
+inline constexpr Offset least_ring_slot_bytes = 256;
+inline constexpr Offset least_ring_rows = 4;
+inline constexpr Offset least_ring_windows = 3;
+/// With more taps than this for each cell of the stride, the general kernel's bands take fewer loads.
+inline constexpr Offset most_ring_max_overlap = 6;
+inline constexpr Offset most_ring_sum_overlap = 8;
+/// From this many rows on, pixels that share a set of the cache are always quicker read whole.
+inline constexpr Offset least_conflicting_rows = 7;
+/// In a smaller plane, the order of the loads hardly matters.
+inline constexpr Offset least_ring_plane_bytes = 4 * first_level_bytes;
 
 // across_channels/stream
 
