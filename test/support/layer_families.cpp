@@ -57,6 +57,8 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   add(Mode::window, {{40, 37, 3}}, {{3, 2}, {length + 2, length, 2}});
   add(Mode::global, {{7}, {7}}, {{length}});
   add(Mode::global, {{3}, {5}}, {{length}});
+  // Windows of one cell, on pixels of a blocked layout.
+  layers.push_back({op, Layout::channels_last, Mode::window, 2, 4, {{5, 1, 2}, {2 * length + 15, 1, 2}}});
   // Whole columns, and whole rows.
   add(Mode::window, {{3, 3}, {2, 1}}, {{5, 5}, {length, 1}});
   add(Mode::window, {{2, 1}, {3, 3}}, {{3, 1}, {length, length}});

@@ -9,6 +9,7 @@
 #include <nnpool/testing/describe.hpp>
 #include <nnpool/testing/guarded_buffer.hpp>
 #include <random>
+#include <string>
 #include <vector>
 
 #include "support/each_type.hpp"
@@ -57,6 +58,23 @@ TEST_P(Twins, GiveTheBitsOfTheNarrowerKernels) {
     --(entry.witness.channels > 16 ? entry.witness.channels : entry.witness.axes.back().size);
     if (type().validate(entry.witness.descriptor())) expect_same_bits(entry.witness, type(), entry.has_indices);
   }
+}
+
+// AVX2 gives these layers to a stream, a list of taps and a strip, whose twins would leave half their lanes idle.
+TEST_P(Twins, ReplaceOtherFamiliesOnNarrowPixelsAndRows) {
+  if (!isa_available(Isa::avx512)) GTEST_SKIP() << "this CPU has no AVX-512";
+  const auto expect_rival = [&](const Layer& layer, const char* narrow, const char* wide) {
+    EXPECT_NE(type().plan_layer(layer, Isa::avx2).kernel_of(false).find(narrow), std::string::npos) << describe(layer);
+    EXPECT_NE(type().plan_layer(layer, Isa::avx512).kernel_of(false).find(wide), std::string::npos) << describe(layer);
+    expect_same_bits(layer, type(), false);
+  };
+  const auto half_vector = static_cast<std::int64_t>(32 / type().bytes);
+  expect_rival({Op::max, Layout::channels_last, Mode::global, 2, half_vector, {{40}, {40}}}, "stream", "general");
+  if (type().bytes != 2 || !type().is_float()) return;
+  const Layer sums = {Op::average, Layout::channels_last, Mode::window, 1, 16, {{9, 1}, {40, 3, 1, 1, 1}}};
+  expect_rival(sums, "taplist", "general");
+  const Axis halved = {10, 3, 2, 1, 1};
+  expect_rival({Op::max, Layout::channels_first, Mode::window, 1, 128, {halved, halved}}, "strip", "shortrows");
 }
 
 template <class T>

@@ -150,8 +150,10 @@ struct Kernel {
   /// rows can stay uncut while there are enough planes to share out. The kernel may leave notes as it answers.
   Granules (*granules)(const Problem&, Notes&) noexcept;
   Witness witness;
-  /// `family` is equal in kernels of one family, such as `rowpair` or `general`. A twin may replace either family.
-  std::uint32_t family, rival_family;
+  /// This is equal in kernels of one family, such as `rowpair` or `general`. A twin may replace a kernel of its own.
+  std::uint32_t family;
+  /// Whether a twin may replace one of another family on this problem. It is null in other kernels.
+  bool (*rivals)(const Problem&, std::uint32_t family);
 };
 
 /// Each has its own list of kernels, and is linked on its own. `sum` includes averages, `norm` is Op::lp, `indices`

@@ -30,16 +30,29 @@ constexpr bool is_unpooled(const Axis& axis) noexcept {
   return axis.kernel == 1 && axis.output == axis.input && (axis.stride == 1 || axis.input == 1);
 }
 
-/// Makes one long row of two axes that pooling leaves as they are, if their cells are evenly spaced.
-inline void merge_unpooled_axes(Axis& outer, Axis& inner) noexcept {
-  if (!is_unpooled(outer) || !is_unpooled(inner) || std::int64_t{outer.input} * inner.input > size_limit) return;
-  if (outer.input_step != inner.input * inner.input_step || outer.output_step != inner.output * inner.output_step)
-    return;
-  inner.input = inner.output = inner.interior_end = inner.input * outer.input;
-  inner.stride = 1;
-  outer.input_step *= outer.input;
-  outer.output_step *= outer.output;
-  outer.input = outer.output = outer.interior_end = 1;
+/// Whether the axis has several windows, and each cell is in exactly one.
+constexpr bool is_tiled(const Axis& axis) noexcept {
+  return axis.output > 1 && !axis.adaptive && axis.kernel == axis.stride && axis.dilation == 1 && axis.pad_begin == 0 &&
+         std::int64_t{axis.output} * axis.stride == axis.input;
+}
+
+/// Joins the rows of a slice end to end, if no window crosses from one to the next and their cells are evenly spaced.
+inline void merge_separate_rows(Problem& p) noexcept {
+  // Longer rows fill the lanes as they are, and a strip needs several rows in all.
+  constexpr Offset most_tiled_cells = 64;
+  constexpr Offset least_planes = 8;
+  Axis& y = p.y;
+  Axis& x = p.x;
+  const bool has_short_tiles =
+      p.channels == 1 && p.planes >= least_planes && x.input <= most_tiled_cells && is_tiled(x);
+  if (!is_unpooled(y) || !(is_unpooled(x) || has_short_tiles) || std::int64_t{y.input} * x.input > size_limit) return;
+  if (y.input_step != x.input * x.input_step || y.output_step != x.output * x.output_step) return;
+  x.input *= y.input;
+  x.output = x.interior_end = x.output * y.output;
+  x.stride = x.kernel;
+  y.input_step *= y.input;
+  y.output_step *= y.output;
+  y.input = y.output = y.interior_end = 1;
 }
 
 /// H x W to 1 x W is a global pool over H pixels, each of which is a row. That pays only if a row fills a vector.
@@ -76,7 +89,7 @@ inline void simplify(Problem& p) noexcept {
     merge_covered_axes(p.z, p.y);
     merge_covered_axes(p.y, p.x);
   }
-  merge_unpooled_axes(p.y, p.x);
+  merge_separate_rows(p);
   // Turning a layer changes what its planes and cells are, and the indices of a max count in the tensor as given.
   if (p.has_indices || !covers_axis(p.z) || p.z.input > 1 || p.y.input == 1 || p.x.input == 1) return;
   if (!turn_columns_into_channels(p)) turn_rows_into_planes(p);

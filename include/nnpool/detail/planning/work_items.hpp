@@ -63,7 +63,7 @@ inline const Kernel& select_widest_kernel(const Problem& problem, const KernelTa
   const Kernel& chosen = select_kernel(problem, table);
   if (table != &wide.narrower()) return chosen;
   for (const Kernel* twin = wide.kernels; twin != wide.kernels + wide.count; ++twin) {
-    if ((twin->family != chosen.family && twin->rival_family != chosen.family) || !twin->accepts(problem)) continue;
+    if ((twin->family != chosen.family && !twin->rivals(problem, chosen.family)) || !twin->accepts(problem)) continue;
     table = &wide;
     return *twin;
   }

@@ -52,6 +52,12 @@ struct KernelList {
     return true;
   }
 
+  template <class Loop>
+  static constexpr decltype(Kernel::rivals) rivals_of() {
+    if constexpr (holds_twins_here) return Loop::rivals;
+    return nullptr;
+  }
+
   /// A core has no general kernel to leave a layer to, so its entries take all that they can.
   template <class Loop, Condition Applies>
   static bool can_take(const Problem& p) noexcept {
@@ -76,7 +82,7 @@ struct KernelList {
                           Loop::granules,
                           witness,
                           Loop::name.family(),
-                          (Loop::rivals_general ? Name("_general") : Loop::name).family()};
+                          rivals_of<Loop>()};
       ++count;
     }
   }

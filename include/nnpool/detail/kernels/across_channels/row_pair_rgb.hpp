@@ -90,6 +90,7 @@ struct RowPairRgb : RowPairBase<R, 2> {
     return 2 * p.channels <= lanes && lanes <= 3 * p.channels && p.dense_input && p.dense_output && p.z.kernel == 1 &&
            p.x.output >= 2 && suits_row_pairs(p, 3, 2);
   }
+  static bool pays(const Problem& p) { return p.x.output >= least_rgb_row_pixels; }
 
   static bool run(const Problem& p, const Job& job) noexcept {
     static constexpr RowPairLoops loops = row_pair_loops<R, false>(reduce, reduce);

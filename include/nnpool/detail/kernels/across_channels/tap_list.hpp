@@ -275,7 +275,10 @@ struct TapListUnrolled : Divisible {
     if (Only != 0) return p.channels >= lanes && p.taps == Only && p.plain_windows;
     return p.channels >= lanes && has_short_list(p);
   }
-  static bool pays(const Problem& p) { return unrolled_list_pays(p, lanes, general_lanes<R>); }
+  static bool pays(const Problem& p) {
+    if (R::loses_nan && !holds_twins_here && !watched_list_pays(p, lanes)) return false;
+    return unrolled_list_pays(p, lanes, general_lanes<R>);
+  }
   static bool gains_by_width(const Problem& p) { return fills_pieces(p.channels, lanes); }
   static bool run(const Problem& p, const Job& job) noexcept { return for_each_listed(p, job, reduce); }
 };

@@ -11,6 +11,8 @@ inline namespace NNPOOL_DRIVERS {
 NNPOOL_DRIVER bool looped_list_pays(const Problem& p, Offset lanes, Offset element_bytes, float handicap);
 /// The same for the unrolled list. The general kernel would have `general_lanes`.
 NNPOOL_DRIVER bool unrolled_list_pays(const Problem& p, Offset lanes, Offset general_lanes);
+/// Whether the unrolled list still does so while it watches for NaN.
+NNPOOL_DRIVER bool watched_list_pays(const Problem& p, Offset lanes);
 
 #ifdef NNPOOL_DEFINE_DRIVERS
 // NOLINTBEGIN(misc-definitions-in-headers): NNPOOL_DRIVER is inline unless one source file defines them all.
@@ -49,6 +51,12 @@ NNPOOL_DRIVER bool unrolled_list_pays(const Problem& p, Offset lanes, Offset gen
   // With one vector to a pixel, the general kernel has less overhead on all but long rows of the commonest windows.
   return p.channels >= 2 * general_lanes || (p.plain_windows && p.taps >= 4 && p.x.output >= 8) ||
          (p.planes == 1 && p.x.stride > 1);
+}
+
+NNPOOL_DRIVER bool watched_list_pays(const Problem& p, Offset lanes) {
+  if (p.channels > 2 * lanes || (p.x.output >= least_joined_vectors && p.taps < 4)) return true;
+  // It watches a cell once for each window that holds it, and the general kernel only once.
+  return p.plain_windows && p.x.kernel / 2 < p.x.stride;
 }
 // NOLINTEND(misc-definitions-in-headers)
 #endif

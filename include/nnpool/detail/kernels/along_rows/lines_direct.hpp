@@ -15,6 +15,8 @@ struct LinesDirect : Divisible {
   using T = typename R::Element;
   using Acc = typename R::Acc;
   static constexpr Offset lanes = R::lanes;
+  /// Most sums of one cell are planned as a max.
+  static constexpr int least_taps = R::idempotent ? 1 : 2;
 
   struct Finish {
     R reducer;
@@ -50,6 +52,8 @@ struct LinesDirect : Divisible {
   static bool pays(const Problem& p) {
     // A long stride throws most lanes away, and their share of a slow finish, so many planes are better transposed.
     if (p.x.stride > (R::slow_finish && p.channels < lanes / 2 ? 2 : 3) && p.planes >= lanes) return false;
+    // Whole rows are quicker copied.
+    if (p.taps == 1 && p.x.stride == 1) return false;
     // On short rows most of its lanes are idle.
     if (p.x.input * p.channels < lanes / 2) return false;
     return p.input_plane_step >= least_direct_plane_bytes / Offset{sizeof(T)} ||
@@ -63,8 +67,8 @@ struct LinesDirect : Divisible {
   }
 
   static bool suits(const Problem& p) {
-    return p.channels < lanes && p.dense_input && p.dense_output && p.taps >= 2 && p.taps <= most_packed_taps &&
-           p.plain_windows && p.x.output > 1;
+    return p.channels < lanes && p.dense_input && p.dense_output && p.taps >= least_taps &&
+           p.taps <= most_packed_taps && p.plain_windows && p.x.output > 1;
   }
 
   static bool run(const Problem& p, const Job& job) noexcept {
@@ -72,7 +76,7 @@ struct LinesDirect : Divisible {
     const bool picks = p.x.stride > 1 && step > p.channels;
     const R reducer(p.arithmetic);
     const Finish finish = {reducer, reducer.scale(p.full_footprint), {p.channels, p.x.stride, picks ? step : 0}};
-    const auto loop = p.taps == 4 ? reduce<4> : p.taps == 3 ? reduce<3> : reduce<2>;
+    const auto loop = p.taps == 4 ? reduce<4> : p.taps == 3 ? reduce<3> : p.taps == 2 ? reduce<2> : reduce<least_taps>;
     return for_each_packed_row(p, job, {loop, &finish, lanes, sizeof(T), step, picks});
   }
 };

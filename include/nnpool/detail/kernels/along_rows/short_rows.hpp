@@ -66,9 +66,7 @@ struct RowPicks {
 
 template <class R>
 struct ShortRows : Divisible {
-  /// It is of the general family, so its twin may take layers on which narrower vectors are too short for it.
   static constexpr Name name = Name(R::op, "_shortrows");
-  static constexpr bool rivals_general = true;
   using T = typename R::Element;
   using Acc = typename R::Acc;
   using Scale = typename R::Scale;
@@ -257,6 +255,11 @@ struct ShortRows : Divisible {
 
   /// No core has this kernel, so it need not tell what it can take from what it should.
   static bool suits(const Problem& p) { return short_rows_pay(p, loops(), general_loops<R>); }
+  static bool rivals(const Problem& p, std::uint32_t family) {
+    // A strip pays for its idle lanes too, which tells where each has a key to make or an integer to divide.
+    if (family == strip_family) return R::idempotent ? R::converts && p.taps > 1 : !R::inexact && slides(p.x);
+    return family == general_family || (family == lines_family && p.x.stride > 1);
+  }
   static bool gains_by_width(const Problem& p) { return short_rows_gain_by_width(p, loops(), general_loops<R>); }
   static Granules granules(const Problem& p, Notes&) noexcept { return short_row_granules(p, loops()); }
 

@@ -81,6 +81,12 @@ struct General : Divisible {
   static constexpr Name name = Name(R::op, "_general_", R::lanes == 1 ? "scalar" : variants[static_cast<int>(How)]);
 
   static bool suits(const Problem& p) { return suits_general(p, general_loops<R>, How); }
+  /// A stream and a list of taps have no twin for a pixel of one vector or less.
+  static bool rivals(const Problem& p, std::uint32_t family) {
+    if (p.channels > R::lanes) return false;
+    if (family == stream_family) return has_one_output(p);
+    return family == tap_list_family && How == Fill::channels && (slides(p.x) || p.x.kernel > p.x.stride);
+  }
   static bool gains_by_width(const Problem& p) { return general_gains_by_width(p, general_loops<R>, How); }
   static Granules granules(const Problem& p, Notes& notes) noexcept {
     return general_granules(p, general_loops<R>, How, notes);

@@ -12,12 +12,11 @@ NNPOOL_INLINE bool shares_one_set(const Problem& p, Offset element_bytes) {
 }
 
 /// Whether a window is too large to cross once for every few channels. That is so if its pixels share a set of the
-/// cache, and in a global pool, which a stream takes at its best, if they are distant.
+/// cache, and in a global pool, which a stream takes at its best, if they outgrow the cache.
 NNPOOL_INLINE bool needs_reading_in_order(const Problem& p, Offset element_bytes) {
   if (p.taps <= 2 * cache_ways) return false;
   if (shares_one_set(p, element_bytes)) return true;
-  return p.taps == p.x.input && p.x.output == 1 && p.channels > distant_pixel_bytes / element_bytes &&
-         p.channels > most_crossed_window_bytes / element_bytes / p.taps;
+  return p.taps == p.x.input && p.x.output == 1 && p.channels > most_crossed_window_bytes / element_bytes / p.taps;
 }
 
 /// Whether a kernel that jumps about should prefetch. That is a loss while the input and the output fit `cache_bytes`.

@@ -19,8 +19,8 @@ inline namespace NNPOOL_KERNELS {
 
 /// What holds for a kernel unless it says otherwise.
 struct Divisible {
-  /// Whether its twin may replace the general kernel too, as well as its own family.
-  static constexpr bool rivals_general = false;
+  /// Whether its twin beats a narrower kernel of another family, which has no twin for the problem.
+  static bool rivals(const Problem&, std::uint32_t /*family*/) { return false; }
   /// Whether it beats the general kernel on a problem that it suits.
   static bool pays(const Problem&) { return true; }
   /// Whether it beats its twin of half the width. Only a table of twins asks, and it asks before suits().

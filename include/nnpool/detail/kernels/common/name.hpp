@@ -38,6 +38,13 @@ struct Name {
   constexpr void append(int digit) { text[size++] = "0123456789"[digit]; }
 };
 
+/// The families that a twin of another may replace.
+inline constexpr std::uint32_t general_family = Name("_general").family();
+inline constexpr std::uint32_t lines_family = Name("_lines").family();
+inline constexpr std::uint32_t stream_family = Name("_stream").family();
+inline constexpr std::uint32_t strip_family = Name("_strip").family();
+inline constexpr std::uint32_t tap_list_family = Name("_taplist").family();
+
 /// A square window of K taps a side and its stride, as in 3x3s2.
 template <int K, int S>
 inline constexpr Name square_window = Name(K, "x", K, "s", S);

@@ -232,6 +232,8 @@ inline constexpr Offset conflicting_pixel_bytes = 1024;
 inline constexpr Offset least_pair_row_vectors = 12;
 /// A walk of sums needs only this many outputs, since the general kernel takes another pass to finish those.
 inline constexpr Offset least_walked_sums = 4;
+/// A walk of two pixels to a vector needs this many.
+inline constexpr Offset least_rgb_row_pixels = 7;
 /// The accumulators of one column of one output row. The tile holds up to four such.
 inline constexpr Offset column_tile_bytes = 2048;
 
@@ -297,12 +299,14 @@ inline constexpr Offset crowded_window_pixels = first_level_bytes / crowded_pixe
 /// further apart than `distant_pixel_bytes`, or if the lines of a pass outgrow the first-level cache.
 inline constexpr Offset distant_pixel_bytes = 1024;
 inline constexpr Offset most_untiled_taps = first_level_bytes / (2 * cache_line_bytes);
-/// A larger window of distant pixels outgrows any first-level cache, and takes up to twice as long in passes.
+/// A larger window outgrows any first-level cache, and takes up to twice as long in passes.
 inline constexpr Offset most_crossed_window_bytes = 60 << 10;
 /// Several windows of up to this many taps are quicker from a list, which has no rows to count.
 inline constexpr Offset most_relisted_taps = 9;
 /// The widest group of pixels that is summed as one. Its totals take four times as much.
 inline constexpr Offset pixel_group_bytes = 1024;
+/// A wider pixel wastes so few lanes that groups gain nothing.
+inline constexpr Offset most_grouped_pixel_bytes = 160;
 /// Several passes may cross a chunk of groups, so it must stay in the first-level cache.
 inline constexpr Offset most_chunk_groups = 256;
 /// A plane smaller than this does not repay the totals of a group and their folding.
