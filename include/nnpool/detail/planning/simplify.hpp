@@ -30,6 +30,8 @@ constexpr bool is_unpooled(const Axis& axis) noexcept {
   return axis.kernel == 1 && axis.output == axis.input && (axis.stride == 1 || axis.input == 1);
 }
 
+constexpr bool is_single(const Axis& axis) noexcept { return axis.input == 1 && covers_axis(axis); }
+
 /// Whether the axis has several windows, and each cell is in exactly one.
 constexpr bool is_tiled(const Axis& axis) noexcept {
   return axis.output > 1 && !axis.adaptive && axis.kernel == axis.stride && axis.dilation == 1 && axis.pad_begin == 0 &&
@@ -55,12 +57,16 @@ inline void merge_separate_rows(Problem& p) noexcept {
   y.input = y.output = y.interior_end = 1;
 }
 
-/// H x W to 1 x W is a global pool over H pixels, each of which is a row. That pays only if a row fills a vector.
+/// If only the height is pooled, the layer is one line of pixels, each of which is a row. That pays only if a row fills
+/// a vector.
 inline bool turn_columns_into_channels(Problem& p) noexcept {
   constexpr std::int64_t least_row = 32;
+  // Longer windows that overlap share their work better down rows than along one.
+  constexpr Offset most_taps = 256;
+  if (p.y.output > 1 && p.y.kernel > most_taps) return false;
   const std::int64_t row = std::int64_t{p.x.input} * p.channels;
-  if (!covers_axis(p.y) || !is_unpooled(p.x) || p.x.input_step != p.channels || p.x.output_step != p.channels ||
-      row < least_row || row > size_limit) {
+  if (!is_unpooled(p.x) || p.x.input_step != p.channels || p.x.output_step != p.channels || row < least_row ||
+      row > size_limit) {
     return false;
   }
   p.channels = static_cast<Offset>(row);
@@ -82,6 +88,17 @@ inline void turn_rows_into_planes(Problem& p) noexcept {
   p.y = p.z;
 }
 
+/// If each slice is one row, the depth becomes the height, for which there are more kernels. Row-major order is
+/// unchanged.
+inline void turn_depth_into_height(Problem& p) noexcept {
+  if (!is_single(p.y) || p.z.input == 1) return;
+  Axis single = p.y;
+  single.input_step = p.z.input_step * p.z.input;
+  single.output_step = p.z.output_step * p.z.output;
+  p.y = p.z;
+  p.z = single;
+}
+
 /// Leaves the derived fields stale.
 inline void simplify(Problem& p) noexcept {
   // Multiplier::per_axis divides by a bin's size on each axis in turn, so uneven bins need the axes kept apart.
@@ -90,8 +107,9 @@ inline void simplify(Problem& p) noexcept {
     merge_covered_axes(p.y, p.x);
   }
   merge_separate_rows(p);
+  if (is_unpooled(p.x)) turn_depth_into_height(p);
   // Turning a layer changes what its planes and cells are, and the indices of a max count in the tensor as given.
-  if (p.has_indices || !covers_axis(p.z) || p.z.input > 1 || p.y.input == 1 || p.x.input == 1) return;
+  if (p.has_indices || !is_single(p.z) || p.y.input == 1 || p.x.input == 1) return;
   if (!turn_columns_into_channels(p)) turn_rows_into_planes(p);
 }
 
