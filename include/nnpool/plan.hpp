@@ -151,7 +151,7 @@ struct PlanAccess {
     const DescriptorFields& fields = descriptor.fields();
     Plan<In, Out> plan;
     Schedule& schedule = plan.schedule_;
-    const Status status = prepare(fields, type, Extent::layer, schedule.layer, plan.output_shape_);
+    const Status status = prepare(fields, type, schedule.layer, plan.output_shape_);
     if (!status) return status;
     Problem& problem = schedule.layer.problem;
     // Max has the quickest kernels for picking cells.
@@ -194,7 +194,7 @@ template <class In, class Out = In>
 Status validate(const Descriptor& descriptor) noexcept {
   detail::PreparedLayer layer{};
   Dims shape;
-  return detail::prepare(descriptor.fields(), detail::element_pair<In, Out>(), detail::Extent::layer, layer, shape);
+  return detail::prepare(descriptor.fields(), detail::element_pair<In, Out>(), layer, shape);
 }
 
 /// `In` is float, float16, bfloat16, std::int8_t, std::uint8_t or std::int16_t. `Out` is the same, or float.

@@ -74,8 +74,7 @@ bool pool_in_core(const Descriptor& descriptor, const T* input, T* output) noexc
   const KernelTable* table = core_table<T, (op == Op::max ? Operation::max : Operation::sum)>(best_isa());
   PreparedLayer layer{};
   Dims output_shape;
-  if (table == nullptr ||
-      !prepare<Descriptors::plain>(descriptor.fields(), element_of<T>(), Extent::layer, layer, output_shape))
+  if (table == nullptr || !prepare<Descriptors::plain>(descriptor.fields(), element_of<T>(), layer, output_shape))
     return false;
   if (is_empty(layer)) return true;
   const Problem& p = layer.problem;

@@ -100,7 +100,7 @@ inline std::optional<Subject> witness_subject(const ListEntry& entry, const deta
   detail::Schedule schedule{};
   Dims shape;
   const Descriptor descriptor = entry.witness.descriptor();
-  const Status status = detail::prepare(descriptor.fields(), entry.type, detail::Extent::layer, schedule.layer, shape);
+  const Status status = detail::prepare(descriptor.fields(), entry.type, schedule.layer, shape);
   if (!status) return Subject{status, "none", entry.isa, {}, 0, {}};
   detail::lay_out_outputs(schedule, descriptor.fields(), entry.type);
   const detail::Kernel* const end = table.kernels + table.count;

@@ -32,7 +32,7 @@ detail::Arithmetic arithmetic_of(const Mean& mean, std::int32_t divisor) {
       .convention(mean.convention);
   detail::PreparedLayer layer{};
   Dims shape;
-  EXPECT_TRUE(detail::prepare(descriptor.fields(), detail::element_of<T>(), detail::Extent::layer, layer, shape));
+  EXPECT_TRUE(detail::prepare(descriptor.fields(), detail::element_of<T>(), layer, shape));
   return layer.problem.arithmetic;
 }
 

@@ -17,7 +17,7 @@ inline namespace NNPOOL_FLAGS {
 inline Status prepare_tile(const DescriptorFields& fields, const ElementType& type, Problem& problem) noexcept {
   PreparedLayer tile{};
   Dims output_shape;
-  const Status status = prepare<Descriptors::plain>(fields, type, Extent::tile, tile, output_shape);
+  const Status status = prepare<Descriptors::plain, Extent::tile>(fields, type, tile, output_shape);
   problem = tile.problem;
   return status;
 }

@@ -66,8 +66,8 @@ inline void arrange(const DescriptorFields& fields, const Geometry& geometry, co
 }
 
 /// `layer` and `output_shape` are meaningful only if the status is ok.
-template <Descriptors taken = Descriptors::any>
-Status prepare(const DescriptorFields& fields, const ElementType& type, Extent extent, PreparedLayer& layer,
+template <Descriptors taken = Descriptors::any, Extent extent = Extent::layer>
+Status prepare(const DescriptorFields& fields, const ElementType& type, PreparedLayer& layer,
                Dims& output_shape) noexcept {
   Geometry geometry{};
   geometry.is_tile = extent == Extent::tile;
@@ -98,7 +98,9 @@ Status prepare(const DescriptorFields& fields, const ElementType& type, Extent e
   layer.has_empty_windows = geometry.has_empty_windows;
   output_shape = geometry.output_shape;
   if (is_empty(layer)) return {};
-  if (extent == Extent::layer && !layer.has_empty_windows) simplify(layer.problem);
+  if constexpr (extent == Extent::layer) {
+    if (!layer.has_empty_windows) simplify(layer.problem);
+  }
   derive_fields(layer.problem);
   return {};
 }
