@@ -91,6 +91,8 @@ std::vector<Layer> layer_families(Op op, std::int64_t length) {
   // Enough channels to repay a ring of columns.
   if (length % 8 == 1)
     layers.push_back({op, Layout::channels_last, Mode::window, 1, 256 + length, {{5, 5, 2, 2, 2}, {7, 5, 2, 2, 1}}});
+  // Pixels that fit the registers, in a row that repays reading them in order.
+  if (length % 8 == 1) layers.push_back({op, Layout::channels_last, Mode::window, 1, 31 + length, {{80, 5, 5, 2, 2}}});
   // Deep windows on rows that are long enough for a pair of rows.
   if (length % 8 == 1) {
     layers.push_back({op,

@@ -28,14 +28,12 @@ void draw_rings(Random& random, Layer& layer) {
   if (random.one_in(4)) layer.axes.front().dilation = 2;
 }
 
-bool has_rings() { return isa_available(Isa::avx2) || isa_available(Isa::neon) || isa_available(Isa::wasm); }
-
 NNPOOL_TYPED_SUITE(ColumnRings, any);
 
 TEST_P(ColumnRings, TakeDrawnLayers) {
   Coverage coverage(type());
   EXPECT_EQ(compare_drawn_layers(draw_rings, type(), &coverage), "");
-  EXPECT_TRUE(!has_rings() || coverage.has_reached("columnring")) << coverage.table();
+  EXPECT_TRUE(coverage.has_reached("columnring")) << coverage.table();
 }
 
 // The ring turns by every stride, and pixels are cut into pieces of which the last is less than a vector.
@@ -52,7 +50,7 @@ TEST_P(ColumnRings, TakeEveryStrideAndPiecesOfPixels) {
       conditions.input.guard = conditions.output.guard = ++conditions.seed % 3 == 0 ? Guard::before : Guard::after;
       ASSERT_EQ(compare({op, Layout::channels_last, Mode::window, 1, channels, axes}, type(), conditions, &coverage),
                 "");
-      EXPECT_TRUE(!has_rings() || coverage.has_reached("columnring")) << "stride " << stride;
+      EXPECT_TRUE(coverage.has_reached("columnring")) << "stride " << stride;
     }
   }
 }

@@ -3,6 +3,7 @@
 
 #include "nnpool/detail/dispatch/core_drivers.hpp"
 #include "nnpool/detail/kernels/across_channels/column_ring_driver.hpp"
+#include "nnpool/detail/kernels/across_channels/in_order_driver.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_driver.hpp"
 #include "nnpool/detail/kernels/across_channels/separable_driver.hpp"
 #include "nnpool/detail/kernels/across_channels/stream_choice.hpp"

@@ -13,6 +13,7 @@
 #ifdef NNPOOL_VECTOR_ISA
 #include "nnpool/detail/dispatch/lists/row_pairs.hpp"
 #include "nnpool/detail/kernels/across_channels/column_ring.hpp"
+#include "nnpool/detail/kernels/across_channels/in_order.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_registers.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_rgb.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_tile.hpp"
@@ -49,6 +50,7 @@ constexpr void add_channels_last_max(KernelList& list) {
   if constexpr (tier<T> >= Tier::basic)
     list.add<Separable<R, 3>, is_max>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   if constexpr (HasCore && !simd::Native::is_fallback) list.add<ColumnRing<R>, is_max>(ring_witness<T>);
+  if constexpr (HasCore && reads_in_order<R>) list.add<InOrder<R>, is_max>(in_order_witness);
   if constexpr (tier<T> >= Tier::basic) list.add<TapListUnrolled<R>, is_max>(nhwc(20, 20, 3 * lanes).window(2, 2));
   if constexpr (HasCore && tier<T> == Tier::full)
     list.add<StreamUntiled<R>, is_max>(nhwc(16, 16, 8 * lanes).window(8, 8));

@@ -13,6 +13,7 @@
 #ifdef NNPOOL_VECTOR_ISA
 #include "nnpool/detail/dispatch/lists/row_pairs.hpp"
 #include "nnpool/detail/kernels/across_channels/column_ring.hpp"
+#include "nnpool/detail/kernels/across_channels/in_order.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_registers.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_rgb.hpp"
 #include "nnpool/detail/kernels/across_channels/row_pair_tile.hpp"
@@ -71,6 +72,7 @@ constexpr void add_sum_kernels(KernelList& list) {
   if constexpr (R::inexact && !simd::Native::is_fallback)
     list.add<Separable<R, 5>, is_sum>(nhwc(14, 14, 4 * lanes).same(5, 1));
   if constexpr (!simd::Native::is_fallback) list.add<ColumnRing<R>, is_sum>(ring_witness<T>);
+  if constexpr (reads_in_order<R>) list.add<InOrder<R>, is_sum>(in_order_witness);
   if constexpr (tier<T> >= Tier::basic)
     list.add<TapListUnrolled<PixelSum<R>>, is_sum>(nhwc(28, 28, 2 * lanes).window(2, 2));
   if constexpr (tier<T> >= Tier::basic && PixelSum<R>::lanes > lanes)

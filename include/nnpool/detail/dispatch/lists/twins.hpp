@@ -32,6 +32,7 @@ constexpr void add_window_twins(KernelList& list) {
   if constexpr (tier<T> == Tier::full)
     list.add<Separable<R, 3>, Applies>(nhwc(14, 14, 2 * lanes).same(3, 1).deep(4, 3));
   list.add<ColumnRing<R>, Applies>(ring_witness<T>);
+  if constexpr (reads_in_order<R>) list.add<InOrder<R>, Applies>(in_order_witness);
   list.add<TapListUnrolled<Pixel>, Applies>(nhwc(10, 10, 4 * lanes).window(2, 2));
   if constexpr (tier<T> == Tier::full) list.add<StreamUntiled<R>, Applies>(nhwc(7, 7, 4 * lanes).global());
   list.add<TapListLooped<Pixel>, Applies>(nhwc(6, 6, 12 * lanes).same(3, 3));

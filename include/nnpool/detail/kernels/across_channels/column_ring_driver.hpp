@@ -56,7 +56,7 @@ NNPOOL_DRIVER bool column_ring_pays(const Problem& p, const RingLoops& loops) {
   if (!p.x.adaptive && p.x.kernel > larger<Offset>(p.x.stride, 2)) return p.x.output >= least_ring_windows;
   // Where no column is shared, only the order of the loads gains.
   return p.y.kernel > least_ring_rows && p.taps > (is_max ? p.y.kernel : most_listed_taps) &&
-         p.input_plane_step >= least_ring_plane_bytes / loops.element_bytes;
+         p.input_plane_step >= least_ordered_plane_bytes / loops.element_bytes;
 }
 
 NNPOOL_DRIVER bool run_column_ring(const Problem& p, const Job& job, const RingLoops& loops) {

@@ -20,6 +20,8 @@ inline constexpr Offset first_level_bytes = 32768;
 /// Addresses a multiple of `cache_set_span_bytes` apart fall in one of its sets, which holds `cache_ways` lines.
 inline constexpr Offset cache_ways = 8;
 inline constexpr Offset cache_set_span_bytes = first_level_bytes / cache_ways;
+/// In a smaller plane, the order of the loads hardly matters.
+inline constexpr Offset least_ordered_plane_bytes = 4 * first_level_bytes;
 /// The share of the last-level cache that one thread can count on.
 inline constexpr Offset last_level_bytes = Offset{8} << 20;
 /// How far ahead a loop that reads in order prefetches, to cover the latency of main memory.
@@ -266,8 +268,20 @@ inline constexpr Offset most_ring_max_overlap = 6;
 inline constexpr Offset most_ring_sum_overlap = 8;
 /// From this many rows on, pixels that share a set of the cache are always quicker read whole.
 inline constexpr Offset least_conflicting_rows = 7;
-/// In a smaller plane, the order of the loads hardly matters.
-inline constexpr Offset least_ring_plane_bytes = 4 * first_level_bytes;
+
+// across_channels/in_order
+
+/// A row of a window needs this many taps to repay its partial results. A window of one row needs more, since an
+/// unrolled list takes that many, and a row needs this many such windows.
+inline constexpr Offset least_in_order_taps = 4;
+inline constexpr Offset least_in_order_windows = 16;
+/// Fewer channels leave too few loads in flight. A list of one tap copies more than the second number as quickly.
+inline constexpr Offset least_in_order_channels = 32;
+inline constexpr Offset most_in_order_copied_channels = 128;
+/// Each row of an uneven bin takes a call, which this many elements and twice the usual taps repay.
+inline constexpr Offset least_in_order_bin_elements = 640;
+/// A max may read each cell this many times.
+inline constexpr Offset most_rereads_of_max = 2;
 
 // across_channels/stream
 
