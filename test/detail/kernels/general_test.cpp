@@ -118,6 +118,18 @@ void draw_sliding_depth(Random& random, Layer& layer) {
   layer.axes[0] = {random.between(2, random.pick({9, 40, 400})), kernel, 1, padding, kernel - 1 - padding};
 }
 
+// Images of wide pixels under tall windows that keep the height, so that the height is pooled last.
+void draw_sliding_height(Random& random, Layer& layer) {
+  if (layer.op == Op::lp) layer.op = Op::sum;
+  layer.layout = Layout::channels_last;
+  layer.batch = random.pick({1, 1, 3});
+  layer.channels = random.between(4, random.pick({40, 150}));
+  const std::int64_t kernel = random.between(7, random.pick({13, 40}));
+  const std::int64_t padding = random.one_in(4) ? random.between(0, kernel - 1) : kernel / 2;
+  layer.axes = {{random.between(2, 30), kernel, 1, padding, kernel - 1 - padding},
+                draw_padded(random, random.between(1, 30), random.between(1, 12), random.pick({1, 1, 1, 2}))};
+}
+
 NNPOOL_TYPED_SUITE(GeneralKernel, any);
 
 TEST_P(GeneralKernel, TakesManyPlanes) { EXPECT_EQ(compare_drawn_layers(draw_many_planes, type()), ""); }
@@ -128,6 +140,21 @@ TEST_P(GeneralKernel, TakesManyBins) { EXPECT_EQ(compare_drawn_layers(draw_many_
 TEST_P(GeneralKernel, TakesEvenStrides) { EXPECT_EQ(compare_drawn_layers(draw_even_strides, type()), ""); }
 TEST_P(GeneralKernel, TakesTiledDepth) { EXPECT_EQ(compare_drawn_layers(draw_tiled_depth, type()), ""); }
 TEST_P(GeneralKernel, TakesSlidingDepth) { EXPECT_EQ(compare_drawn_layers(draw_sliding_depth, type()), ""); }
+TEST_P(GeneralKernel, TakesSlidingHeight) { EXPECT_EQ(compare_drawn_layers(draw_sliding_height, type()), ""); }
+
+// The image is large enough for a max to take two stages, and the many pieces cut its columns and its channels.
+TEST_P(GeneralKernel, PoolsTheHeightLastInAnyBox) {
+  Conditions conditions;
+  conditions.data = Data::special;
+  const std::int64_t channels = 288 / static_cast<std::int64_t>(type().bytes) + 1;
+  const std::vector<Axis> axes = {{14, 11, 1, 4, 6}, {35, 3, 1, 1, 1}};
+  for (const Op op : {Op::max, Op::min, Op::average}) {
+    for (const std::int64_t pieces : {1, 7, 50}) {
+      conditions.pieces = pieces;
+      EXPECT_EQ(compare({op, Layout::channels_last, Mode::window, 1, channels, axes}, type(), conditions), "");
+    }
+  }
+}
 
 // Each of these leaves taps over in other rounds of shifts. The widest leave the scratch part room only for a seed.
 TEST_P(GeneralKernel, AddsWideWindowsInRounds) {

@@ -38,6 +38,8 @@ std::vector<Layer> large_layers() {
           pixels(1, {{35, 33, 1, 16, 16}, {20, 17, 1, 8, 8}, {60, 47, 1, 3, 3}}),
           pixels(16, {{21, 17, 1, 15, 1}, {33, 31}, {25, 19, 1, 0, 2}}),
           {Op::max, Layout::channels_last, Mode::window, 9, 1, {{35, 33, 1, 16, 16}, {1, 1}, {33, 17}}},
+          // An image whose height is pooled last, under such a window.
+          pixels(16, {{70, 67, 1, 33, 33}, {130, 121, 1, 60, 60}}),
           // Narrow pixels, whose parts leave one tap over or several, and hang over both ends of the row.
           pixels(3, {{41, 30, 1, 29, 0}, {1900, 1850}}),
           pixels(1, {{23, 19, 2, 9, 9}, {2100, 1801, 1, 700, 900}}),

@@ -48,7 +48,8 @@ struct Problem {
   bool renumbers_indices;
   /// The general kernel sets this in its own copy, where the lanes of a vector hold one cell of several planes.
   bool has_planes_in_lanes;
-  /// The general kernel sets this in its own copy, where three long passes must share the accuracy of a float sum.
+  /// The general kernel sets this in its own copy, where the passes of two stages must share the accuracy of a float
+  /// sum.
   bool has_short_chains;
   Arithmetic arithmetic;
 
@@ -183,9 +184,8 @@ struct KernelTable {
   const KernelTable& (*narrower)() noexcept;
   /// Completes the outputs of a job whose kernel returned true. Where it is null, the narrower table's serves.
   void (*repair)(const Problem&, const Job&) noexcept;
-  /// Whether the narrower table chooses the family. The first entry here that is of that family, and accepts the
-  /// problem, then replaces its choice. So wide vectors never take a layer from a better method, and a table may hold
-  /// only the kernels that gain by them.
+  /// Whether the narrower table chooses the family. The first entry here that accepts the problem, and is of that
+  /// family or rivals it, then replaces its choice. So a table may hold only the kernels that gain by wide vectors.
   bool holds_twins;
 };
 

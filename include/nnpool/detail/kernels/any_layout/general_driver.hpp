@@ -102,7 +102,7 @@ NNPOOL_INLINE bool run_stages(const Problem& p, const TiledProblem& tiled, const
       part.box.z = {z, z + slices};
       needs_repair = run_tiles(p, tiled, part, loops, fill) || needs_repair;
     }
-    needs_repair = pool_depth_in_place(p, loops, job.output, part.box.planes, box.y) || needs_repair;
+    needs_repair = pool_late_axis(p, loops, job.output, part.box) || needs_repair;
   }
   return needs_repair;
 }
@@ -117,7 +117,7 @@ NNPOOL_DRIVER bool suits_general(const Problem& p, const GeneralLoops& loops, Fi
 }
 
 NNPOOL_DRIVER bool general_gains_by_width(const Problem& p, const GeneralLoops& loops, Fill fill) {
-  return !narrower_pools_depth_better(p, loops) && fill_gains_by_width(*TiledProblem(p, loops, fill), loops, fill);
+  return !narrower_stages_better(p, loops) && fill_gains_by_width(*TiledProblem(p, loops, fill), loops, fill);
 }
 
 NNPOOL_DRIVER bool general_costs_more(const Problem& p, const GeneralLoops& loops, float loads) {
@@ -129,13 +129,13 @@ NNPOOL_DRIVER bool general_costs_more(const Problem& p, const GeneralLoops& loop
 NNPOOL_DRIVER Granules general_granules(const Problem& p, const GeneralLoops& loops, Fill fill, Notes& notes) {
   const TiledProblem tiled(p, loops, fill);
   const Granules granules = granules_of_fill(*tiled, loops, fill, notes);
-  if (tiled.leaves_depth) return granules_of_stages(p, loops, granules);
+  if (tiled.is_first_stage) return granules_of_stages(p, loops, granules);
   return tiled.turns_slices ? granules_of_slices(p, granules) : granules;
 }
 
 NNPOOL_DRIVER bool run_general(const Problem& p, const Job& job, const GeneralLoops& loops, Fill fill) {
   const TiledProblem tiled(p, loops, fill);
-  return tiled.leaves_depth ? run_stages(p, tiled, job, loops, fill) : run_tiles(p, tiled, job, loops, fill);
+  return tiled.is_first_stage ? run_stages(p, tiled, job, loops, fill) : run_tiles(p, tiled, job, loops, fill);
 }
 
 }  // namespace NNPOOL_DRIVERS

@@ -1,8 +1,8 @@
 // The general kernel restates some layers before it cuts them into tiles.
 #pragma once
 
-#include "nnpool/detail/kernels/any_layout/depth_last.hpp"
 #include "nnpool/detail/kernels/any_layout/tiling.hpp"
+#include "nnpool/detail/kernels/any_layout/two_stages.hpp"
 #include "nnpool/detail/kernels/common/slices_as_planes.hpp"
 
 namespace nnpool::detail {
@@ -23,13 +23,13 @@ inline void drop_skipped_rows(Problem& p) {
   p.y.stride = p.y.dilation = 1;
 }
 
-/// The problem that tiles are made for. It is the given one, unless that has its depth pooled last, its slices turned
+/// The problem that tiles are made for. It is the given one, unless that takes two stages, or has its slices turned
 /// or its skipped rows dropped.
 class TiledProblem {
  public:
   NNPOOL_OUTLINE TiledProblem(const Problem& p, const GeneralLoops& loops, Fill fill)
-      : leaves_depth(pools_depth_last(p, loops)), problem_(&p) {
-    if (leaves_depth) leave_depth_unpooled(changed(), loops);
+      : is_first_stage(takes_two_stages(p, loops)), problem_(&p) {
+    if (is_first_stage) leave_late_axis_unpooled(changed(), loops);
     turns_slices = can_turn_slices(*problem_, loops.uses_positions);
     if (turns_slices) turn_slices_into_planes(changed());
     if (fill != Fill::runs && can_drop_skipped_rows(p, loops)) drop_skipped_rows(changed());
@@ -40,7 +40,7 @@ class TiledProblem {
 
   const Problem& operator*() const { return *problem_; }
 
-  bool leaves_depth, turns_slices;
+  bool is_first_stage, turns_slices;
 
  private:
   Problem& changed() {

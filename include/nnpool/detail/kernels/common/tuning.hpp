@@ -74,6 +74,15 @@ inline constexpr Offset least_cached_plane_bytes = 2048;
 inline constexpr Offset most_tile_slices = 64;
 /// A volume's depth is pooled last if its windows slide and have this many slices.
 inline constexpr Offset least_two_stage_slices = 3;
+/// An image's height is pooled last under a window of this many rows.
+inline constexpr Offset least_two_stage_rows = 7;
+/// The image may be this many windows tall. A taller one leaves the second stage too little of each row.
+inline constexpr Offset most_staged_windows = 12;
+/// A max that converts nothing rereads rows cheaply. So it takes fewer, and gains only if a window's rows outgrow the
+/// first-level cache even in a tile's pieces of each pixel.
+inline constexpr Offset most_staged_max_windows = 8;
+inline constexpr Offset least_two_stage_window_bytes = 2 * first_level_bytes;
+inline constexpr Offset tiled_piece_bytes = 256;
 /// The outputs that stay in the second-level cache from the first stage of a volume to the second.
 inline constexpr Offset two_stage_block_bytes = 4 * first_level_bytes;
 /// A band stores each result twice and loads it once, which costs as much as this many more plain loads.
@@ -216,10 +225,10 @@ inline constexpr Offset least_listed_row_vectors = 32;
 inline constexpr Offset least_tiled_pixel_lines = 4;
 inline constexpr Offset walked_tensor_bytes = 768 << 10;
 inline constexpr Offset least_tiled_row_pixels = 12;
-/// At stride 2 it needs this many, of bytes and of wider types, and this many to beat the general kernel on a deep
-/// window.
+/// At stride 2 a pixel needs this many cache lines, of bytes and of wider types.
 inline constexpr Offset least_strided_byte_lines = 8;
 inline constexpr Offset least_strided_lines = 5;
+/// Under a deep window, this many lines beat the general kernel.
 inline constexpr Offset least_deep_strided_lines = 3;
 /// In tensors larger than this, it wins on any pixel that would take two walks.
 inline constexpr Offset strided_walk_bytes = Offset{1} << 20;
@@ -234,7 +243,7 @@ inline constexpr Offset conflicting_pixel_bytes = 1024;
 inline constexpr Offset least_pair_row_vectors = 12;
 /// A walk of sums needs only this many outputs, since the general kernel takes another pass to finish those.
 inline constexpr Offset least_walked_sums = 4;
-/// A walk of two pixels to a vector needs this many.
+/// A walk of two pixels to a vector needs this many outputs.
 inline constexpr Offset least_rgb_row_pixels = 7;
 /// The accumulators of one column of one output row. The tile holds up to four such.
 inline constexpr Offset column_tile_bytes = 2048;
@@ -249,7 +258,8 @@ inline constexpr Offset separable_tile_columns = 48 / tile_divisor;
 inline constexpr Offset separable_block_slices = 4;
 /// Each slice of a window is loaded again for every output slice, which deeper windows do not repay.
 inline constexpr Offset most_separable_slices = 5;
-/// Pixels that fall in one or two sets of the cache make a walk 2 to 4 times as slow. Two sets serve this many.
+/// Pixels that fall in one or two sets of the cache make a walk 2 to 4 times as slow. Two sets serve a plane of this
+/// many.
 inline constexpr Offset most_conflicting_pixels = 128;
 
 // across_channels/column_ring
@@ -272,11 +282,13 @@ inline constexpr Offset least_conflicting_rows = 7;
 // across_channels/in_order
 
 /// A row of a window needs this many taps to repay its partial results. A window of one row needs more, since an
-/// unrolled list takes that many, and a row needs this many such windows.
+/// unrolled list takes that many.
 inline constexpr Offset least_in_order_taps = 4;
+/// A row needs this many windows of one row.
 inline constexpr Offset least_in_order_windows = 16;
-/// Fewer channels leave too few loads in flight. A list of one tap copies more than the second number as quickly.
+/// Fewer channels leave too few loads in flight.
 inline constexpr Offset least_in_order_channels = 32;
+/// A list of one tap copies wider pixels as quickly.
 inline constexpr Offset most_in_order_copied_channels = 128;
 /// Each row of an uneven bin takes a call, which this many elements and twice the usual taps repay.
 inline constexpr Offset least_in_order_bin_elements = 640;
@@ -320,7 +332,7 @@ inline constexpr Offset most_relisted_taps = 9;
 /// The widest group of pixels that is summed as one. Its totals take four times as much.
 inline constexpr Offset pixel_group_bytes = 1024;
 /// A wider pixel wastes so few lanes that groups gain nothing.
-inline constexpr Offset most_grouped_pixel_bytes = 160;
+inline constexpr Offset most_grouped_channels = 160;
 /// Several passes may cross a chunk of groups, so it must stay in the first-level cache.
 inline constexpr Offset most_chunk_groups = 256;
 /// A plane smaller than this does not repay the totals of a group and their folding.
@@ -362,7 +374,7 @@ inline constexpr Offset most_row_masks = 40;
 inline constexpr Offset most_row_scales = 24;
 inline constexpr Offset row_scale_bytes = 4096;
 inline constexpr Offset short_rows_table_bytes = 10240;
-/// Holds the planes at the ends of the input.
+/// Holds the planes at the ends of the input, and those of a view.
 inline constexpr Offset short_rows_tile_bytes = 8192 / tile_divisor;
 /// No work is shared down a column, so taller windows are left to the general kernel, and sooner if they overlap.
 inline constexpr Offset most_short_column_taps = 25;
