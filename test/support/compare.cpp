@@ -42,6 +42,17 @@ class CrashNote {
   }
 };
 
+bool lacks_family(const std::string& family) {
+  constexpr std::size_t all_types = 6;
+  if (!isa_available(Isa::avx2) || tested_types().size() < all_types) return false;
+  for (const TestedType& type : tested_types()) {
+    for (const ListEntry& entry : type.entries(Isa::avx2)) {
+      if (entry.name.find(family) != std::string::npos) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 Coverage::Coverage(const TestedType& type) {
@@ -72,6 +83,7 @@ std::vector<std::string> Coverage::unreached() const {
 }
 
 bool Coverage::has_reached(const std::string& family) const {
+  if (lacks_family(family)) throw std::logic_error("no kernel has " + family + " in its name");
   std::map<Isa, std::int64_t> calls;
   for (const auto& [key, count] : calls_) {
     if (key.first.find(family) != std::string::npos) calls[key.second] += count;

@@ -22,7 +22,8 @@ class Coverage {
   void count(Isa isa, const std::string& kernel);
   std::int64_t calls() const;
   std::vector<std::string> unreached() const;
-  // Whether every instruction set that has entries with `family` in their names has run one of them.
+  // Whether every instruction set that has entries with `family` in their names has run one of them. A build with
+  // AVX2 and every type has every family, so there it throws if no kernel has such a name.
   bool has_reached(const std::string& family) const;
   std::string table() const;
 

@@ -34,7 +34,7 @@ inline bool is_max(const Problem& p) { return !p.arithmetic.rescales_max; }
 inline bool is_rescaled(const Problem& p) { return p.arithmetic.rescales_max; }
 
 #ifdef NNPOOL_VECTOR_ISA
-/// A min has no core, and so goes without the kernels that gain little outside one.
+/// A min has no core and is seldom used, so it goes without the kernels that gain least for their size.
 template <class R, bool HasCore = true>
 constexpr void add_channels_last_max(KernelList& list) {
   using T = typename R::Element;

@@ -20,7 +20,7 @@ inline constexpr Offset largest_pair_scale_bytes = 5 * widest_vector_bytes;
 /// One call of a loop: neighbouring pixels of two neighbouring output rows.
 struct RowPair {
   /// The offsets of the input rows from the second, which is always a row of cells. A row of padding has the offset of
-  /// its neighbour.
+  /// its neighbour. In a mirrored pair, the first row is the same as the last.
   Offset rows[most_pair_rows];
   /// The offset of the lower output row from the upper. It is 0 where the two are one.
   Offset down;
@@ -164,7 +164,7 @@ class RowPairSchedule {
   /// Whether there is another slice under the current outputs, which then becomes the one to reduce.
   NNPOOL_INLINE bool choose_deeper() {
     pair_.continues = ++depth_ < slices_;
-    row_input_ += p_.z.tap_step;
+    if (pair_.continues) row_input_ += p_.z.tap_step;
     return pair_.continues;
   }
 

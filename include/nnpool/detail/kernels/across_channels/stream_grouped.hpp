@@ -101,7 +101,7 @@ struct StreamGrouped : Divisible {
     return false;
   }
 
-  static bool pays(const Problem& p) { return p.channels <= most_grouped_pixel_bytes; }
+  static bool pays(const Problem& p) { return p.channels <= most_grouped_channels; }
   static bool suits(const Problem& p) {
     if (p.taps <= R::capacity || p.taps < least_grouped_plane_bytes / p.channels) return false;
     if (!sums_words && p.channels >= lanes) return false;

@@ -256,7 +256,7 @@ struct ShortRows : Divisible {
   /// No core has this kernel, so it need not tell what it can take from what it should.
   static bool suits(const Problem& p) { return short_rows_pay(p, loops(), general_loops<R>); }
   static bool rivals(const Problem& p, std::uint32_t family) {
-    // A strip pays for its idle lanes too, which tells where each has a key to make or an integer to divide.
+    // A strip's idle lanes cost most in a max of 16-bit floats and in a mean of integers.
     if (family == strip_family) return R::idempotent ? R::converts && p.taps > 1 : !R::inexact && slides(p.x);
     return family == general_family || (family == lines_family && p.x.stride > 1);
   }

@@ -19,7 +19,7 @@ inline namespace NNPOOL_KERNELS {
 
 /// What holds for a kernel unless it says otherwise.
 struct Divisible {
-  /// Whether its twin beats a narrower kernel of another family, which has no twin for the problem.
+  /// Whether its twin should replace a narrower kernel of another family, unless an earlier twin does.
   static bool rivals(const Problem&, std::uint32_t /*family*/) { return false; }
   /// Whether it beats the general kernel on a problem that it suits.
   static bool pays(const Problem&) { return true; }
