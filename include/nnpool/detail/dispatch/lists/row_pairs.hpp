@@ -11,7 +11,10 @@ inline namespace NNPOOL_KERNELS {
 /// Wide pixels are read in order through a tile, and narrow ones are walked.
 template <class R, Condition Applies>
 constexpr void add_strided_row_pairs(KernelList& list) {
-  list.add<RowPairStrided<R>, Applies>(nhwc(17, 17, 1024 / sizeof(typename R::Element)).same(3, 2));
+  constexpr Offset bytes = sizeof(typename R::Element);
+  // A sum of 16-bit elements gains under 15% from the tile, and so goes without it.
+  if constexpr (R::idempotent || bytes != 2)
+    list.add<RowPairStrided<R>, Applies>(nhwc(17, 17, 1024 / bytes).same(3, 2));
   list.add<RowPairRegisters<R, 2>, Applies>(nhwc(14, 14, 2 * R::lanes).same(3, 2));
 }
 
