@@ -106,7 +106,7 @@ struct KernelList {
         // A little less than the square, so that a group of such windows fits an unoptimised build's tile too.
         const Offset rows = (side - 1) * (side - 1) / 3 + 1;
         const Witness narrow =
-            R::uses_positions ? nchw(128, 24, 3).window(8, 2, 1).dilated(2) : nchw(64, rows + 5, 3).window(rows, 3, 1);
+            R::uses_positions ? nchw(128, 16, 3).window(8, 2, 2) : nchw(64, rows + 5, 3).window(rows, 3, 1);
         if (plane == 0) add<General<R, Fill::planes>, Applies>(narrow.under(variant));
       }
       add<General<R, Fill::rows>, Applies>(square(64, 3).same(side, 1));
