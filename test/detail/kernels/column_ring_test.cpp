@@ -44,8 +44,11 @@ TEST_P(ColumnRings, TakeEveryStrideAndPiecesOfPixels) {
   for (const Op op : {Op::max, Op::average}) {
     for (std::int64_t stride = 2; stride <= 10; ++stride) {
       Coverage coverage(type());
-      const std::int64_t channels = (stride % 3 == 0 ? 4096 : 1024) / bytes + stride % 2;
-      const std::vector<Axis> axes = {{9, 5, 3, 2, 2}, {4 * stride + 3, 9, stride, 4, 4}};
+      // Windows that share no column go to the ring on every instruction set if they are tall, and 4 KiB a pixel.
+      const bool shares_columns = stride < 9;
+      const std::int64_t channels =
+          shares_columns ? (stride % 3 == 0 ? 4096 : 1024) / bytes + stride % 2 : 4096 / bytes;
+      const std::vector<Axis> axes = {{9, shares_columns ? 5 : 7, 3, 2, 2}, {4 * stride + 3, 9, stride, 4, 4}};
       conditions.pieces = stride % 4 * 3 + 1;
       conditions.input.guard = conditions.output.guard = ++conditions.seed % 3 == 0 ? Guard::before : Guard::after;
       ASSERT_EQ(compare({op, Layout::channels_last, Mode::window, 1, channels, axes}, type(), conditions, &coverage),

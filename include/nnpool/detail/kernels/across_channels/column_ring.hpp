@@ -106,7 +106,8 @@ struct ColumnRing : Divisible {
     }
   }
 
-  static constexpr RingLoops loops = {reduce, lanes, sizeof(T), sizeof(Acc)};
+  static constexpr RingLoops loops = {reduce, lanes, sizeof(T), sizeof(Acc),
+                                      simd::vector_bytes >= least_ordered_vector_bytes};
 
   static bool suits(const Problem& p) {
     return p.channels >= lanes && p.z.kernel * p.y.kernel <= most_ring_rows && p.x.kernel <= most_ring_columns &&

@@ -31,6 +31,8 @@ struct RingLoops {
   bool (*reduce)(const Problem&, RingRow&, const RingWindows&);
   /// `vector_bytes` is what `lanes` partial results take.
   Offset lanes, element_bytes, vector_bytes;
+  /// Whether the order of the loads can repay the ring by itself.
+  bool gains_by_order;
 };
 
 inline namespace NNPOOL_DRIVERS {
@@ -55,7 +57,7 @@ NNPOOL_DRIVER bool column_ring_pays(const Problem& p, const RingLoops& loops) {
   if (shares_much(p.y) || shares_much(p.x)) return false;
   if (!p.x.adaptive && p.x.kernel > larger<Offset>(p.x.stride, 2)) return p.x.output >= least_ring_windows;
   // Where no column is shared, only the order of the loads gains.
-  return p.y.kernel > least_ring_rows && p.taps > (is_max ? p.y.kernel : most_listed_taps) &&
+  return loops.gains_by_order && p.y.kernel > least_ring_rows && p.taps > (is_max ? p.y.kernel : most_listed_taps) &&
          p.input_plane_step >= least_ordered_plane_bytes / loops.element_bytes;
 }
 

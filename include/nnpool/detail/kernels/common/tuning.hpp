@@ -22,6 +22,8 @@ inline constexpr Offset cache_ways = 8;
 inline constexpr Offset cache_set_span_bytes = first_level_bytes / cache_ways;
 /// In a smaller plane, the order of the loads hardly matters.
 inline constexpr Offset least_ordered_plane_bytes = 4 * first_level_bytes;
+/// Narrower vectors need so many instructions for a line that none are spent on putting their loads in order.
+inline constexpr Offset least_ordered_vector_bytes = 32;
 /// The share of the last-level cache that one thread can count on.
 inline constexpr Offset last_level_bytes = Offset{8} << 20;
 /// How far ahead a loop that reads in order prefetches, to cover the latency of main memory.
