@@ -36,7 +36,7 @@ TEST_P(ColumnRings, TakeDrawnLayers) {
   EXPECT_TRUE(coverage.has_reached("columnring")) << coverage.table();
 }
 
-// The ring turns by every stride, and pixels are cut into pieces of which the last is less than a vector.
+// The ring turns by every stride, and pixels are cut into pieces.
 TEST_P(ColumnRings, TakeEveryStrideAndPiecesOfPixels) {
   Conditions conditions;
   conditions.data = Data::special;
@@ -56,6 +56,17 @@ TEST_P(ColumnRings, TakeEveryStrideAndPiecesOfPixels) {
       EXPECT_TRUE(coverage.has_reached("columnring")) << "stride " << stride;
     }
   }
+}
+
+// With 16 columns, the ring takes 1,280 bytes of a pixel at a time. These pixels leave one element after 39 pieces.
+TEST_P(ColumnRings, TakeALastPieceOfLessThanAVector) {
+  Coverage coverage(type());
+  Conditions conditions;
+  conditions.input.guard = conditions.output.guard = Guard::after;
+  const std::int64_t channels = 39 * std::int64_t{1280} / static_cast<std::int64_t>(type().bytes) + 1;
+  const Layer layer = {Op::max, Layout::channels_last, Mode::window, 1, channels, {{4, 4}, {22, 16, 3}}};
+  EXPECT_EQ(compare(layer, type(), conditions, &coverage), "");
+  EXPECT_TRUE(coverage.has_reached("columnring"));
 }
 
 }  // namespace
