@@ -217,7 +217,8 @@ TEST_P(GeneralKernel, TransposesPlanesWithOneColumnOfIndices) {
   Coverage coverage(type());
   Conditions conditions;
   for (const std::int64_t planes : {9, 40, 116}) {
-    for (const Axis& height : {Axis{7, 1}, Axis{10, 2, 2}, Axis{5, 3, 1, 1, 1}}) {
+    // The last window is too tall for the kernel of short rows, which takes the others on some instruction sets.
+    for (const Axis& height : {Axis{7, 1}, Axis{10, 2, 2}, Axis{5, 3, 1, 1, 1}, Axis{12, 8}}) {
       for (const Axis& width : {Axis{7, 4, 4}, Axis{5, 5}, Axis{2, 3, 2, 1, 0}}) {
         conditions.data = ++conditions.seed % 2 == 0 ? Data::mixed : Data::special;
         const Layer layer{Op::max, Layout::channels_first, Mode::window, 1, planes, {height, width}};

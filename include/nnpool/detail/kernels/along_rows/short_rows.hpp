@@ -26,7 +26,7 @@ namespace nnpool::detail {
 inline namespace NNPOOL_KERNELS {
 
 /// Uneven bins on small volumes, which take the general kernel many calls.
-inline constexpr Witness volumes_witness = nchw(8, 8, 8).bins(5, 5).deep(8, 5);
+inline constexpr Witness volumes_witness = nchw(8, 8, 4).bins(4, 3).deep(8, 5);
 /// The same with rows that 64-byte vectors take in fewer steps than 32-byte ones.
 inline constexpr Witness wide_volumes_witness = nchw(8, 5, 10).bins(3, 4).deep(6, 4);
 
